@@ -1,0 +1,45 @@
+// The ranks of a job, as the rest of the program sees them. Every call but rank() and size() is collective.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace hayate {
+
+class Communicator {
+public:
+    Communicator() = default;
+    Communicator(const Communicator&) = delete;
+    Communicator& operator=(const Communicator&) = delete;
+    virtual ~Communicator() = default;
+
+    [[nodiscard]] virtual int rank() const = 0;
+    [[nodiscard]] virtual int size() const = 0;
+
+    /// Replaces each value by its sum over the ranks.
+    virtual void sum(std::span<double> values) const = 0;
+    /// Replaces the bytes by rank 0's.
+    virtual void broadcast(std::span<std::byte> bytes) const = 0;
+    /// Every rank's text, in the order of the ranks.
+    [[nodiscard]] virtual std::vector<std::string> gather(const std::string& text) const = 0;
+
+    /// Rank 0's value. Decisions pass through this, so that rounding cannot make the ranks part ways.
+    template <class T>
+    [[nodiscard]] T agree(T value) const {
+        broadcast(std::as_writable_bytes(std::span(&value, 1)));
+        return value;
+    }
+};
+
+class SingleRank final : public Communicator {
+public:
+    [[nodiscard]] int rank() const override { return 0; }
+    [[nodiscard]] int size() const override { return 1; }
+    void sum(std::span<double> /*values*/) const override {}
+    void broadcast(std::span<std::byte> /*bytes*/) const override {}
+    [[nodiscard]] std::vector<std::string> gather(const std::string& text) const override { return {text}; }
+};
+
+}  // namespace hayate
