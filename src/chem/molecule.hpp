@@ -22,4 +22,7 @@ struct Molecule {
     [[nodiscard]] std::vector<int> elements() const;
 };
 
+/// Throws InputError unless the molecule has electrons, and a number of them that can have its multiplicity.
+void check_electrons(const Molecule& molecule);
+
 }  // namespace hayate

@@ -1,0 +1,46 @@
+// The command line.
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+#include "core/precision.hpp"
+#include "io/basis_library.hpp"
+
+namespace hayate {
+
+enum class DeviceChoice { automatic, cpu, gpu };
+enum class EigensolverChoice { automatic, scalapack, cusolver, lapack };
+enum class ReductionChoice { automatic, nccl, mpi };
+
+struct Options {
+    std::filesystem::path input;
+    std::string method = "pbe";      ///< in lower case, not yet checked
+    std::string basis = "def2-svp";  ///< as typed, since it may name a file
+    std::string grid = "fine";       ///< in lower case, not yet checked
+    AngularForm angular_form = AngularForm::by_family;
+    std::optional<int> charge, multiplicity;  ///< override the input file's
+
+    DeviceChoice device = DeviceChoice::automatic;
+    Precision precision = Precision::mixed;
+    EigensolverChoice eigensolver = EigensolverChoice::automatic;
+    ReductionChoice reduction = ReductionChoice::automatic;
+
+    double overlap_cut = 1e-6;
+    double convergence = 1e-8;  ///< hartree
+    int max_cycles = 100;
+
+    std::optional<std::filesystem::path> json;
+    bool benchmark = false;
+
+    bool model_potential = false;
+    std::optional<double> coulomb_skip;    ///< a Coulomb term whose bound is under this is skipped
+    std::optional<double> coulomb_double;  ///< one whose bound is over this is done in double precision
+};
+
+/// Nothing if the line asked for --help or --version, which is then written to `out`. Throws InputError.
+[[nodiscard]] std::optional<Options> parse_options(int argc, const char* const* argv, std::ostream& out);
+
+}  // namespace hayate

@@ -1,0 +1,16 @@
+// The symbols of the chemical elements.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace hayate {
+
+inline constexpr int heaviest_element = 118;
+
+/// "He" for 2. Throws std::out_of_range unless 1 <= element <= heaviest_element.
+[[nodiscard]] std::string_view element_symbol(int element);
+/// The atomic number of a symbol in any case.
+[[nodiscard]] std::optional<int> find_element(std::string_view symbol);
+
+}  // namespace hayate

@@ -1,0 +1,64 @@
+#include "chem/molecule.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <limits>
+#include <set>
+
+#include "core/errors.hpp"
+
+namespace hayate {
+namespace {
+
+/// 64-bit, because the charge is whatever was typed.
+std::int64_t count_electrons(const Molecule& molecule) {
+    std::int64_t protons = 0;
+    for (const Atom& atom : molecule.atoms) protons += atom.element;
+    return protons - molecule.charge;
+}
+
+}  // namespace
+
+int Molecule::electrons() const { return static_cast<int>(count_electrons(*this)); }
+
+double Molecule::nuclear_repulsion() const {
+    double energy = 0;
+    for (std::size_t a = 0; a < atoms.size(); ++a) {
+        double potential = 0;
+        for (std::size_t b = 0; b < a; ++b) potential += atoms[b].element / norm(atoms[a].position - atoms[b].position);
+        energy += atoms[a].element * potential;
+    }
+    return energy;
+}
+
+std::vector<int> Molecule::elements() const {
+    std::set<int> distinct;
+    for (const Atom& atom : atoms) distinct.insert(atom.element);
+    return {distinct.begin(), distinct.end()};
+}
+
+void check_electrons(const Molecule& molecule) {
+    const std::int64_t electrons = count_electrons(molecule);
+    if (electrons <= 0) throw InputError(fmt::format("charge {} leaves no electrons", molecule.charge));
+    if (electrons > std::numeric_limits<int>::max()) {
+        throw InputError(fmt::format("charge {} gives too many electrons", molecule.charge));
+    }
+    if (molecule.multiplicity < 1) {
+        throw InputError(fmt::format("multiplicity {} is impossible: the least is 1", molecule.multiplicity));
+    }
+
+    const auto impossible = [&](std::string_view reason) {
+        return InputError(fmt::format("charge {} and multiplicity {} are impossible with {} electron{}: {}",
+                                      molecule.charge, molecule.multiplicity, electrons, electrons == 1 ? "" : "s",
+                                      reason));
+    };
+    const int unpaired = molecule.multiplicity - 1;
+    if (unpaired > electrons) throw impossible(fmt::format("the multiplicity is at most {}", electrons + 1));
+    if ((electrons - unpaired) % 2 != 0) {
+        throw impossible(electrons % 2 == 0 ? "an even number needs an odd multiplicity"
+                                            : "an odd number needs an even multiplicity");
+    }
+}
+
+}  // namespace hayate
