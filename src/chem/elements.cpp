@@ -1,5 +1,6 @@
 #include "chem/elements.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -22,11 +23,12 @@ constexpr std::array<std::string_view, heaviest_element> symbols = {
 std::string_view element_symbol(int element) { return symbols.at(static_cast<std::size_t>(element - 1)); }
 
 std::optional<int> find_element(std::string_view symbol) {
-    const std::string wanted = lower_case(symbol);
-    for (int element = 1; element <= heaviest_element; ++element) {
-        if (lower_case(element_symbol(element)) == wanted) return element;
-    }
-    return std::nullopt;
+    if (symbol.empty()) return std::nullopt;
+    std::string spelled = lower_case(symbol);
+    if (spelled[0] >= 'a' && spelled[0] <= 'z') spelled[0] = static_cast<char>(spelled[0] - 'a' + 'A');
+    const auto found = std::ranges::find(symbols, spelled);
+    if (found == symbols.end()) return std::nullopt;
+    return static_cast<int>(found - symbols.begin()) + 1;
 }
 
 }  // namespace hayate

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <set>
@@ -59,6 +60,22 @@ void check_electrons(const Molecule& molecule) {
         throw impossible(electrons % 2 == 0 ? "an even number needs an odd multiplicity"
                                             : "an odd number needs an even multiplicity");
     }
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> find_close_pair(std::span<const Atom> atoms, double distance) {
+    // Close atoms are close along any direction. This unit vector is normal to no plane that a model is built in.
+    const Vec3 direction = (1 / std::sqrt(10.0)) * Vec3{std::sqrt(2.0), std::sqrt(3.0), std::sqrt(5.0)};
+    std::vector<std::pair<double, std::size_t>> heights;
+    for (std::size_t a = 0; a < atoms.size(); ++a) heights.emplace_back(dot(atoms[a].position, direction), a);
+    std::ranges::sort(heights);
+
+    for (auto low = heights.begin(); low != heights.end(); ++low) {
+        for (auto high = low + 1; high != heights.end() && high->first - low->first < distance; ++high) {
+            const auto [a, b] = std::minmax(low->second, high->second);
+            if (norm(atoms[a].position - atoms[b].position) < distance) return std::pair(a, b);
+        }
+    }
+    return std::nullopt;
 }
 
 }  // namespace hayate

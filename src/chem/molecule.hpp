@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "core/vec3.hpp"
@@ -24,5 +27,9 @@ struct Molecule {
 
 /// Throws InputError unless the molecule has electrons, and a number of them that can have its multiplicity.
 void check_electrons(const Molecule& molecule);
+
+/// The indices, ascending, of some two atoms that are less than `distance` apart.
+[[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> find_close_pair(std::span<const Atom> atoms,
+                                                                                 double distance);
 
 }  // namespace hayate

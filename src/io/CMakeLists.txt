@@ -1,0 +1,17 @@
+# Each file of data/basis becomes a raw string literal, which compiles in no time and needs no tool but CMake.
+file(GLOB basis_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/data/basis/*.nw)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${basis_files})
+set(basis_literals "")
+foreach(basis_file IN LISTS basis_files)
+  file(READ ${basis_file} text)
+  string(APPEND basis_literals "R\"nwchem(${text})nwchem\"sv,\n")
+endforeach()
+set(bundled_basis ${CMAKE_CURRENT_BINARY_DIR}/bundled_basis.cpp)
+configure_file(bundled_basis.cpp.in ${bundled_basis} @ONLY)
+set_source_files_properties(${bundled_basis} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+
+hayate_layer(io
+  SOURCES
+    basis_file.cpp basis_library.cpp gaussian_basis.cpp nwchem_basis.cpp ${bundled_basis}
+    geometry.cpp text_file.cpp xyz.cpp xyz_comment.cpp
+  USES hayate_chem)

@@ -1,0 +1,75 @@
+#include "io/basis_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "chem/elements.hpp"
+#include "core/text.hpp"
+
+namespace hayate {
+namespace {
+
+std::vector<double> read_row(const Line& row) {
+    std::vector<double> numbers;
+    for (const std::string_view word : split(row.text)) {
+        const std::optional<double> number = parse_real(word);
+        if (!number) throw row.error(fmt::format("{} is not a finite number", in_quotes(word)));
+        numbers.push_back(*number);
+    }
+    if (numbers.size() < 2) throw row.error("expected an exponent and at least one coefficient");
+    if (numbers[0] <= 0) throw row.error(fmt::format("the exponent {} is not positive", numbers[0]));
+    return numbers;
+}
+
+}  // namespace
+
+std::vector<Line> basis_lines(std::string_view text, std::string_view source) {
+    std::vector<Line> lines = numbered_lines(text, source);
+    for (Line& line : lines) line.text = trim(line.text.substr(0, std::min(line.text.find('#'), line.text.find('!'))));
+    std::erase_if(lines, [](const Line& line) { return line.text.empty(); });
+    return lines;
+}
+
+int basis_element(std::string_view symbol, const Line& line) {
+    const std::optional<int> element = find_element(symbol);
+    if (!element) throw line.error(fmt::format("expected an element's symbol, found {}", in_quotes(symbol)));
+    return *element;
+}
+
+std::vector<int> angular_momenta(std::string_view type) {
+    const std::string lower = lower_case(type);
+    if (lower == "sp" || lower == "l") return {0, 1};
+    if (lower == "spd") return {0, 1, 2};
+    if (lower == "j") return {7};  // Gaussian's letter; the spectroscopic series skips it
+    const std::size_t l = std::string_view("spdfghik").find(lower);
+    if (lower.size() != 1 || l == std::string_view::npos) return {};
+    return {static_cast<int>(l)};
+}
+
+std::vector<Shell> read_contractions(const Line& header, std::string_view type, std::span<const Line> rows) {
+    const std::vector<int> momenta = angular_momenta(type);
+    if (momenta.empty()) throw header.error(fmt::format("unknown type of shell {}", in_quotes(type)));
+    if (rows.empty()) throw header.error("the shell has no exponents");
+
+    const bool fused = momenta.size() > 1;
+    std::vector<Shell> shells(fused ? momenta.size() : read_row(rows.front()).size() - 1);
+    for (const Line& row : rows) {
+        const std::vector<double> numbers = read_row(row);
+        if (numbers.size() != shells.size() + 1) {
+            throw row.error(fmt::format("expected {} numbers, found {}", shells.size() + 1, numbers.size()));
+        }
+        for (std::size_t column = 0; column < shells.size(); ++column) {
+            if (numbers[column + 1] == 0) continue;
+            shells[column].exponents.push_back(numbers[0]);
+            shells[column].coefficients.push_back(numbers[column + 1]);
+        }
+    }
+    for (std::size_t column = 0; column < shells.size(); ++column) {
+        if (shells[column].exponents.empty()) throw header.error("a contraction's coefficients are all zero");
+        shells[column].l = momenta[fused ? column : 0];
+    }
+    return shells;
+}
+
+}  // namespace hayate

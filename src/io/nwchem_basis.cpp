@@ -1,0 +1,89 @@
+#include "io/nwchem_basis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace hayate {
+namespace {
+
+bool is_numeric(const Line& line) {
+    return std::string_view("0123456789.+-").find(line.text.front()) != std::string_view::npos;
+}
+
+std::string keyword(const Line& line) { return is_numeric(line) ? "" : lower_case(split(line.text).front()); }
+
+bool opens_section(const Line& line) {
+    const std::string word = keyword(line);
+    return word == "basis" || word == "ecp" || word == "so";
+}
+
+std::optional<bool> stated_form(const Line& header) {
+    const std::string lower = lower_case(header.text);
+    const std::vector<std::string_view> words = split(lower);
+    const bool spherical = std::ranges::count(words, "spherical") > 0;
+    const bool cartesian = std::ranges::count(words, "cartesian") > 0;
+    if (spherical && cartesian) throw header.error("the basis cannot be both SPHERICAL and CARTESIAN");
+    return spherical || cartesian ? std::optional(spherical) : std::nullopt;
+}
+
+void read_shells(std::span<const Line> lines, const std::set<int>& elements, BasisFile& file) {
+    for (auto header = lines.begin(); header != lines.end();) {
+        const std::vector<std::string_view> words = split(header->text);
+        if (words.size() != 2) {
+            throw header->error(fmt::format("expected an element and a type of shell, such as 'H S', found {}",
+                                            in_quotes(header->text)));
+        }
+        const int element = basis_element(words[0], *header);
+        const auto next = std::find_if_not(header + 1, lines.end(), is_numeric);
+        if (elements.contains(element)) {
+            for (Shell& shell : read_contractions(*header, words[1], {header + 1, next})) {
+                file.shells[element].push_back(std::move(shell));
+            }
+        }
+        header = next;
+    }
+}
+
+void note_core_potentials(std::span<const Line> lines, const std::set<int>& elements, BasisFile& file) {
+    for (const Line& line : lines) {
+        if (is_numeric(line)) continue;
+        const int element = basis_element(split(line.text).front(), line);
+        if (elements.contains(element)) file.with_core_potential.insert(element);
+    }
+}
+
+}  // namespace
+
+bool is_nwchem_basis(std::span<const Line> lines) {
+    if (lines.empty()) return false;
+    const std::vector<std::string_view> words = split(lines.front().text);
+    return opens_section(lines.front()) || (words.size() == 2 && !angular_momenta(words[1]).empty());
+}
+
+BasisFile parse_nwchem_basis(std::span<const Line> lines, const std::set<int>& elements) {
+    BasisFile file;
+    bool has_basis = false;
+    for (auto first = lines.begin(); first != lines.end();) {
+        // Shells copied out of a library often come without BASIS and END.
+        const bool bare = !opens_section(*first);
+        const auto body = bare ? first : first + 1;
+        const auto end = std::find_if(body, lines.end(), [](const Line& line) { return keyword(line) == "end"; });
+        if (!bare && end == lines.end()) throw first->error("the file ends before this section's END");
+
+        if (bare || keyword(*first) == "basis") {
+            if (has_basis) throw first->error("a second basis starts here; keep only the orbital basis in the file");
+            has_basis = true;
+            file.spherical = stated_form(*first);
+            read_shells({body, end}, elements, file);
+        } else {
+            note_core_potentials({body, end}, elements, file);
+        }
+        first = end == lines.end() ? end : end + 1;
+    }
+    return file;
+}
+
+}  // namespace hayate

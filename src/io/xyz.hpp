@@ -1,0 +1,13 @@
+// The XYZ format: a count, a comment, and a line for each atom. docs/input.md lists the variants that are read.
+#pragma once
+
+#include <string_view>
+
+#include "chem/molecule.hpp"
+
+namespace hayate {
+
+/// `text` is as decode_text() leaves it, and `source` names it in an InputError.
+[[nodiscard]] Molecule parse_xyz(std::string_view text, std::string_view source);
+
+}  // namespace hayate
