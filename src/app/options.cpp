@@ -85,11 +85,12 @@ public:
         const auto read_once = [name, read = std::move(read)](const CLI::results_t& values) {
             if (values.size() > 1) throw InputError(name + " is given more than once");
             const std::string text(trim(values.front()));
-            if (text.empty() || text.starts_with("--")) throw InputError(name + " needs a value");
+            if (text.empty()) throw InputError(name + " needs a value");
             read({name, text});
             return true;
         };
-        app_.add_option(name, read_once, help)->type_name(placeholder)->take_all();
+        // With the value optional, CLI11 does not take the next option for it.
+        app_.add_option(name, read_once, help)->option_text(placeholder)->type_size(0, 1)->take_all();
         names_.push_back(name);
     }
 
