@@ -45,8 +45,8 @@ package's licence.
 Each file is in NWChem format. Its first line lists the set's names, and the comments after it give the papers to cite.
 An element that needs a core potential has no shells here, only a line in the `ECP` section.
 
-The Basis Set Exchange asks that you cite it too: B. P. Pritchard, D. Altarawy, B. Didier, T. D. Gibson and T. L. Windus,
-J. Chem. Inf. Model. 59, 4814 (2019), doi:10.1021/acs.jcim.9b00725.
+The Basis Set Exchange asks that you cite it too: B. P. Pritchard, D. Altarawy, B. Didier, T. D. Gibson and
+T. L. Windus, J. Chem. Inf. Model. 59, 4814 (2019), doi:10.1021/acs.jcim.9b00725.
 """
 
 

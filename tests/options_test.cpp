@@ -1,0 +1,120 @@
+#include "app/options.hpp"
+
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include "core/text.hpp"
+#include "input_support.hpp"
+
+namespace hayate {
+namespace {
+
+std::optional<Options> parse(const std::string& line, std::ostream& out) {
+    const std::vector<std::string_view> views = split(line);
+    const std::vector<std::string> words(views.begin(), views.end());
+    std::vector<const char*> argv = {"hayate"};
+    for (const std::string& word : words) argv.push_back(word.c_str());
+    return parse_options(static_cast<int>(argv.size()), argv.data(), out);
+}
+
+Options parse(const std::string& line) {
+    std::ostringstream out;
+    return parse(line, out).value();
+}
+
+TEST(Options, HaveTheDocumentedDefaults) {
+    const Options options = parse("water.xyz");
+    EXPECT_EQ(options.input, "water.xyz");
+    EXPECT_EQ(options.method + " " + options.basis + " " + options.grid, "pbe def2-svp fine");
+    EXPECT_EQ(options.angular_form, AngularForm::by_family);
+    EXPECT_EQ(options.precision, Precision::mixed);
+    EXPECT_EQ(options.overlap_cut, 1e-6);
+    EXPECT_EQ(options.convergence, 1e-8);
+    EXPECT_EQ(options.max_cycles, 100);
+    EXPECT_FALSE(options.charge || options.multiplicity || options.json || options.benchmark ||
+                 options.model_potential);
+}
+
+TEST(Options, ReadEveryValueInAnyCase) {
+    const Options options = parse(
+        "--method PW91 --basis=My.gbs --grid 99,590 --cartesian --charge -2 Water.xyz --multiplicity 1 --device GPU "
+        "--eigensolver ScaLAPACK --reduction nccl --overlap-cut 1e-7 --convergence 1D-10 --max-cycles 7 --json "
+        "Out.json "
+        "--benchmark --model-potential --coulomb-skip 1e-12 --coulomb-double 0.01");
+    EXPECT_EQ(options.input, "Water.xyz");
+    EXPECT_EQ(options.method + " " + options.basis + " " + options.grid, "pw91 My.gbs 99,590");
+    EXPECT_EQ(options.angular_form, AngularForm::cartesian);
+    EXPECT_EQ(options.charge, -2);
+    EXPECT_EQ(options.multiplicity, 1);
+    EXPECT_EQ(options.device, DeviceChoice::gpu);
+    EXPECT_EQ(options.eigensolver, EigensolverChoice::scalapack);
+    EXPECT_EQ(options.reduction, ReductionChoice::nccl);
+    EXPECT_EQ(options.overlap_cut, 1e-7);
+    EXPECT_EQ(options.convergence, 1e-10);
+    EXPECT_EQ(options.max_cycles, 7);
+    EXPECT_EQ(options.json, "Out.json");
+    EXPECT_TRUE(options.benchmark && options.model_potential);
+    EXPECT_EQ(options.coulomb_skip, 1e-12);
+    EXPECT_EQ(options.coulomb_double, 0.01);
+    EXPECT_EQ(parse("a.xyz --precision Double").precision, Precision::double_only);
+    EXPECT_EQ(parse("--spherical a.xyz").angular_form, AngularForm::spherical);
+}
+
+TEST(Options, WriteHelpAndVersion) {
+    std::ostringstream help, version;
+    EXPECT_FALSE(parse("--help", help));
+    EXPECT_NE(help.str().find("--overlap-cut X"), std::string::npos);
+    EXPECT_EQ(help.str().find("--checkpoint"), std::string::npos);
+    EXPECT_FALSE(parse("--version", version));
+    EXPECT_TRUE(version.str().starts_with("hayate "));
+}
+
+TEST(Options, AcceptValuesThatAskForWhatIsDoneAnyway) {
+    EXPECT_EQ(parse("--task Energy --guess atoms --coulomb direct --fit none --dispersion none a.xyz").input, "a.xyz");
+}
+
+TEST(Options, RefuseFeaturesToCome) {
+    for (const std::string option :
+         {"--task gradient", "--task optimize+frequencies", "--guess mix", "--unrestricted", "--multiplicity 3",
+          "--coulomb fmm", "--fit jk", "--dispersion d4", "--memory 8GB", "--checkpoint a.h5", "--solvent water"}) {
+        EXPECT_TRUE(refuses([&] { return parse("a.xyz " + option); }, "is not supported yet")) << option;
+    }
+}
+
+TEST(Options, RefuseFaultsWithTheirCause) {
+    const std::pair<const char*, const char*> cases[] = {
+        {"", "no input file"},
+        {"a.xyz b.xyz", "one input file"},
+        {"--metod pbe a.xyz", "unknown option '--metod' (did you mean '--method'?)"},
+        {"a.xyz --max_cycles=3", "did you mean '--max-cycles'?"},
+        {"a.xyz -basis sto-3g", "did you mean '--basis'?"},
+        {"a.xyz --eigensolver scalapak", "did you mean 'scalapack'?"},
+        {"a.xyz --device cuda", "--device takes auto, cpu or gpu, not 'cuda'"},
+        {"a.xyz --method", "--method needs a value"},
+        {"a.xyz --json --benchmark", "--json needs a value"},
+        {"a.xyz --charge 0.5", "whole number"},
+        {"a.xyz --multiplicity 0", "at least 1"},
+        {"a.xyz --max-cycles -1", "at least 1"},
+        {"a.xyz --convergence nan", "from 1e-13 to 0.01"},
+        {"a.xyz --overlap-cut 0.1", "from 1e-12 to 0.01"},
+        {"a.xyz --coulomb-skip 0", "positive"},
+        {"a.xyz --charge 1 --charge 1", "more than once"},
+        {"a.xyz --benchmark --benchmark", "more than once"},
+        {"a.xyz --benchmark=false", "benchmark"},
+        {"a.xyz --spherical --cartesian", "contradicts"},
+        {"a.xyz --precision double --coulomb-double 1", "contradicts"},
+        {"a.xyz --coulomb-skip 1e-3 --coulomb-double 1e-6", "must not be above"},
+        {"a.xyz --device cpu --reduction nccl", "needs a GPU"},
+        {"a.xyz --device cpu --eigensolver cusolver", "needs a GPU"},
+    };
+    for (const auto& bad : cases) EXPECT_TRUE(refuses([&] { return parse(bad.first); }, bad.second)) << bad.first;
+}
+
+TEST(Options, ProtectTheInputFromTheResult) {
+    const TemporaryFile input("water.xyz", "");
+    EXPECT_TRUE(refuses([&] { return parse(input.path() + " --json " + input.path()); }, "overwrite"));
+}
+
+}  // namespace
+}  // namespace hayate
