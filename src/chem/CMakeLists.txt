@@ -1,3 +1,3 @@
 hayate_layer(chem
-  SOURCES basis.cpp elements.cpp harmonics.cpp molecule.cpp
-  USES hayate_core)
+  SOURCES basis.cpp elements.cpp molecule.cpp
+  USES hayate_kernels)

@@ -25,6 +25,11 @@ public:
     /// Every rank's text, in the order of the ranks.
     [[nodiscard]] virtual std::vector<std::string> gather(const std::string& text) const = 0;
 
+    [[nodiscard]] double total(double value) const {
+        sum(std::span(&value, 1));
+        return value;
+    }
+
     /// Rank 0's value. Decisions pass through this, so that rounding cannot make the ranks part ways.
     template <class T>
     [[nodiscard]] T agree(T value) const {

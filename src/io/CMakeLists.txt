@@ -13,5 +13,5 @@ set_source_files_properties(${bundled_basis} PROPERTIES COMPILE_OPTIONS -Wno-ove
 hayate_layer(io
   SOURCES
     basis_file.cpp basis_library.cpp gaussian_basis.cpp nwchem_basis.cpp ${bundled_basis}
-    geometry.cpp text_file.cpp xyz.cpp xyz_comment.cpp
+    geometry.cpp output_file.cpp text_file.cpp xyz.cpp xyz_comment.cpp
   USES hayate_chem)

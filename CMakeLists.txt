@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(Hayate VERSION 0.1.0 LANGUAGES C CXX)
+
+set(HAYATE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO to do so where nvcc is found")
+option(HAYATE_TESTS "Build the tests, which need GoogleTest" OFF)
+option(HAYATE_WERROR "Make compiler warnings errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/compilers.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+foreach(layer core kernels chem io backend cpu integrals xc scf)
+  add_subdirectory(src/${layer})
+endforeach()
+add_subdirectory(gpu)
+add_subdirectory(parallel)
+add_subdirectory(src/app)
+if(HAYATE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

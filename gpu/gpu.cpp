@@ -1,0 +1,149 @@
+#include "gpu/gpu.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/errors.hpp"
+#include "gpu/eigensolver.cuh"
+#include "gpu/launches.cuh"
+
+namespace hayate {
+namespace gpu {
+namespace {
+
+template <class Real>
+class CudaKernels final : public Kernels<Real> {
+public:
+    CudaKernels(Memory& memory, Streams& streams) : memory_(memory), streams_(streams) {}
+
+    void add_coulomb(const CoulombWork<Real>& work, const Census& census) override { launch_coulomb(streams_, work, census); }
+
+    void add_grid_density(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix, double* field) override {
+        launch_grid_density(memory_, streams_, work, blocks, matrix, field);
+    }
+
+    void add_grid_matrix(const GridWork<Real>& work, std::span<const GridBlock> blocks, const double* field, double* matrix) override {
+        launch_grid_matrix(memory_, streams_, work, blocks, field, matrix);
+    }
+
+private:
+    Memory& memory_;
+    Streams& streams_;
+};
+
+cudaDeviceProp bind_to(int card) {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, card), "reading the card's properties");
+    if (properties.major < 8) {
+        throw MachineError(fmt::format("the {} has compute capability {}.{}, and 8.0 is needed: use --device cpu",
+                                       properties.name, properties.major, properties.minor));
+    }
+    check(cudaSetDevice(card), "starting the card");
+    return properties;
+}
+
+class CudaBackend final : public GpuBackend {
+public:
+    explicit CudaBackend(int card) : properties_(bind_to(card)), singles_(*this, streams_), doubles_(*this, streams_) {
+        // The pool keeps what is released, so that allocation is free after the first cycle.
+        check(cudaDeviceGetDefaultMemPool(&pool_, card), "finding the memory pool");
+        std::uint64_t keep_all = UINT64_MAX;
+        check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_all), "setting up the memory pool");
+        check(cublasCreate(&blas_), "starting");
+        check(cublasSetStream(blas_, streams_.main()), "starting");
+    }
+    ~CudaBackend() override { cublasDestroy(blas_); }
+
+    [[nodiscard]] void* allocate(std::size_t bytes) override {
+        void* data = nullptr;
+        const cudaError_t status = cudaMallocAsync(&data, bytes, streams_.main());
+        if (status == cudaErrorMemoryAllocation) {
+            throw MachineError(fmt::format("the {} is out of memory: {:.2f} GB are in use, and {:.2f} GB more are needed",
+                                           name(), double(used_) / 1e9, double(bytes) / 1e9));
+        }
+        check(status, "allocating");
+        peak_ = std::max(peak_, used_ += bytes);
+        return data;
+    }
+
+    void release(void* data, std::size_t bytes) noexcept override {
+        cudaFreeAsync(data, streams_.main());  // a failure stays with the context, and the next call reports it
+        used_ -= bytes;
+    }
+
+    void zero(void* data, std::size_t bytes) override { check(cudaMemsetAsync(data, 0, bytes, streams_.main()), "clearing"); }
+
+    void copy(void* to, const void* from, std::size_t bytes) override {
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, streams_.main()), "copying");
+    }
+
+    void transfer(void* to, const void* from, std::size_t bytes) override {
+        copy(to, from, bytes);
+        wait();
+    }
+
+    [[nodiscard]] std::string name() const override { return properties_.name; }
+    [[nodiscard]] std::string uuid() const override {
+        std::string text;
+        for (const char byte : properties_.uuid.bytes) text += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+        return text;
+    }
+    [[nodiscard]] void* stream() const override { return streams_.main(); }
+    [[nodiscard]] std::size_t peak_device_bytes() const override { return peak_; }
+    [[nodiscard]] std::unique_ptr<Eigensolver> make_eigensolver() override { return make_cusolver(*this, streams_.main()); }
+
+    void wait() override { check(cudaStreamSynchronize(streams_.main()), "a kernel"); }
+    void for_each(Index count, const Step& step) override { launch_step(streams_.main(), count, step); }
+    Buffer<int> sort(Buffer<KetKey>& keys) override { return sort_keys(*this, streams_.main(), keys); }
+
+    void multiply(double alpha, Factor a, Factor b, double beta, double* c) override {
+        const auto operation = [](Factor factor) { return factor.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+        check(cublasDgemm(blas_, operation(a), operation(b), a.rows, b.columns, a.columns, &alpha, a.data, a.leading,
+                          b.data, b.leading, &beta, c, a.rows),
+              "a product");
+    }
+
+    double dot(Index count, const double* x, const double* y) override {
+        double result = 0;
+        check(cublasDdot_64(blas_, count, x, 1, y, 1, &result), "a dot product");
+        return result;
+    }
+
+private:
+    Kernels<float>& single_kernels() override { return singles_; }
+    Kernels<double>& double_kernels() override { return doubles_; }
+
+    cudaDeviceProp properties_;
+    Streams streams_;
+    cudaMemPool_t pool_{};
+    cublasHandle_t blas_{};
+    CudaKernels<float> singles_;
+    CudaKernels<double> doubles_;
+    std::size_t used_ = 0, peak_ = 0;
+};
+
+bool has_card_for_this_process() {
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    std::error_code ignored;
+    return (visible == nullptr || *visible != '\0') && std::filesystem::exists("/dev/nvidiactl", ignored);
+}
+
+}  // namespace
+}  // namespace gpu
+
+int count_gpus() {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaSuccess) return count;
+    if (status == cudaErrorNoDevice || !gpu::has_card_for_this_process()) return 0;
+    throw MachineError(fmt::format("a GPU is present but CUDA {}.{} cannot use it ({}): mend its driver, or use --device cpu",
+                                   CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, cudaGetErrorString(status)));
+}
+
+std::unique_ptr<GpuBackend> make_gpu_backend(int card) { return std::make_unique<gpu::CudaBackend>(card); }
+
+}  // namespace hayate

@@ -1,0 +1,28 @@
+// The GPU back end as the rest of the program sees it, without CUDA's headers.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backend/backend.hpp"
+#include "backend/eigensolver.hpp"
+
+namespace hayate {
+
+/// The cards that this process may use: 0 on a machine without one. Throws MachineError if a card is there but CUDA
+/// cannot use it.
+[[nodiscard]] int count_gpus();
+
+class GpuBackend : public Backend {
+public:
+    /// Tells cards apart, whatever numbers each rank knows them by.
+    [[nodiscard]] virtual std::string uuid() const = 0;
+    /// The cudaStream_t on which all work is ordered.
+    [[nodiscard]] virtual void* stream() const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Eigensolver> make_eigensolver() = 0;
+};
+
+/// Binds the calling thread to the card.
+[[nodiscard]] std::unique_ptr<GpuBackend> make_gpu_backend(int card);
+
+}  // namespace hayate

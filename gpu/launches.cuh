@@ -1,0 +1,24 @@
+// The kernels' launches, each compiled in a file of its own.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "gpu/runtime.cuh"
+
+namespace hayate::gpu {
+
+void launch_step(cudaStream_t stream, Index count, const Step& step);
+
+Buffer<int> sort_keys(Memory& memory, cudaStream_t stream, Buffer<KetKey>& keys);
+
+template <class Real>
+void launch_coulomb(Streams& streams, const CoulombWork<Real>& work, const Census& census);
+
+template <class Real>
+void launch_grid_density(Memory& memory, Streams& streams, const GridWork<Real>& work, std::span<const GridBlock> blocks,
+                         const Real* matrix, double* field);
+
+template <class Real>
+void launch_grid_matrix(Memory& memory, Streams& streams, const GridWork<Real>& work, std::span<const GridBlock> blocks,
+                        const double* field, double* matrix);
+
+}  // namespace hayate::gpu

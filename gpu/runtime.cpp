@@ -1,0 +1,52 @@
+#include "gpu/runtime.cuh"
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+
+namespace hayate::gpu {
+
+void check(cudaError_t status, const char* what) {
+    if (status == cudaSuccess) return;
+    const char* advice = "";
+    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion) {
+        advice = "; build again with -DCMAKE_CUDA_ARCHITECTURES set for this card, or use --device cpu";
+    }
+    throw MachineError(fmt::format("the GPU failed in {}: {}{}", what, cudaGetErrorString(status), advice));
+}
+
+void check(cublasStatus_t status, const char* what) {
+    if (status == CUBLAS_STATUS_SUCCESS) return;
+    throw MachineError(fmt::format("cuBLAS failed in {}: {}", what, cublasGetStatusString(status)));
+}
+
+void check(cusolverStatus_t status, const char* what) {
+    if (status == CUSOLVER_STATUS_SUCCESS) return;
+    throw MachineError(fmt::format("cuSOLVER failed in {} with status {}", what, int(status)));
+}
+
+Streams::Streams() {
+    check(cudaStreamCreateWithFlags(&main_, cudaStreamNonBlocking), "making a stream");
+    for (cudaStream_t& side : sides_) check(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking), "making a stream");
+    check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "making an event");
+}
+
+Streams::~Streams() {
+    cudaEventDestroy(event_);
+    for (cudaStream_t side : sides_) cudaStreamDestroy(side);
+    cudaStreamDestroy(main_);
+}
+
+void Streams::fork() {
+    check(cudaEventRecord(event_, main_), "forking streams");
+    for (cudaStream_t side : sides_) check(cudaStreamWaitEvent(side, event_), "forking streams");
+}
+
+void Streams::join() {
+    for (cudaStream_t side : sides_) {
+        check(cudaEventRecord(event_, side), "joining streams");
+        check(cudaStreamWaitEvent(main_, event_), "joining streams");
+    }
+}
+
+}  // namespace hayate::gpu

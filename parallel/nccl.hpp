@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/reduction.hpp"
+
+namespace hayate {
+
+/// Sums on the devices. `stream` is the cudaStream_t of the card that the calling thread is bound to. Collective.
+[[nodiscard]] std::unique_ptr<Reduction> make_nccl_reduction(const Communicator& ranks, void* stream);
+
+}  // namespace hayate

@@ -1,0 +1,10 @@
+hayate_layer(app
+  SOURCES hardware.cpp job.cpp log.cpp options.cpp qcschema.cpp
+  USES hayate_cpu hayate_gpu hayate_io hayate_parallel hayate_scf
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(hayate_app PUBLIC
+  HAYATE_VERSION="${PROJECT_VERSION}" HAYATE_WITH_CUDA=$<BOOL:${HAYATE_WITH_CUDA}>)
+
+add_executable(hayate main.cpp)
+target_link_libraries(hayate PRIVATE hayate_app)
+set_target_properties(hayate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,104 @@
+#include "app/job.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "app/hardware.hpp"
+#include "app/log.hpp"
+#include "app/qcschema.hpp"
+#include "io/geometry.hpp"
+#include "io/output_file.hpp"
+
+namespace hayate {
+namespace {
+
+Molecule read_molecule(const Options& options) {
+    Molecule molecule = read_geometry(options.input);
+    molecule.charge = options.charge.value_or(molecule.charge);
+    molecule.multiplicity = options.multiplicity.value_or(molecule.multiplicity);
+    try {
+        check_electrons(molecule);
+        if (molecule.multiplicity > 1) {
+            throw InputError(
+                fmt::format("multiplicity {} is not supported yet: only closed shells are", molecule.multiplicity));
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", options.input.string(), error.what()));
+    }
+    return molecule;
+}
+
+KohnShamModel read_model(const Options& options) {
+    const Molecule molecule = read_molecule(options);
+    return {molecule,
+            load_basis(options.basis, molecule.elements(), options.angular_form),
+            Functional(options.method),
+            GridChoice(options.grid),
+            {options.precision, options.convergence, options.coulomb_skip, options.coulomb_double},
+            options.overlap_cut,
+            options.model_potential};
+}
+
+double largest_over(const Communicator& ranks, double value) {
+    std::vector<double> values(ranks.size());
+    values[ranks.rank()] = value;
+    ranks.sum(values);
+    return std::ranges::max(values);
+}
+
+double peak_host_bytes() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return 1024.0 * double(usage.ru_maxrss);
+}
+
+/// A grid that loses this share of the electrons gives an energy that means nothing.
+void check_grid(const Outcome& outcome) {
+    constexpr double most_lost = 0.01;
+    const int electrons = outcome.model.molecule.electrons();
+    if (outcome.scf.converged && std::abs(outcome.properties.grid_electrons / electrons - 1) > most_lost) {
+        throw InputError(fmt::format("the {} grid finds {:.3f} of the {} electrons: it is too coarse for this job",
+                                     outcome.model.grid.description(), outcome.properties.grid_electrons, electrons));
+    }
+}
+
+}  // namespace
+
+ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi,
+                   const Stopwatch& process) {
+    const KohnShamModel model = read_model(options);
+    const bool reports = ranks.rank() == 0;
+    const std::string json_fault = ranks.gather(reports && options.json ? why_unwritable(*options.json) : "").front();
+    if (!json_fault.empty()) throw InputError(json_fault);
+    const Log log(reports);
+    log.job(options, model);
+
+    const Hardware hardware(options, ranks, mpi, Basis(model.molecule, model.basis_set).size());
+    const Machine machine = hardware.machine();
+    log.hardware(hardware);
+
+    Timings timings;
+    KohnSham calculation(machine, model, timings);
+    log.plans(calculation, model);
+    const ScfResult scf =
+        calculation.solve({options.convergence, options.max_cycles}, [&](const Cycle& cycle) { log.cycle(cycle); });
+
+    const Outcome outcome{model,
+                          calculation,
+                          machine,
+                          scf,
+                          timings,
+                          calculation.properties(scf),
+                          options.benchmark ? std::optional(calculation.time_whole_build(scf)) : std::nullopt,
+                          process.seconds(),
+                          largest_over(ranks, peak_host_bytes()),
+                          largest_over(ranks, double(machine.backend.peak_device_bytes()))};
+    check_grid(outcome);
+    log.outcome(outcome);
+    if (reports && options.json) write_whole(*options.json, atomic_result(options, outcome));
+    return scf.converged ? ExitStatus::converged : ExitStatus::not_converged;
+}
+
+}  // namespace hayate

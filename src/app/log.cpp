@@ -1,0 +1,149 @@
+#include "app/log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+
+#include "chem/elements.hpp"
+#include "core/errors.hpp"
+#include "core/units.hpp"
+
+namespace hayate {
+namespace {
+
+/// In Hill's order: carbon, hydrogen, then the alphabet.
+std::string formula(const Molecule& molecule) {
+    const bool organic = std::ranges::count(molecule.atoms, 6, &Atom::element) > 0;
+    std::map<std::pair<int, std::string_view>, int> counts;
+    for (const Atom& atom : molecule.atoms) {
+        const int precedence = organic && (atom.element == 6 || atom.element == 1) ? 0 : 1;
+        ++counts[{precedence, element_symbol(atom.element)}];
+    }
+    std::string text;
+    for (const auto& [key, count] : counts)
+        text += fmt::format("{}{}", key.second, count > 1 ? std::to_string(count) : "");
+    return text;
+}
+
+std::string angular_form(const BasisSet& set) {
+    std::map<int, bool> spherical;
+    for (const auto& [element, shells] : set.shells) {
+        for (const Shell& shell : shells) {
+            if (shell.l > 1) spherical[shell.l] = shell.spherical;
+        }
+    }
+    std::string text;
+    for (const auto& [l, is_spherical] : spherical)
+        text += fmt::format(", {} {}", is_spherical ? "spherical" : "Cartesian", "spdfg"[l]);
+    return text;
+}
+
+std::string optional_number(std::optional<double> value) { return value ? fmt::format("{:.2e}", *value) : ""; }
+
+}  // namespace
+
+void Log::write(const std::string& line) const {
+    if (!writes_) return;
+    if (std::fprintf(stdout, "%s\n", line.c_str()) < 0 || std::fflush(stdout) != 0) {
+        throw MachineError("cannot write the log to standard output");
+    }
+}
+
+void Log::job(const Options& options, const KohnShamModel& model) const {
+    const Molecule& molecule = model.molecule;
+    line("Hayate {}\n", HAYATE_VERSION);
+    entry("input", "{}", options.input.string());
+    entry("molecule", "{}, {} atoms, charge {}, {} electrons, closed shell", formula(molecule), molecule.atoms.size(),
+          molecule.charge, molecule.electrons());
+    entry("method", "{}: {}", model.functional.name(), model.functional.description());
+    entry("functional evaluated", "{}{}", model.functional.mix() ? "by Hayate's kernels" : "by Libxc on the host",
+          model.model_potential ? ", with the model potential" : "");
+    entry("basis set", "{}{}", model.basis_set.name, angular_form(model.basis_set));
+    entry("convergence", "energy {:.1e} hartree, orbital gradient {:.1e}, within {} cycles", options.convergence,
+          std::sqrt(options.convergence), options.max_cycles);
+}
+
+void Log::hardware(const Hardware& hardware) const {
+    for (std::size_t rank = 0; rank < hardware.placements().size(); ++rank) {
+        entry(fmt::format("rank {}", rank), "{}", hardware.placements()[rank]);
+    }
+    entry("sums over ranks", "{}", hardware.machine().reduction.name());
+    entry("eigensolver", "{}", hardware.eigensolver_description());
+}
+
+void Log::plans(const KohnSham& calculation, const KohnShamModel& model) const {
+    const Orthogonaliser& orthogonaliser = calculation.orthogonaliser();
+    const Accuracy& accuracy = calculation.accuracy();
+    entry("basis functions", "{}, smallest overlap eigenvalue kept {:.1e}", calculation.basis().size(),
+          orthogonaliser.least_kept);
+    if (orthogonaliser.dropped > 0) {
+        entry("linear dependence", "{} combinations with overlap eigenvalues under {:.1e} are projected out",
+              orthogonaliser.dropped, model.overlap_cut);
+    }
+    entry("Coulomb", "{} primitive pairs; terms under {:.1e} skipped, {} in double precision",
+          calculation.pairs().distributions(), accuracy.change.skip,
+          accuracy.change.double_above > 0 ? fmt::format("over {:.1e}", accuracy.change.double_above) : "all others");
+    entry("grid", "{}, {} points with {:.0f} live functions on average, in {} precision", model.grid.description(),
+          calculation.grid().total_points(), calculation.grid().mean_live_functions(),
+          accuracy.grid == Precision::mixed ? "single" : "double");
+    line("\n  cycle  {:>22}  {:>10}  {:>9}  {:>8}", "energy / hartree", "change", "gradient", "time / s");
+}
+
+void Log::cycle(const Cycle& cycle) const {
+    line("  {:>5}  {:>22.10f}  {:>10}  {:>9}  {:>8.3f}", cycle.number, cycle.energy, optional_number(cycle.change),
+         optional_number(cycle.gradient_norm), cycle.seconds);
+}
+
+void Log::outcome(const Outcome& outcome) const {
+    if (outcome.scf.converged) {
+        line("\nConverged in {} cycles.\n", outcome.scf.cycles);
+    } else {
+        line("\nNOT CONVERGED in {} cycles. The values below are the last cycle's, and not a result.\n",
+             outcome.scf.cycles);
+    }
+    results(outcome);
+    costs(outcome);
+}
+
+void Log::results(const Outcome& outcome) const {
+    for (const auto& [name, energy] : outcome.scf.energies) entry(name, "{:>22.10f}", energy);
+    entry("total energy", "{:>22.10f} hartree\n", outcome.scf.energy);
+
+    entry("HOMO", "{:.6f} hartree ({:.3f} eV)", outcome.homo(), outcome.homo() * ev_per_hartree);
+    if (const auto lumo = outcome.lumo()) {
+        const double gap = (*lumo - outcome.homo()) * ev_per_hartree;
+        entry("LUMO", "{:.6f} hartree ({:.3f} eV), gap {:.3f} eV", *lumo, *lumo * ev_per_hartree, gap);
+        constexpr double small_gap_ev = 0.3;
+        if (gap < small_gap_ev) entry("warning", "the gap is small: a closed shell may not describe this system");
+    }
+    const Vec3 dipole = debye_per_au * outcome.properties.dipole;
+    entry("dipole", "{:.5f} debye ({:.5f}, {:.5f}, {:.5f}){}", norm(dipole), dipole.x, dipole.y, dipole.z,
+          outcome.model.molecule.charge != 0 ? ", about the input's origin" : "");
+    const int electrons = outcome.model.molecule.electrons();
+    entry("electrons on the grid", "{:.6f} of {}", outcome.properties.grid_electrons, electrons);
+    constexpr double usual_relative_error = 1e-4;
+    if (std::abs(outcome.properties.grid_electrons / electrons - 1) > usual_relative_error) {
+        entry("warning", "the grid integrates this density poorly: try a finer --grid");
+    }
+}
+
+void Log::costs(const Outcome& outcome) const {
+    line("\nTime by step / s");
+    for (const auto& [name, seconds] : outcome.timings.steps()) entry(name, "{:>9.3f}", seconds);
+    entry("whole SCF", "{:>9.3f}", outcome.timings.total());
+    entry("whole process", "{:>9.3f}", outcome.wall_seconds);
+    if (outcome.whole_build) {
+        entry("one Coulomb build", "{:>10.4f}", outcome.whole_build->coulomb);
+        entry("one XC build", "{:>10.4f}", outcome.whole_build->xc);
+    }
+    line("");
+    entry("diagonalisations", "{}", outcome.scf.diagonalisations);
+    entry("in single precision", "{:.1f}% of a whole build's integrals, {:.1f}% of all builds' arithmetic",
+          100 * outcome.properties.whole_build_quartets.single_share(), 100 * outcome.properties.flops.single_share());
+    entry("peak memory of a rank", "{:.2f} GB on the host, {:.2f} GB on the device", outcome.peak_host_bytes / 1e9,
+          outcome.peak_device_bytes / 1e9);
+}
+
+}  // namespace hayate

@@ -1,0 +1,31 @@
+// All that a finished job reports, in the log and in the JSON result.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "scf/kohn_sham.hpp"
+
+namespace hayate {
+
+struct Outcome {
+    const KohnShamModel& model;
+    const KohnSham& calculation;
+    const Machine& machine;
+    const ScfResult& scf;
+    const Timings& timings;
+    Properties properties;
+    std::optional<BuildTimes> whole_build;
+    double wall_seconds;
+    double peak_host_bytes, peak_device_bytes;  ///< the largest over the ranks
+
+    [[nodiscard]] int occupied() const { return model.molecule.electrons() / 2; }
+    [[nodiscard]] double homo() const { return scf.orbital_energies[occupied() - 1]; }
+    /// Nothing if every orbital is occupied.
+    [[nodiscard]] std::optional<double> lumo() const {
+        if (occupied() == int(scf.orbital_energies.size())) return std::nullopt;
+        return scf.orbital_energies[occupied()];
+    }
+};
+
+}  // namespace hayate

@@ -1,0 +1,104 @@
+#include "app/qcschema.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "chem/elements.hpp"
+#include "core/text.hpp"
+
+namespace hayate {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json molecule_of(const Molecule& molecule) {
+    Json symbols = Json::array(), geometry = Json::array();
+    for (const Atom& atom : molecule.atoms) {
+        symbols.push_back(element_symbol(atom.element));
+        for (int axis = 0; axis < 3; ++axis) geometry.push_back(atom.position[axis]);
+    }
+    return {{"schema_name", "qcschema_molecule"},
+            {"schema_version", 2},
+            {"symbols", symbols},
+            {"geometry", geometry},
+            {"molecular_charge", molecule.charge},
+            {"molecular_multiplicity", molecule.multiplicity},
+            {"fix_com", true},
+            {"fix_orientation", true}};
+}
+
+Json by_name(const std::vector<NamedValue>& values) {
+    Json object = Json::object();
+    for (const auto& [name, value] : values) {
+        std::string key = lower_case(name);
+        std::ranges::replace_if(
+            key, [](char c) { return c == ' ' || c == '-'; }, '_');
+        object[key] = value;
+    }
+    return object;
+}
+
+Json properties_of(const Outcome& outcome) {
+    const Vec3 dipole = outcome.properties.dipole;
+    return {{"return_energy", outcome.scf.energy},
+            {"scf_total_energy", outcome.scf.energy},
+            {"nuclear_repulsion_energy", outcome.model.molecule.nuclear_repulsion()},
+            {"scf_iterations", outcome.scf.cycles},
+            {"scf_dipole_moment", {dipole.x, dipole.y, dipole.z}},
+            {"calcinfo_natom", outcome.model.molecule.atoms.size()},
+            {"calcinfo_nbasis", outcome.calculation.basis().size()},
+            {"calcinfo_nmo", outcome.scf.orbital_energies.size()},
+            {"calcinfo_nalpha", outcome.occupied()},
+            {"calcinfo_nbeta", outcome.occupied()}};
+}
+
+Json extras_of(const Outcome& outcome) {
+    const Properties& properties = outcome.properties;
+    Json extras{{"energy_terms", by_name(outcome.scf.energies)},
+                {"homo", outcome.homo()},
+                {"lumo", nullptr},
+                {"grid_points", outcome.calculation.grid().total_points()},
+                {"grid_electrons", properties.grid_electrons},
+                {"ranks", outcome.machine.ranks.size()},
+                {"device", outcome.machine.backend.name()},
+                {"reduction", outcome.machine.reduction.name()},
+                {"eigensolver", outcome.machine.eigensolver.name()},
+                {"single_precision_fraction", properties.whole_build_quartets.single_share()},
+                {"double_precision_flop_fraction", 1 - properties.flops.single_share()},
+                {"timings",
+                 {{"scf_s", outcome.timings.total()},
+                  {"wall_s", outcome.wall_seconds},
+                  {"steps", by_name(outcome.timings.steps())}}},
+                {"peak_host_bytes", std::uint64_t(outcome.peak_host_bytes)},
+                {"peak_device_bytes", std::uint64_t(outcome.peak_device_bytes)}};
+    if (const auto lumo = outcome.lumo()) extras["lumo"] = *lumo;
+    if (!outcome.scf.converged) extras["stop_reason"] = "not_converged";
+    if (const auto& build = outcome.whole_build) {
+        extras["fock_build"] = {{"coulomb_s", build->coulomb}, {"xc_s", build->xc}, {"exchange_s", 0.0}};
+    }
+    return extras;
+}
+
+}  // namespace
+
+std::string atomic_result(const Options& options, const Outcome& outcome) {
+    const Json result{{"schema_name", "qcschema_output"},
+                      {"schema_version", 1},
+                      {"success", outcome.scf.converged},
+                      {"molecule", molecule_of(outcome.model.molecule)},
+                      {"driver", "energy"},
+                      {"model", {{"method", outcome.model.functional.name()}, {"basis", outcome.model.basis_set.name}}},
+                      {"keywords",
+                       {{"grid", options.grid},
+                        {"precision", options.precision == Precision::mixed ? "mixed" : "double"},
+                        {"convergence", options.convergence},
+                        {"overlap_cut", options.overlap_cut},
+                        {"model_potential", options.model_potential}}},
+                      {"return_result", outcome.scf.energy},
+                      {"properties", properties_of(outcome)},
+                      {"extras", extras_of(outcome)},
+                      {"provenance", {{"creator", "Hayate"}, {"version", HAYATE_VERSION}, {"routine", "hayate"}}}};
+    return result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // a file's name need not be UTF-8
+}
+
+}  // namespace hayate

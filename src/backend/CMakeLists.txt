@@ -1,0 +1,1 @@
+hayate_layer(backend USES hayate_kernels)

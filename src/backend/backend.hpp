@@ -1,0 +1,85 @@
+// Where the arithmetic runs. The terms and the SCF are written once against this; cpu/ and gpu/ implement it.
+// Calls may return before their work is done, but take effect in order.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "backend/buffer.hpp"
+#include "backend/matrix.hpp"
+#include "backend/steps.hpp"
+
+namespace hayate {
+
+/// The kernels that carry the time, in one precision.
+template <class Real>
+class Kernels {
+public:
+    Kernels() = default;
+    Kernels(const Kernels&) = delete;
+    Kernels& operator=(const Kernels&) = delete;
+    virtual ~Kernels() = default;
+
+    /// Walks every tile over its kets, and adds to the potentials.
+    virtual void add_coulomb(const CoulombWork<Real>& work, const Census& census) = 0;
+
+    /// Adds a dense density matrix's density and gradient to a field. `blocks` is the host's copy of the grid's.
+    virtual void add_grid_density(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
+                                  double* field) = 0;
+
+    /// Adds the matrix of a field of weighted potentials to a dense matrix's upper triangle.
+    virtual void add_grid_matrix(const GridWork<Real>& work, std::span<const GridBlock> blocks, const double* field,
+                                 double* matrix) = 0;
+};
+
+class Backend : public Memory {
+public:
+    /// "cpu", or the card's name.
+    [[nodiscard]] virtual std::string name() const = 0;
+    /// The most device memory that has been in use at once.
+    [[nodiscard]] virtual std::size_t peak_device_bytes() const = 0;
+    virtual void wait() = 0;
+
+    virtual void for_each(Index count, const Step& step) = 0;
+
+    /// Sorts the keys, stably, and returns where each came from.
+    virtual Buffer<int> sort(Buffer<KetKey>& keys) = 0;
+
+    /// c = alpha a b + beta c, with c's columns a.rows apart.
+    virtual void multiply(double alpha, Factor a, Factor b, double beta, double* c) = 0;
+    virtual double dot(Index count, const double* x, const double* y) = 0;
+
+    template <class Real>
+    Kernels<Real>& kernels() {
+        if constexpr (is_single<Real>) {
+            return single_kernels();
+        } else {
+            return double_kernels();
+        }
+    }
+
+    Matrix product(Factor a, Factor b) {
+        Matrix c(*this, a.rows, b.columns);
+        multiply(1, a, b, 0, c.data());
+        return c;
+    }
+
+    double dot(const Buffer<double>& x, const Buffer<double>& y) { return dot(Index(x.size()), x.data(), y.data()); }
+
+    /// y += factor x
+    void add(double factor, const Buffer<double>& x, Buffer<double>& y) {
+        for_each(Index(y.size()), step::Combine{factor, x.data(), 1, y.data(), y.data()});
+    }
+
+    Buffer<double> difference(const Buffer<double>& x, const Buffer<double>& y) {
+        Buffer<double> result(*this, x.size());
+        for_each(Index(x.size()), step::Combine{1, x.data(), -1, y.data(), result.data()});
+        return result;
+    }
+
+private:
+    virtual Kernels<float>& single_kernels() = 0;
+    virtual Kernels<double>& double_kernels() = 0;
+};
+
+}  // namespace hayate

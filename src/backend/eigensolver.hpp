@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backend/matrix.hpp"
+
+namespace hayate {
+
+class Eigensolver {
+public:
+    Eigensolver() = default;
+    Eigensolver(const Eigensolver&) = delete;
+    Eigensolver& operator=(const Eigensolver&) = delete;
+    virtual ~Eigensolver() = default;
+
+    [[nodiscard]] virtual std::string name() const = 0;
+
+    /// Replaces a symmetric matrix by its eigenvectors, and returns the ascending eigenvalues. Every rank calls it.
+    virtual std::vector<double> solve(Matrix& matrix) = 0;
+};
+
+/// A solver for matrices in host memory.
+class HostEigensolver : public Eigensolver {
+public:
+    std::vector<double> solve(Matrix& matrix) final {
+        std::vector<double> elements = matrix.values().download();
+        std::vector<double> values = solve_on_host(elements, matrix.rows());
+        matrix.values().upload(elements);
+        return values;
+    }
+
+private:
+    virtual std::vector<double> solve_on_host(std::span<double> matrix, int size) = 0;
+};
+
+}  // namespace hayate

@@ -1,0 +1,54 @@
+#include "chem/basis.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "chem/elements.hpp"
+#include "core/errors.hpp"
+
+namespace hayate {
+namespace {
+
+/// ∫ r^(2l+2) exp(-p r²) dr
+double radial_overlap(int l, double p) { return std::tgamma(l + 1.5) / (2 * std::pow(p, l + 1.5)); }
+
+NormalisedShell normalise(const Shell& shell, int first_function, int element) {
+    NormalisedShell result{shell.l, shell.spherical && shell.l > 1, first_function, {}};
+    for (std::size_t i = 0; i < shell.exponents.size(); ++i) {
+        const double exponent = shell.exponents[i];
+        result.terms.push_back({exponent, shell.coefficients[i] / std::sqrt(radial_overlap(shell.l, 2 * exponent))});
+    }
+    double norm = 0;
+    for (const auto& a : result.terms) {
+        for (const auto& b : result.terms) {
+            norm += a.coefficient * b.coefficient * radial_overlap(shell.l, a.exponent + b.exponent);
+        }
+    }
+    if (!std::isnormal(norm) || norm < 0) {
+        throw InputError(fmt::format("a shell of {} in the basis set cannot be normalised", element_symbol(element)));
+    }
+    for (auto& term : result.terms) term.coefficient /= std::sqrt(norm);
+    return result;
+}
+
+}  // namespace
+
+double NormalisedShell::radial(double r) const {
+    double sum = 0;
+    for (const Term& term : terms) sum += term.coefficient * std::exp(-term.exponent * r * r);
+    return sum * std::pow(r, l);
+}
+
+Basis::Basis(const Molecule& molecule, const BasisSet& set) : atoms_(molecule.atoms) {
+    for (const int element : molecule.elements()) {
+        ElementBasis& basis = elements_[element];
+        for (const Shell& shell : set.shells.at(element)) {
+            basis.shells.push_back(normalise(shell, basis.functions, element));
+            basis.functions += basis.shells.back().functions();
+        }
+    }
+    for (int atom = 0; atom < atom_count(); ++atom) first_function_.push_back(size() + on(atom).functions);
+}
+
+}  // namespace hayate

@@ -1,0 +1,51 @@
+// A basis set placed on a molecule. Functions are numbered by atom, then by shell, and each is normalised.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "chem/basis_set.hpp"
+#include "chem/molecule.hpp"
+#include "kernels/harmonics.hpp"
+
+namespace hayate {
+
+/// Its functions are r^l Σ coefficient exp(-exponent r²) times the angular parts of kernels/harmonics.hpp.
+struct NormalisedShell {
+    struct Term {
+        double exponent, coefficient;
+    };
+
+    int l;
+    bool spherical;
+    int first_function;  ///< counted from its atom's first
+    std::vector<Term> terms;
+
+    [[nodiscard]] int functions() const { return function_count(l, spherical); }
+    /// With the factor r^l.
+    [[nodiscard]] double radial(double r) const;
+};
+
+struct ElementBasis {
+    std::vector<NormalisedShell> shells;
+    int functions = 0;
+};
+
+class Basis {
+public:
+    Basis(const Molecule& molecule, const BasisSet& set);
+
+    [[nodiscard]] int size() const { return first_function_.back(); }
+    [[nodiscard]] int atom_count() const { return int(atoms_.size()); }
+    [[nodiscard]] const Atom& atom(int index) const { return atoms_[index]; }
+    [[nodiscard]] int first_function(int atom) const { return first_function_[atom]; }
+    [[nodiscard]] const ElementBasis& on(int atom) const { return elements_.at(atoms_[atom].element); }
+    [[nodiscard]] const std::map<int, ElementBasis>& elements() const { return elements_; }
+
+private:
+    std::vector<Atom> atoms_;
+    std::map<int, ElementBasis> elements_;
+    std::vector<int> first_function_{0};
+};
+
+}  // namespace hayate

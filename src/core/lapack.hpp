@@ -1,0 +1,33 @@
+// BLAS and LAPACK on column-major matrices in host memory.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace hayate {
+
+/// c = alpha op(a) op(b) + beta c, where c is m by n, and op is 'N' or 'T'.
+void gemm(char op_a, char op_b, int m, int n, int k, float alpha, const float* a, int lda, const float* b, int ldb,
+          float beta, float* c, int ldc);
+void gemm(char op_a, char op_b, int m, int n, int k, double alpha, const double* a, int lda, const double* b, int ldb,
+          double beta, double* c, int ldc);
+
+/// Replaces a symmetric matrix by its eigenvectors, and returns the ascending eigenvalues.
+std::vector<double> diagonalise(std::span<double> matrix, int size);
+
+/// Solves a symmetric system in the space of the eigenvalues above `cut` times the largest.
+std::vector<double> solve_symmetric(std::vector<double> matrix, std::span<const double> right_side, double cut);
+
+/// Sets the threads of a BLAS that does not follow OpenMP's.
+void set_blas_threads(int threads);
+
+/// While one lives, BLAS calls stay on the thread that makes them.
+class SerialBlas {
+public:
+    SerialBlas();
+    SerialBlas(const SerialBlas&) = delete;
+    SerialBlas& operator=(const SerialBlas&) = delete;
+    ~SerialBlas();
+};
+
+}  // namespace hayate

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <vector>
+
+namespace hayate {
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start_ = Clock::now();
+};
+
+struct NamedValue {
+    std::string name;
+    double value;
+};
+
+/// Seconds by step, in the order in which the steps first ran.
+class Timings {
+public:
+    /// Charges the time since the last call to a step.
+    void lap(const std::string& step) {
+        const double now = watch_.seconds();
+        auto entry = std::ranges::find(steps_, step, &NamedValue::name);
+        if (entry == steps_.end()) entry = steps_.insert(entry, {step, 0});
+        entry->value += now - total_;
+        total_ = now;
+    }
+
+    [[nodiscard]] const std::vector<NamedValue>& steps() const { return steps_; }
+    [[nodiscard]] double total() const { return total_; }
+
+private:
+    Stopwatch watch_;
+    double total_ = 0;
+    std::vector<NamedValue> steps_;
+};
+
+}  // namespace hayate

@@ -1,0 +1,20 @@
+hayate_layer(cpu
+  SOURCES cpu_backend.cpp cpu_kernels.cpp
+  USES hayate_backend)
+
+# The SIMD loops, once for each precision and instruction set. The back end picks among them at run time.
+foreach(real float double)
+  foreach(width baseline widest)
+    if(width STREQUAL "widest" AND NOT HAYATE_X86)
+      continue()
+    endif()
+    set(loops simd_${real}_${width})
+    add_library(${loops} OBJECT simd_loops.cpp)
+    target_compile_definitions(${loops} PRIVATE HAYATE_REAL=${real})
+    # The kernels are unrolled already, and -O3 only doubles the time to compile them.
+    target_compile_options(${loops} PRIVATE -O2 $<$<STREQUAL:${width},widest>:-march=x86-64-v4>)
+    target_include_directories(${loops} PRIVATE $<TARGET_PROPERTY:hayate_cpu,INTERFACE_INCLUDE_DIRECTORIES>)
+    target_link_libraries(${loops} PRIVATE OpenMP::OpenMP_CXX)
+    target_sources(hayate_cpu PRIVATE $<TARGET_OBJECTS:${loops}>)
+  endforeach()
+endforeach()

@@ -1,0 +1,111 @@
+#include "cpu/cpu_backend.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <new>
+#include <numeric>
+
+#include "core/lapack.hpp"
+#include "cpu/cpu_kernels.hpp"
+
+namespace hayate {
+namespace {
+
+#ifdef __x86_64__
+constexpr int baseline_bytes = 32, widest_bytes = 64;
+
+bool has_widest() {
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+}
+#else
+constexpr int baseline_bytes = 16, widest_bytes = 16;
+
+bool has_widest() { return false; }
+#endif
+
+template <class Real>
+SimdLoops<Real> loops_for(SimdWidth width) {
+    if (width == SimdWidth::widest && has_widest()) return simd_loops<Real, widest_bytes>();
+    return simd_loops<Real, baseline_bytes>();
+}
+
+class CpuBackend final : public Backend {
+public:
+    explicit CpuBackend(SimdWidth width) : singles_(*this, loops_for<float>(width)), doubles_(*this, loops_for<double>(width)) {}
+
+    [[nodiscard]] void* allocate(std::size_t bytes) override { return ::operator new(bytes, alignment); }
+    void release(void* data, std::size_t /*bytes*/) noexcept override { ::operator delete(data, alignment); }
+    void zero(void* data, std::size_t bytes) override { std::memset(data, 0, bytes); }
+    void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+    void transfer(void* to, const void* from, std::size_t bytes) override { copy(to, from, bytes); }
+
+    [[nodiscard]] std::string name() const override { return "cpu"; }
+    [[nodiscard]] std::size_t peak_device_bytes() const override { return 0; }
+    void wait() override {}
+
+    void for_each(Index count, const Step& step) override {
+        // Items differ in cost, so threads take them in runs: a few hundred runs in all.
+        const Index run = pieces(count, 512) + 1;
+        std::visit(
+            [&](const auto& body) {
+#pragma omp parallel for schedule(dynamic, run) firstprivate(body)
+                for (Index i = 0; i < count; ++i) body(i);
+            },
+            step);
+    }
+
+    Buffer<int> sort(Buffer<KetKey>& keys) override {
+        const std::vector<KetKey> unsorted = keys.download();
+        std::vector<int> next(std::size_t(std::numeric_limits<KetKey>::max()) + 1);
+        for (const KetKey key : unsorted) ++next[key];
+        std::exclusive_scan(next.begin(), next.end(), next.begin(), 0);
+        Buffer<int> order(*this, keys.size());
+        for (int i = 0; i < int(unsorted.size()); ++i) {
+            const int place = next[unsorted[i]]++;
+            order.data()[place] = i;
+            keys.data()[place] = unsorted[i];
+        }
+        return order;
+    }
+
+    void multiply(double alpha, Factor a, Factor b, double beta, double* c) override {
+        gemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', a.rows, b.columns, a.columns, alpha, a.data,
+             std::max(a.leading, 1), b.data, std::max(b.leading, 1), beta, c, std::max(a.rows, 1));
+    }
+
+    double dot(Index count, const double* x, const double* y) override {
+        double sum = 0;
+#pragma omp parallel for simd reduction(+ : sum) if (count > 100000)
+        for (Index i = 0; i < count; ++i) sum += x[i] * y[i];
+        return sum;
+    }
+
+private:
+    static constexpr std::align_val_t alignment{64};
+
+    Kernels<float>& single_kernels() override { return singles_; }
+    Kernels<double>& double_kernels() override { return doubles_; }
+
+    CpuKernels<float> singles_;
+    CpuKernels<double> doubles_;
+};
+
+class LapackEigensolver final : public HostEigensolver {
+public:
+    [[nodiscard]] std::string name() const override { return "lapack"; }
+
+private:
+    std::vector<double> solve_on_host(std::span<double> matrix, int size) override { return diagonalise(matrix, size); }
+};
+
+}  // namespace
+
+int widest_simd_bits() { return 8 * (has_widest() ? widest_bytes : baseline_bytes); }
+
+std::unique_ptr<Backend> make_cpu_backend(SimdWidth width) { return std::make_unique<CpuBackend>(width); }
+
+std::unique_ptr<Eigensolver> make_lapack_eigensolver() { return std::make_unique<LapackEigensolver>(); }
+
+}  // namespace hayate

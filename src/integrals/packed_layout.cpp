@@ -1,0 +1,63 @@
+#include "integrals/packed_layout.hpp"
+
+namespace hayate {
+
+PackedLayout::PackedLayout(Backend& backend, const Basis& basis, const std::vector<std::vector<int>>& partners)
+    : backend_(&backend), atoms_(basis.atom_count()) {
+    std::vector<int> atom_of, column_shift(Index(atoms_) * atoms_, PackedIndex::absent);
+    std::vector<Index> row_start;
+    for (int atom = 0; atom < atoms_; ++atom) {
+        int* shifts = &column_shift[Index(atom) * atoms_];
+        int width = 0;
+        for (const int partner : partners[atom]) {
+            shifts[partner] = width - basis.first_function(partner);
+            width += basis.on(partner).functions;
+        }
+        shifts[atom] = width - basis.first_function(atom);
+        for (int function = 0; function < basis.on(atom).functions; ++function) {
+            atom_of.push_back(atom);
+            row_start.push_back(size_);
+            size_ += width + function + 1;
+        }
+    }
+    row_start.push_back(size_);
+    atom_of_ = Buffer(backend, atom_of);
+    column_shift_ = Buffer(backend, column_shift);
+    row_start_ = Buffer(backend, row_start);
+}
+
+PackedIndex PackedLayout::index() const {
+    return {functions(), atoms_, atom_of_.data(), row_start_.data(), column_shift_.data()};
+}
+
+Matrix PackedLayout::unpack_operator(const Packed& values) const {
+    Matrix dense(*backend_, functions(), functions());
+    backend_->for_each(dense_size(), step::Unpack<double>{index(), values.data(), 1, dense.data()});
+    return dense;
+}
+
+void PackedLayout::add_operator(const Matrix& dense, Packed& values) const {
+    backend_->for_each(dense_size(), step::AddPacked{index(), dense.data(), 1, 1, values.data()});
+}
+
+Packed PackedLayout::pack_density(const Matrix& dense, double factor) const {
+    Packed values = zeros();
+    backend_->for_each(dense_size(), step::AddPacked{index(), dense.data(), factor, 2 * factor, values.data()});
+    return values;
+}
+
+Packed PackedLayout::pack_atomic_densities(const Basis& basis, const std::map<int, std::vector<double>>& blocks) const {
+    const std::vector<Index> row_start = row_start_.download();
+    std::vector<double> values(size_);
+    for (int atom = 0; atom < atoms_; ++atom) {
+        const std::vector<double>& block = blocks.at(basis.atom(atom).element);
+        const int n = basis.on(atom).functions;
+        for (int i = 0; i < n; ++i) {
+            double* own_columns = &values[row_start[basis.first_function(atom) + i + 1] - i - 1];  // they end the row
+            for (int j = 0; j <= i; ++j) own_columns[j] = (i == j ? 1 : 2) * block[i * n + j];
+        }
+    }
+    return {*backend_, values};
+}
+
+}  // namespace hayate

@@ -1,0 +1,48 @@
+// Which elements the packed matrices of kernels/packed.hpp keep, and conversion to and from dense ones.
+#pragma once
+
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "chem/basis.hpp"
+
+namespace hayate {
+
+using Packed = Buffer<double>;
+
+class PackedLayout {
+public:
+    /// `partners` lists, for each atom, the earlier atoms that it overlaps, ascending.
+    PackedLayout(Backend& backend, const Basis& basis, const std::vector<std::vector<int>>& partners);
+
+    [[nodiscard]] PackedIndex index() const;
+    [[nodiscard]] int functions() const { return int(atom_of_.size()); }
+    [[nodiscard]] Packed zeros() const { return Packed::zeros(*backend_, size_); }
+
+    [[nodiscard]] Matrix unpack_operator(const Packed& values) const;
+    /// Reads the dense matrix's upper triangle.
+    void add_operator(const Matrix& dense, Packed& values) const;
+
+    template <class Real>
+    [[nodiscard]] Buffer<Real> unpack_density(const Packed& values) const {
+        Buffer<Real> dense(*backend_, dense_size());
+        backend_->for_each(dense_size(), step::Unpack<Real>{index(), values.data(), 0.5, dense.data()});
+        return dense;
+    }
+    /// Packs a dense density matrix times a factor.
+    [[nodiscard]] Packed pack_density(const Matrix& dense, double factor = 1) const;
+    /// Packs a density that has only each atom's own block, given by element.
+    [[nodiscard]] Packed pack_atomic_densities(const Basis& basis,
+                                               const std::map<int, std::vector<double>>& blocks) const;
+
+private:
+    [[nodiscard]] Index dense_size() const { return Index(functions()) * functions(); }
+
+    Backend* backend_;
+    int atoms_;
+    Index size_ = 0;
+    Buffer<int> atom_of_, column_shift_;
+    Buffer<Index> row_start_;
+};
+
+}  // namespace hayate

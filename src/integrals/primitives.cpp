@@ -1,0 +1,86 @@
+#include "integrals/primitives.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace hayate {
+namespace {
+
+struct ElementPrimitive {
+    std::vector<Component> components;
+    Primitives::Envelope envelope;
+    int first_component = 0;
+};
+
+std::map<double, ElementPrimitive> by_exponent(const ElementBasis& basis) {
+    std::map<double, ElementPrimitive> primitives;
+    for (const NormalisedShell& shell : basis.shells) {
+        for (const auto& [exponent, coefficient] : shell.terms) {
+            Primitives::Envelope& envelope = primitives[exponent].envelope;
+            // No normalised angular part exceeds √((2l+1)/4π).
+            const double height = std::abs(coefficient) * std::sqrt((2 * shell.l + 1) / (4 * pi));
+            envelope.height[shell.l] = std::max(envelope.height[shell.l], height);
+            envelope.l = std::max(envelope.l, shell.l);
+        }
+        for (int f = 0; f < shell.functions(); ++f) {
+            for (int m = 0; m < cartesian_count(shell.l); ++m) {
+                const double angular = angular_coefficient(shell.l, shell.spherical, f, m);
+                if (angular == 0) continue;
+                for (const auto& [exponent, coefficient] : shell.terms) {
+                    primitives[exponent].components.push_back(
+                        {monomial(shell.l, m), shell.first_function + f, angular * coefficient});
+                }
+            }
+        }
+    }
+    return primitives;
+}
+
+/// ⟨r^l⟩^(1/l) over a Gaussian of unit exponent and charge.
+const std::array<double, pair_classes> mean_radius = [] {
+    std::array<double, pair_classes> radii{};
+    for (int l = 1; l < pair_classes; ++l) radii[l] = std::pow(std::tgamma((l + 3) / 2.0) / std::tgamma(1.5), 1.0 / l);
+    return radii;
+}();
+
+double largest_factor(const Primitives::Envelope& envelope, double distance) {
+    double largest = 0, power = 1;
+    for (int l = 0; l <= envelope.l; ++l, power *= distance) largest = std::max(largest, envelope.height[l] * power);
+    return largest;
+}
+
+}  // namespace
+
+Primitives::Primitives(const Basis& basis) {
+    std::map<int, std::map<double, ElementPrimitive>> of_element;
+    for (const auto& [element, element_basis] : basis.elements()) {
+        for (auto& [exponent, primitive] : of_element[element] = by_exponent(element_basis)) {
+            primitive.first_component = int(components.size());
+            components.insert(components.end(), primitive.components.begin(), primitive.components.end());
+        }
+    }
+    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+        for (const auto& [exponent, primitive] : of_element[basis.atom(atom).element]) {
+            list.push_back({basis.atom(atom).position, exponent, basis.first_function(atom), primitive.first_component,
+                            primitive.first_component + int(primitive.components.size())});
+            envelopes.push_back(primitive.envelope);
+        }
+        first_of_atom.push_back(int(list.size()));
+    }
+}
+
+// The product is at most (|PA| + r)^la (|PB| + r)^lb times its Gaussian, with r taken from P. That has no more
+// self-repulsion than its charge would have in the bare Gaussian, and Hölder's inequality bounds the charge.
+double Primitives::schwarz_bound(int a, int b) const {
+    const double inverse_p = 1 / (list[a].exponent + list[b].exponent);
+    const double distance = norm(list[a].centre - list[b].centre);
+    const double pa = list[b].exponent * inverse_p * distance, pb = distance - pa;
+    const double width = std::sqrt(inverse_p);
+    const double radius = mean_radius[envelopes[a].l + envelopes[b].l] * width;
+    const double charge = pi * std::sqrt(pi) * inverse_p * width * std::exp(-list[a].exponent * pa * distance);
+    return charge * std::sqrt(std::sqrt(2 / pi) / width) * largest_factor(envelopes[a], pa + radius) *
+           largest_factor(envelopes[b], pb + radius);
+}
+
+}  // namespace hayate

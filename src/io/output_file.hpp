@@ -1,0 +1,16 @@
+// A file of results, which is either replaced whole or left as it was.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace hayate {
+
+/// A message if write_whole() is bound to fail, so that no calculation is lost to it, and else nothing.
+[[nodiscard]] std::string why_unwritable(const std::filesystem::path& path);
+
+/// Throws MachineError.
+void write_whole(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace hayate

@@ -1,0 +1,56 @@
+// Blocks of grid points, and the shells that are alive on them.
+#pragma once
+
+#include "core/vec3.hpp"
+#include "kernels/math.hpp"
+#include "kernels/packed.hpp"
+
+namespace hayate {
+
+inline constexpr int block_points = 128;
+
+/// A block's list of functions is padded to a multiple of this, so that products need no ragged edge.
+inline constexpr int function_padding = 16;
+
+/// Points of one atom's grid that lie close together. A short block is filled up with points of no weight.
+struct GridBlock {
+    Vec3 origin;  ///< the atom
+    Index first_shell, first_function;  ///< in the lists of live shells and functions
+    int shells, functions;
+};
+
+/// coefficient × 2^(exponent r²)
+template <class Real>
+struct RadialTerm {
+    Split<Real> exponent, coefficient;
+};
+
+struct GridShell {
+    Vec3 centre;
+    int atom;
+    int l;
+    bool spherical;
+    int first_function;
+    int first_term, end_term;
+};
+
+struct GridView {
+    const GridBlock* blocks;  ///< this rank's, from the most functions to the fewest
+    const Vec3* offsets;      ///< from its atom, for each point of each element's grid
+    const int* offset_of;     ///< by point
+    const int* live_shells;
+    const int* live_functions;
+    const GridShell* shells;
+    Index points;  ///< with the filling; a field holds this many values, then as many x, y and z derivatives
+    int functions;
+
+    [[nodiscard]] HAYATE_INLINE Vec3 offset(Index point) const { return offsets[offset_of[point]]; }
+};
+
+template <class Real>
+struct GridWork {
+    GridView grid;
+    const RadialTerm<Real>* terms;
+};
+
+}  // namespace hayate

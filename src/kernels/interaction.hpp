@@ -1,0 +1,197 @@
+// The Coulomb potential of one Hermite distribution (the ket) on the Hermite Gaussians of another (the bra):
+//
+//     potential[tuv] += Σ density[t'u'v'] (d/dR)^(t+t', u+u', v+v') erf(√α R) / R,     1/α = 1/p + 1/q.
+//
+// R is the bra's centre less the ket's. The density carries the sign (-1)^(t'+u'+v').
+#pragma once
+
+#include "kernels/hermite.hpp"
+#include "kernels/tables.hpp"
+
+namespace hayate {
+
+/// Classes up to this total angular momentum use the Boys recurrence. It needs fewer operations than Gauss-Rys
+/// quadrature, but its work space grows as l³ and outgrows the registers.
+inline constexpr int most_l_by_boys = 6;
+
+/// Pairs up to f-f have unrolled kernels. The rest share one kernel with loops, which keeps the build short.
+inline constexpr int most_l_unrolled = 6;
+
+template <class T>
+struct Separation {
+    T r[3];
+    T inverse_alpha;
+
+    [[nodiscard]] HAYATE_INLINE T squared() const { return r[0] * r[0] + r[1] * r[1] + r[2] * r[2]; }
+
+    /// √α, lowered where needed so that αR² stays within a table. That far out the potential does not depend on α.
+    [[nodiscard]] HAYATE_INLINE T sqrt_alpha(int last_t) const {
+        return Math<T>::inverse_sqrt(Math<T>::max(inverse_alpha, squared() * RealOf<T>(1.0 / last_t)));
+    }
+};
+
+/// g[n] = (1/R d/dR)^n erf(√α R) / R.
+template <int L, class T>
+HAYATE_INLINE void radial_derivatives(const Separation<T>& apart, const Quad<RealOf<T>>* tables, T* g) {
+    using Real = RealOf<T>;
+    constexpr Table<Real> table = boys_table<Real>(L);
+    const T r2 = apart.squared();
+    if (Math<T>::all_greater(r2, apart.inverse_alpha * Real(table.last_t))) {
+        g[0] = Math<T>::inverse_sqrt(r2);
+        const T inverse_r2 = g[0] * g[0];
+        up_to(Int<L - 1>{}, [&](auto n) HAYATE_LAMBDA { g[n + 1] = g[n] * (inverse_r2 * Real(-2 * n - 1)); });
+        return;
+    }
+    T scale = apart.sqrt_alpha(table.last_t);
+    const T alpha = scale * scale;
+    const T t = alpha * r2;
+    g[L] = TablePlace<T>(t).read(tables, table, 0);
+    if constexpr (L > 0) {
+        // F_n = (2T F_n+1 + exp(-T)) / (2n + 1), with the tables' 2/√π as a shift of the exponent.
+        const T half_exp = Math<T>::exp2(t * Real(-1.442695040888963407) - Real(0.825748064736159399));
+        up_to(Int<L - 1>{}, [&](auto i) HAYATE_LAMBDA {
+            constexpr int n = L - 1 - decltype(i)::value;
+            g[n] = (t * g[n + 1] + half_exp) * Real(2.0 / (2 * n + 1));
+        });
+    }
+    up_to(Int<L>{}, [&](auto n) HAYATE_LAMBDA {
+        g[n] *= scale;
+        scale *= alpha * Real(-2);
+    });
+}
+
+/// Differentiates the radial derivatives g[0..Order] along one axis, and calls body(t, g') for t = 0..Order, where
+/// g'[n] = (d/dx)^t g[n].
+template <int Order, class T, class Body>
+HAYATE_INLINE void differentiate(Int<Order> order, const T* g, T x, Body&& body) {
+    T d[Order + 1][Order + 1];
+    up_to(order, [&](auto t) HAYATE_LAMBDA {
+        up_to(order - t, [&](auto n) HAYATE_LAMBDA {
+            constexpr int k = decltype(t)::value;
+            if constexpr (k == 0) d[k][n] = g[n];
+            if constexpr (k == 1) d[k][n] = x * d[k - 1][n + 1];
+            if constexpr (k >= 2) d[k][n] = x * d[k - 1][n + 1] + RealOf<T>(k - 1) * d[k - 2][n + 1];
+        });
+        body(t, d[t]);
+    });
+}
+
+/// Adds one derivative of the potential to every bra component that a ket component completes to (T, U, V).
+template <int Bra, int Ket, int Tx, int Ty, int Tz, class T>
+HAYATE_INLINE void distribute(T derivative, const RealOf<T>* density, T* potential) {
+    up_to(Int<(Tx + 1) * (Ty + 1) * (Tz + 1) - 1>{}, [&](auto split) HAYATE_LAMBDA {
+        constexpr int i = decltype(split)::value;
+        constexpr int t = i % (Tx + 1), u = i / (Tx + 1) % (Ty + 1), v = i / (Tx + 1) / (Ty + 1);
+        if constexpr (t + u + v <= Bra && Tx + Ty + Tz - t - u - v <= Ket) {
+            constexpr int bra = hermite_index(Bra, t, u, v), ket = hermite_index(Ket, Tx - t, Ty - u, Tz - v);
+            potential[bra] += derivative * density[ket];
+        }
+    });
+}
+
+/// McMurchie and Davidson, J. Comput. Phys. 26, 218 (1978).
+template <int Bra, int Ket, class T>
+HAYATE_INLINE void add_by_boys(const Separation<T>& apart, const RealOf<T>* density, const Quad<RealOf<T>>* tables,
+                               T* potential) {
+    constexpr int l = Bra + Ket;
+    T g[l + 1];
+    radial_derivatives<l>(apart, tables, g);
+    differentiate(Int<l>{}, g, apart.r[0], [&](auto t, const T* gx) HAYATE_LAMBDA {
+        differentiate(Int<l>{} - t, gx, apart.r[1], [&](auto u, const T* gy) HAYATE_LAMBDA {
+            differentiate(Int<l>{} - t - u, gy, apart.r[2], [&](auto v, const T* gz) HAYATE_LAMBDA {
+                distribute<Bra, Ket, decltype(t)::value, decltype(u)::value, decltype(v)::value>(gz[0], density,
+                                                                                                 potential);
+            });
+        });
+    });
+}
+
+/// y[0..last] += factor × x[0..last]
+template <class Last, class Factor, class T>
+HAYATE_INLINE void add_scaled(Last last, Factor factor, const T* x, T* y) {
+    up_to(last, [&](auto i) HAYATE_LAMBDA { y[i] += factor * x[i]; });
+}
+
+/// Gauss-Rys quadrature (Dupuis, Rys and King, J. Chem. Phys. 65, 111, 1976) makes the potential a sum of Gaussians.
+/// Each is a product over x, y and z, so the ket is summed one axis at a time.
+template <class Bra, class Ket, class T>
+HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
+                              const Quad<RealOf<T>>* tables, T* potential) {
+    using Real = RealOf<T>;
+    constexpr int most_bra = at_most<Bra, max_pair_l>;
+    constexpr int most_l = most_bra + at_most<Ket, max_pair_l>;
+    const int roots = (bra + ket) / 2 + 1;
+    const Table<Real> table = rys_table<Real>(roots);
+    const T sqrt_alpha = apart.sqrt_alpha(table.last_t);
+    const T alpha = sqrt_alpha * sqrt_alpha;
+    const TablePlace<T> place(alpha * apart.squared());
+    const T one = Math<T>::splat(1);
+
+    HAYATE_KEEP_LOOP
+    for (int root = 0; root < roots; ++root) {
+        const T minus_two_s = alpha * Real(-2) * place.read(tables, table, 2 * root);
+        const T weight = sqrt_alpha * place.read(tables, table, 2 * root + 1);
+        T hx[most_l + 1], hy[most_l + 1], hz[most_l + 1];
+        gaussian_derivatives(bra + ket, minus_two_s, apart.r[0], one, hx);
+        gaussian_derivatives(bra + ket, minus_two_s, apart.r[1], one, hy);
+        gaussian_derivatives(bra + ket, minus_two_s, apart.r[2], weight, hz);
+        const Real* next_density = density;
+        up_to(ket, [&](auto kt) HAYATE_LAMBDA {
+            T plane[cartesian_count(most_bra)] = {};
+            up_to(ket - kt, [&](auto ku) HAYATE_LAMBDA {
+                T line[most_bra + 1] = {};
+                up_to(ket - kt - ku, [&](auto kv) HAYATE_LAMBDA {
+                    add_scaled(bra, *next_density++, hz + kv, line);
+                });
+                up_to(bra, [&](auto u) HAYATE_LAMBDA {
+                    add_scaled(bra - u, hy[u + ku], line, plane + plane_index(bra, u, 0));
+                });
+            });
+            up_to(bra, [&](auto t) HAYATE_LAMBDA {
+                up_to(bra - t, [&](auto u) HAYATE_LAMBDA {
+                    add_scaled(bra - t - u, hx[t + kt], plane + plane_index(bra, u, 0),
+                               potential + hermite_index(bra, t, u, 0));
+                });
+            });
+        });
+    }
+}
+
+template <class Bra, class Ket, class T>
+HAYATE_INLINE void add_potential(Bra bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
+                                 const Quad<RealOf<T>>* tables, T* potential) {
+    if constexpr (at_most<Bra, max_pair_l> + at_most<Ket, max_pair_l> <= most_l_by_boys) {
+        add_by_boys<Bra::value, Ket::value>(apart, density, tables, potential);
+    } else {
+        add_by_rys(bra, ket, apart, density, tables, potential);
+    }
+}
+
+/// The floating-point operations of one add_potential(), counted from the formulas above.
+constexpr double interaction_flops(int bra, int ket) {
+    const int l = bra + ket;
+    constexpr int distance = 12;
+    if (l <= most_l_by_boys) {
+        const int recurrence = hermite_count(l) * (l + 4) / 4 - (l + 1);
+        return distance + 2 * l + 2 * recurrence + 2 * hermite_count(bra) * hermite_count(ket);
+    }
+    const int sums = hermite_count(ket) * (bra + 1) + cartesian_count(ket) * cartesian_count(bra) +
+                     (ket + 1) * hermite_count(bra);
+    const int roots = l / 2 + 1;
+    return distance + roots * (14 + 10 * l + 2 * sums);
+}
+
+/// Calls body(bra, ket) with Ints for an unrolled class, and with ints for the others.
+template <int Index = 0, class Body>
+void with_class(int bra, int ket, Body&& body) {
+    constexpr int side = most_l_unrolled + 1;
+    if constexpr (Index == side * side) {
+        body(bra, ket);
+    } else if (bra == Index / side && ket == Index % side) {
+        body(Int<Index / side>{}, Int<Index % side>{});
+    } else {
+        with_class<Index + 1>(bra, ket, body);
+    }
+}
+
+}  // namespace hayate

@@ -1,0 +1,107 @@
+// Steps over the lanes of a rank's tiles, which make one-electron matrices.
+#pragma once
+
+#include "kernels/pairs.hpp"
+
+namespace hayate {
+
+enum class OneElectronOperator { overlap, kinetic, x, y, z };
+
+/// exp(-exponent (r - centre)²) times a coefficient.
+struct Gaussian {
+    Vec3 centre;
+    double exponent, coefficient;
+
+    /// exp(-40) is 4e-18.
+    static constexpr double negligible_exponent = 40;
+};
+
+namespace step {
+
+struct AddOneElectron {
+    PairsView pairs;
+    OneElectronOperator kind;
+    double* matrix;
+
+    HAYATE_HD void operator()(Index i) const {
+        const TileLane at(pairs, i);
+        if (at.empty()) return;
+        const Product product(pairs, pairs.distributions[at.distribution()]);
+        product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
+            atomic_add(matrix + place, factor * integral(product, m, n));
+        });
+    }
+
+    [[nodiscard]] HAYATE_HD double integral(const Product& product, Monomial m, Monomial n) const {
+        const double x = product.overlap(0, m.x, n.x), y = product.overlap(1, m.y, n.y);
+        const double z = product.overlap(2, m.z, n.z);
+        switch (kind) {
+            case OneElectronOperator::kinetic:
+                return product.kinetic(0, m.x, n.x) * y * z + x * product.kinetic(1, m.y, n.y) * z +
+                       x * y * product.kinetic(2, m.z, n.z);
+            case OneElectronOperator::x:
+                return product.moment(0, m.x, n.x) * y * z;
+            case OneElectronOperator::y:
+                return x * product.moment(1, m.y, n.y) * z;
+            case OneElectronOperator::z:
+                return x * y * product.moment(2, m.z, n.z);
+            default:
+                return x * y * z;
+        }
+    }
+};
+
+/// The integrals of each Hermite Gaussian with a sum of Gaussians.
+struct AddGaussianPotential {
+    PairsView pairs;
+    const Gaussian* gaussians;
+    int count;
+    double* potentials;
+
+    HAYATE_HD void operator()(Index i) const {
+        const TileLane at(pairs, i);
+        if (at.empty()) return;
+        const Distribution bra = pairs.distributions[at.distribution()];
+        for (int g = 0; g < count; ++g) {
+            const Vec3 r = bra.centre - gaussians[g].centre;
+            const double shrink = 1 / (1 + gaussians[g].exponent * bra.inverse_exponent);
+            const double alpha = gaussians[g].exponent * shrink;
+            if (alpha * squared_norm(r) > Gaussian::negligible_exponent) continue;
+            const double value = gaussians[g].coefficient * shrink * std::sqrt(shrink) * std::exp(-alpha * squared_norm(r));
+            double h[3][max_pair_l + 1];
+            for (int axis = 0; axis < 3; ++axis) gaussian_derivatives(bra.l, -2 * alpha, r[axis], 1.0, h[axis]);
+            for_each_hermite(bra.l, [&](int t, int u, int v) {
+                potentials[at.potential(hermite_index(bra.l, t, u, v))] += value * h[0][t] * h[1][u] * h[2][v];
+            });
+        }
+    }
+};
+
+/// Turns the potentials on Hermite Gaussians into matrix elements.
+struct ContractPotentials {
+    PairsView pairs;
+    const double* potentials;
+    double* matrix;
+
+    HAYATE_HD void operator()(Index i) const {
+        const TileLane at(pairs, i);
+        if (at.empty() || all_zero(at)) return;
+        const Product product(pairs, pairs.distributions[at.distribution()]);
+        product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
+            double sum = 0;
+            product.expand(m, n, [&](int h, double e) { sum += e * potentials[at.potential(h)]; });
+            atomic_add(matrix + place, factor * sum);
+        });
+    }
+
+    /// Most tiles walk no kets late in an SCF.
+    [[nodiscard]] HAYATE_HD bool all_zero(const TileLane& at) const {
+        for (int h = 0; h < hermite_count(at.tile.l); ++h) {
+            if (potentials[at.potential(h)] != 0) return false;
+        }
+        return true;
+    }
+};
+
+}  // namespace step
+}  // namespace hayate

@@ -1,0 +1,33 @@
+#include "scf/coulomb_term.hpp"
+
+namespace hayate {
+
+double CoulombTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
+    if (!last_) {
+        const std::size_t size = atoms_density_.size();
+        last_ = {Packed::zeros(backend_, size), Packed::zeros(backend_, size), 0};
+        advance(atoms_density_.clone(), accuracy_.atoms);
+    }
+    advance(total_density(backend_, densities), accuracy_.change);
+    for (Packed& fock : focks) backend_.add(1, last_->matrix, fock);
+    return last_->energy;
+}
+
+// The energy follows by the trapezoid rule, E' = E + ΔD (J + ΔJ / 2), which is exact for a quadratic. Unlike D J / 2
+// it weighs the errors of ΔJ only by what the density changes from here on.
+void CoulombTerm::advance(Packed density, CoulombThresholds thresholds) {
+    const Packed change = backend_.difference(density, last_->density);
+    const Packed matrix_change = engine_.coulomb_matrix(change, thresholds, count_);
+    last_->energy += backend_.dot(change, last_->matrix) + backend_.dot(change, matrix_change) / 2;
+    backend_.add(1, matrix_change, last_->matrix);
+    last_->density = std::move(density);
+}
+
+Operations CoulombTerm::whole_build_quartets() const {
+    CoulombCount count;
+    engine_.count_only(atoms_density_, accuracy_.atoms, count);
+    engine_.count_only(backend_.difference(last_.value().density, atoms_density_), accuracy_.change, count);
+    return count.quartets;
+}
+
+}  // namespace hayate

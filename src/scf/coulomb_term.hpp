@@ -1,0 +1,39 @@
+// The electrons' classical repulsion, built up from the free atoms' density by changes of the density.
+#pragma once
+
+#include "integrals/coulomb_engine.hpp"
+#include "scf/accuracy.hpp"
+#include "scf/term.hpp"
+
+namespace hayate {
+
+class CoulombTerm final : public Term {
+public:
+    CoulombTerm(Backend& backend, const CoulombEngine& engine, const Packed& atoms_density, const Accuracy& accuracy)
+        : backend_(backend), engine_(engine), atoms_density_(atoms_density), accuracy_(accuracy) {}
+
+    [[nodiscard]] std::string name() const override { return "Coulomb"; }
+    double add(std::span<const Packed> densities, std::span<Packed> focks) override;
+    void forget() override { last_.reset(); }
+    [[nodiscard]] Operations flops() const override { return count_.flops; }
+
+    /// This rank's primitive quartets in a whole build of the last density.
+    [[nodiscard]] Operations whole_build_quartets() const;
+
+private:
+    struct Build {
+        Packed density, matrix;
+        double energy;
+    };
+
+    void advance(Packed density, CoulombThresholds thresholds);
+
+    Backend& backend_;
+    const CoulombEngine& engine_;
+    const Packed& atoms_density_;
+    Accuracy accuracy_;
+    std::optional<Build> last_;
+    CoulombCount count_;
+};
+
+}  // namespace hayate

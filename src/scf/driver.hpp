@@ -1,0 +1,44 @@
+// The closed-shell self-consistent field. It knows no term by name, and no back end.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "scf/terms.hpp"
+
+namespace hayate {
+
+struct ScfSettings {
+    /// On the change of the energy. The orbital gradient's norm must fall under its square root.
+    double convergence = 1e-8;
+    int max_cycles = 100;
+};
+
+struct Cycle {
+    int number;
+    double energy;
+    std::optional<double> change, gradient_norm;  ///< the guess has neither
+    double seconds;
+};
+
+struct ScfResult {
+    bool converged = false;
+    int cycles = 0, diagonalisations = 0;
+    double energy = 0;
+    std::vector<NamedValue> energies;  ///< by term
+    Packed density;                    ///< the one that has this energy
+    std::vector<double> orbital_energies;
+};
+
+struct ScfProblem {
+    Terms& terms;
+    const PackedLayout& layout;
+    const Matrix& orthogonaliser;
+    const Packed& guess;
+    int occupied;
+};
+
+[[nodiscard]] ScfResult run_scf(const Machine& machine, const ScfProblem& problem, ScfSettings settings,
+                                Timings& timings, const std::function<void(const Cycle&)>& report);
+
+}  // namespace hayate

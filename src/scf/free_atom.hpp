@@ -1,0 +1,24 @@
+// A neutral, spherical atom in its own basis functions. The sum of these is the SCF's guess, and the part of the
+// density that the terms treat in double precision.
+#pragma once
+
+#include <vector>
+
+#include "chem/basis.hpp"
+#include "xc/model_potential.hpp"
+
+namespace hayate {
+
+struct FreeAtom {
+    /// Solves the atom's LDA equations, with each subshell's electrons spread evenly over its orbitals.
+    FreeAtom(int element, const ElementBasis& basis);
+
+    /// The density is the sum of the squares of these shells' radial parts.
+    std::vector<NormalisedShell> subshells;
+    /// The same density as a matrix over the atom's functions.
+    std::vector<double> density;
+    /// And on a radial grid.
+    std::vector<RadialSample> samples;
+};
+
+}  // namespace hayate

@@ -1,0 +1,76 @@
+#include "scf/kohn_sham.hpp"
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+
+namespace hayate {
+
+template <class Make>
+auto KohnSham::timed(const std::string& step, Make&& make) {
+    struct Lap {
+        Timings& timings;
+        const std::string& step;
+        ~Lap() { timings.lap(step); }
+    };
+    const Lap lap{timings_, step};
+    return make();
+}
+
+KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& timings)
+    : machine_(machine),
+      timings_(timings),
+      molecule_(model.molecule),
+      basis_(molecule_, model.basis_set),
+      pairs_(timed("pairs", [&] { return PairList(machine.backend, basis_, machine.share()); })),
+      atoms_(timed("guess", [&] { return Promolecule(machine.backend, basis_, pairs_.layout()); })),
+      grid_(timed("grid", [&] { return Grid(machine.backend, basis_, model.grid, machine.share()); })),
+      orthogonaliser_(timed("overlap", [&] { return Orthogonaliser(machine, overlap(), model.overlap_cut); })),
+      accuracy_(model.accuracy, orthogonaliser_.least_kept),
+      engine_(pairs_),
+      terms_(machine, pairs_.layout()) {
+    if (const int orbitals = orthogonaliser_.x.columns(); molecule_.electrons() > 2 * orbitals) {
+        throw InputError(
+            fmt::format("{} electrons do not fit into the {} independent functions of {}: check the charge",
+                        molecule_.electrons(), orbitals, model.basis_set.name));
+    }
+    Backend& backend = machine.backend;
+    terms_.add<ConstantTerm>("nuclear repulsion", machine.ranks.rank() == 0 ? molecule_.nuclear_repulsion() : 0);
+    terms_.add<OneElectronTerm>(backend, "kinetic", pairs_.one_electron(OneElectronOperator::kinetic));
+    terms_.add<OneElectronTerm>(backend, "nuclear attraction", engine_.nuclear_attraction(molecule_.atoms));
+    coulomb_ = &terms_.add<CoulombTerm>(backend, engine_, atoms_.density(), accuracy_);
+    xc_ = &terms_.add<XcTerm>(pairs_, grid_, atoms_, model.functional, accuracy_.grid);
+    if (model.model_potential) xc_->use_model_potential();
+    machine.lap(timings, "one-electron integrals");
+}
+
+Matrix KohnSham::overlap() const {
+    Packed packed = pairs_.one_electron(OneElectronOperator::overlap);
+    machine_.reduction.sum(packed);
+    return pairs_.layout().unpack_operator(packed);
+}
+
+ScfResult KohnSham::solve(ScfSettings settings, const std::function<void(const Cycle&)>& report) {
+    const ScfProblem problem{terms_, pairs_.layout(), orthogonaliser_.x, atoms_.density(), molecule_.electrons() / 2};
+    return run_scf(machine_, problem, settings, timings_, report);
+}
+
+Properties KohnSham::properties(const ScfResult& result) const {
+    const auto moment = [&](OneElectronOperator axis) {
+        return machine_.ranks.total(machine_.backend.dot(result.density, pairs_.one_electron(axis)));
+    };
+    Vec3 dipole{-moment(OneElectronOperator::x), -moment(OneElectronOperator::y), -moment(OneElectronOperator::z)};
+    for (const Atom& atom : molecule_.atoms) dipole = dipole + atom.element * atom.position;
+    const Operations quartets = coulomb_->whole_build_quartets();
+    return {dipole,
+            machine_.ranks.total(xc_->electrons()),
+            {machine_.ranks.total(quartets.in_single), machine_.ranks.total(quartets.in_double)},
+            terms_.flops()};
+}
+
+BuildTimes KohnSham::time_whole_build(const ScfResult& result) {
+    const std::span densities(&result.density, 1);
+    return {terms_.time_whole_build(*coulomb_, densities), terms_.time_whole_build(*xc_, densities)};
+}
+
+}  // namespace hayate

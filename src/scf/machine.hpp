@@ -1,0 +1,31 @@
+// What a calculation runs on.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/eigensolver.hpp"
+#include "backend/reduction.hpp"
+#include "core/communicator.hpp"
+#include "core/share.hpp"
+#include "core/timings.hpp"
+
+namespace hayate {
+
+struct Machine {
+    const Communicator& ranks;
+    Backend& backend;
+    Reduction& reduction;
+    Eigensolver& eigensolver;
+    /// Whether products may stand in for the eigensolver in some cycles. Each rank decides that alone, so the
+    /// eigensolver must not be collective.
+    bool may_rotate;
+
+    [[nodiscard]] Share share() const { return {ranks.rank(), ranks.size()}; }
+
+    /// Charges the time since the last lap to a step, once the back end has finished it.
+    void lap(Timings& timings, const std::string& step) const {
+        backend.wait();
+        timings.lap(step);
+    }
+};
+
+}  // namespace hayate

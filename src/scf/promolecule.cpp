@@ -1,0 +1,50 @@
+#include "scf/promolecule.hpp"
+
+#include "core/lapack.hpp"
+
+namespace hayate {
+
+Promolecule::Promolecule(Backend& backend, const Basis& basis, const PackedLayout& layout)
+    : backend_(backend), basis_(basis) {
+    const SerialBlas serial;  // the matrices are tiny
+    std::map<int, std::vector<double>> blocks;
+    std::map<int, IndexRange> ranges;
+    std::vector<Subshell> subshells;
+    std::vector<SubshellTerm> terms;
+    for (const auto& [element, element_basis] : basis.elements()) {
+        const FreeAtom& atom = atoms_.try_emplace(element, element, element_basis).first->second;
+        blocks[element] = atom.density;
+        ranges[element] = {int(subshells.size()), int(subshells.size() + atom.subshells.size())};
+        for (const NormalisedShell& subshell : atom.subshells) {
+            subshells.push_back({subshell.l, int(terms.size()), int(terms.size() + subshell.terms.size())});
+            for (const auto& term : subshell.terms) terms.push_back({term.exponent, term.coefficient});
+        }
+    }
+    std::vector<IndexRange> subshells_of(basis.atom_count());
+    for (int atom = 0; atom < basis.atom_count(); ++atom) subshells_of[atom] = ranges[basis.atom(atom).element];
+    density_ = layout.pack_atomic_densities(basis, blocks);
+    subshells_of_ = Buffer(backend, subshells_of);
+    subshells_ = Buffer(backend, subshells);
+    terms_ = Buffer(backend, terms);
+}
+
+Field Promolecule::density_on(const Grid& grid) const {
+    Field field = grid.zero_field();
+    backend_.for_each(grid.points(), step::FreeAtomDensity{grid.view(), subshells_of_.data(), subshells_.data(),
+                                                           terms_.data(), field.data()});
+    return field;
+}
+
+std::vector<Gaussian> Promolecule::model_potential(const Functional& functional) const {
+    std::map<int, std::vector<Gaussian>> fits;
+    for (const auto& [element, atom] : atoms_) fits[element] = fit_model_potential(functional, element, atom.samples);
+    std::vector<Gaussian> gaussians;
+    for (int atom = 0; atom < basis_.atom_count(); ++atom) {
+        for (const Gaussian& fit : fits[basis_.atom(atom).element]) {
+            gaussians.push_back({basis_.atom(atom).position, fit.exponent, fit.coefficient});
+        }
+    }
+    return gaussians;
+}
+
+}  // namespace hayate

@@ -1,0 +1,72 @@
+// A calculation is a list of terms. Each takes a density, and adds its energy and its part of the Fock matrix.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/operations.hpp"
+#include "integrals/packed_layout.hpp"
+
+namespace hayate {
+
+class Term {
+public:
+    Term() = default;
+    Term(const Term&) = delete;
+    Term& operator=(const Term&) = delete;
+    virtual ~Term() = default;
+
+    [[nodiscard]] virtual std::string name() const = 0;
+
+    /// Adds this rank's share of the matrix to each Fock matrix, and returns its share of the energy. There is a
+    /// density and a Fock matrix for each spin, or one of each for a closed shell. A term may build on its last call.
+    virtual double add(std::span<const Packed> densities, std::span<Packed> focks) = 0;
+
+    /// Forgets all that was computed from a density, so that the next call is a whole build.
+    virtual void forget() {}
+
+    /// This rank's arithmetic in all calls so far.
+    [[nodiscard]] virtual Operations flops() const { return {}; }
+};
+
+inline Packed total_density(Backend& backend, std::span<const Packed> densities) {
+    Packed total = densities.front().clone();
+    for (const Packed& density : densities.subspan(1)) backend.add(1, density, total);
+    return total;
+}
+
+/// A term that is linear in the density.
+class OneElectronTerm final : public Term {
+public:
+    OneElectronTerm(Backend& backend, std::string name, Packed matrix)
+        : backend_(backend), name_(std::move(name)), matrix_(std::move(matrix)) {}
+
+    [[nodiscard]] std::string name() const override { return name_; }
+
+    double add(std::span<const Packed> densities, std::span<Packed> focks) override {
+        for (Packed& fock : focks) backend_.add(1, matrix_, fock);
+        double energy = 0;
+        for (const Packed& density : densities) energy += backend_.dot(density, matrix_);
+        return energy;
+    }
+
+private:
+    Backend& backend_;
+    std::string name_;
+    Packed matrix_;
+};
+
+/// A term that does not depend on the electrons. Only one rank's is not zero.
+class ConstantTerm final : public Term {
+public:
+    ConstantTerm(std::string name, double energy) : name_(std::move(name)), energy_(energy) {}
+
+    [[nodiscard]] std::string name() const override { return name_; }
+    double add(std::span<const Packed> /*densities*/, std::span<Packed> /*focks*/) override { return energy_; }
+
+private:
+    std::string name_;
+    double energy_;
+};
+
+}  // namespace hayate

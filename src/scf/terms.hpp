@@ -1,0 +1,44 @@
+// The list of terms: each rank builds its share of all of them, and one reduction makes the Fock matrix whole.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "scf/machine.hpp"
+#include "scf/term.hpp"
+
+namespace hayate {
+
+struct Fock {
+    std::vector<Packed> matrices;  ///< one for each density
+    std::vector<NamedValue> energies;
+    double energy = 0;
+};
+
+class Terms {
+public:
+    Terms(const Machine& machine, const PackedLayout& layout) : machine_(machine), layout_(layout) {}
+
+    template <class Kind, class... Arguments>
+    Kind& add(Arguments&&... arguments) {
+        terms_.push_back(std::make_unique<Kind>(std::forward<Arguments>(arguments)...));
+        return static_cast<Kind&>(*terms_.back());
+    }
+
+    [[nodiscard]] Fock build(std::span<const Packed> densities, Timings& timings);
+
+    /// The seconds that a whole build of one term takes, with its reduction.
+    [[nodiscard]] double time_whole_build(Term& term, std::span<const Packed> densities) const;
+
+    /// All ranks' arithmetic in all builds so far.
+    [[nodiscard]] Operations flops() const;
+
+private:
+    [[nodiscard]] std::vector<Packed> zeros(std::size_t count) const;
+
+    const Machine& machine_;
+    const PackedLayout& layout_;
+    std::vector<std::unique_ptr<Term>> terms_;
+};
+
+}  // namespace hayate

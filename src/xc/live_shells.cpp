@@ -1,0 +1,83 @@
+#include "xc/live_shells.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kernels/grid.hpp"
+
+namespace hayate {
+namespace {
+
+// Distance is tabulated as √r, which is fine near a nucleus and reaches 150 bohr, past any diffuse function.
+constexpr int steps = 1024;
+constexpr double steps_per_root_bohr = 84;
+
+int step_of(double distance) {
+    return int(std::min(std::sqrt(std::max(distance, 0.0)) * steps_per_root_bohr, steps - 1.0));
+}
+
+}  // namespace
+
+ShellScreen::Envelopes ShellScreen::envelopes_of(const ElementBasis& basis) {
+    const std::size_t shells = basis.shells.size();
+    Envelopes envelopes{std::vector<float>(steps * shells), std::vector<float>(steps), {}};
+    for (std::size_t s = 0; s < shells; ++s) {
+        const NormalisedShell& shell = basis.shells[s];
+        envelopes.functions.push_back(shell.functions());
+        float largest = 0;
+        for (int step = steps - 1; step >= 0; --step) {
+            const double value = shell.radial(step * step / (steps_per_root_bohr * steps_per_root_bohr));
+            largest = std::max(largest, float(value * value * (2 * shell.l + 1) / (4 * pi)));
+            envelopes.squares[step * shells + s] = largest;
+            envelopes.of_any_shell[step] = std::max(envelopes.of_any_shell[step], largest);
+        }
+    }
+    return envelopes;
+}
+
+ShellScreen::ShellScreen(const Basis& basis, double cut) : cut_(cut) {
+    for (const auto& [element, element_basis] : basis.elements()) by_element_[element] = envelopes_of(element_basis);
+    for (int atom = 0, first_shell = 0; atom < basis.atom_count(); ++atom) {
+        sites_.push_back({basis.atom(atom).position, first_shell, &by_element_[basis.atom(atom).element]});
+        first_shell += int(basis.on(atom).shells.size());
+    }
+}
+
+int ShellScreen::find_live(Vec3 origin, std::span<const Vec3> offsets, double volume, std::vector<int>& live) const {
+    Vec3 middle;
+    for (const Vec3 offset : offsets) middle = middle + (1.0 / double(offsets.size())) * offset;
+    alignas(64) float x[block_points], y[block_points], z[block_points];
+    double squared_radius = 0;
+    for (std::size_t p = 0; p < block_points; ++p) {
+        const Vec3 point = offsets[std::min(p, offsets.size() - 1)] - middle;
+        x[p] = float(point.x), y[p] = float(point.y), z[p] = float(point.z);
+        squared_radius = std::max(squared_radius, squared_norm(point));
+    }
+    const double radius = std::sqrt(squared_radius);
+    const auto least_square = float(cut_ * cut_ / volume);
+
+    int functions = 0;
+    for (const Site& site : sites_) {
+        const Vec3 atom = (site.position - origin) - middle;
+        const Envelopes& envelopes = *site.envelopes;
+        if (envelopes.of_any_shell[step_of(norm(atom) - radius)] <= least_square) continue;
+        const auto ax = float(atom.x), ay = float(atom.y), az = float(atom.z);
+        float nearest = std::numeric_limits<float>::max();
+#pragma omp simd reduction(min : nearest)
+        for (int p = 0; p < block_points; ++p) {
+            const float r2 = (x[p] - ax) * (x[p] - ax) + (y[p] - ay) * (y[p] - ay) + (z[p] - az) * (z[p] - az);
+            nearest = r2 < nearest ? r2 : nearest;
+        }
+        const std::size_t shells = envelopes.functions.size();
+        const float* squares = &envelopes.squares[step_of(std::sqrt(nearest)) * shells];
+        for (std::size_t s = 0; s < shells; ++s) {
+            if (squares[s] <= least_square) continue;
+            live.push_back(site.first_shell + int(s));
+            functions += envelopes.functions[s];
+        }
+    }
+    return functions;
+}
+
+}  // namespace hayate

@@ -1,0 +1,40 @@
+// Which shells matter on a block of points.
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "chem/basis.hpp"
+
+namespace hayate {
+
+class ShellScreen {
+public:
+    ShellScreen(const Basis& basis, double cut);
+
+    /// Appends, ascending, the shells whose norm on the block may pass the cut, and returns their functions' number.
+    /// The points are at most `block_points` offsets from `origin`, and `volume` is the sum of their weights.
+    int find_live(Vec3 origin, std::span<const Vec3> offsets, double volume, std::vector<int>& live) const;
+
+private:
+    /// For each step of distance and each shell, the largest square that a function reaches there or further out.
+    struct Envelopes {
+        std::vector<float> squares;
+        std::vector<float> of_any_shell;
+        std::vector<int> functions;  ///< by shell
+    };
+    struct Site {
+        Vec3 position;
+        int first_shell;
+        const Envelopes* envelopes;
+    };
+
+    static Envelopes envelopes_of(const ElementBasis& basis);
+
+    double cut_;
+    std::map<int, Envelopes> by_element_;
+    std::vector<Site> sites_;
+};
+
+}  // namespace hayate
