@@ -20,13 +20,17 @@ class CudaKernels final : public Kernels<Real> {
 public:
     CudaKernels(Memory& memory, Streams& streams) : memory_(memory), streams_(streams) {}
 
-    void add_coulomb(const CoulombWork<Real>& work, const Census& census) override { launch_coulomb(streams_, work, census); }
+    void add_coulomb(const CoulombWork<Real>& work, const Census& census) override {
+        launch_coulomb(streams_, work, census);
+    }
 
-    void add_grid_density(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix, double* field) override {
+    void add_grid_density(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
+                          double* field) override {
         launch_grid_density(memory_, streams_, work, blocks, matrix, field);
     }
 
-    void add_grid_matrix(const GridWork<Real>& work, std::span<const GridBlock> blocks, const double* field, double* matrix) override {
+    void add_grid_matrix(const GridWork<Real>& work, std::span<const GridBlock> blocks, const double* field,
+                         double* matrix) override {
         launch_grid_matrix(memory_, streams_, work, blocks, field, matrix);
     }
 
@@ -62,8 +66,9 @@ public:
         void* data = nullptr;
         const cudaError_t status = cudaMallocAsync(&data, bytes, streams_.main());
         if (status == cudaErrorMemoryAllocation) {
-            throw MachineError(fmt::format("the {} is out of memory: {:.2f} GB are in use, and {:.2f} GB more are needed",
-                                           name(), double(used_) / 1e9, double(bytes) / 1e9));
+            throw MachineError(
+                fmt::format("the {} is out of memory: {:.2f} GB are in use, and {:.2f} GB more are needed", name(),
+                            double(used_) / 1e9, double(bytes) / 1e9));
         }
         check(status, "allocating");
         peak_ = std::max(peak_, used_ += bytes);
@@ -75,7 +80,9 @@ public:
         used_ -= bytes;
     }
 
-    void zero(void* data, std::size_t bytes) override { check(cudaMemsetAsync(data, 0, bytes, streams_.main()), "clearing"); }
+    void zero(void* data, std::size_t bytes) override {
+        check(cudaMemsetAsync(data, 0, bytes, streams_.main()), "clearing");
+    }
 
     void copy(void* to, const void* from, std::size_t bytes) override {
         check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, streams_.main()), "copying");
@@ -94,7 +101,9 @@ public:
     }
     [[nodiscard]] void* stream() const override { return streams_.main(); }
     [[nodiscard]] std::size_t peak_device_bytes() const override { return peak_; }
-    [[nodiscard]] std::unique_ptr<Eigensolver> make_eigensolver() override { return make_cusolver(*this, streams_.main()); }
+    [[nodiscard]] std::unique_ptr<Eigensolver> make_eigensolver() override {
+        return make_cusolver(*this, streams_.main());
+    }
 
     void wait() override { check(cudaStreamSynchronize(streams_.main()), "a kernel"); }
     void for_each(Index count, const Step& step) override { launch_step(streams_.main(), count, step); }
@@ -140,8 +149,9 @@ int count_gpus() {
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaSuccess) return count;
     if (status == cudaErrorNoDevice || !gpu::has_card_for_this_process()) return 0;
-    throw MachineError(fmt::format("a GPU is present but CUDA {}.{} cannot use it ({}): mend its driver, or use --device cpu",
-                                   CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, cudaGetErrorString(status)));
+    throw MachineError(
+        fmt::format("a GPU is present but CUDA {}.{} cannot use it ({}): mend its driver, or use --device cpu",
+                    CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, cudaGetErrorString(status)));
 }
 
 std::unique_ptr<GpuBackend> make_gpu_backend(int card) { return std::make_unique<gpu::CudaBackend>(card); }

@@ -27,7 +27,8 @@ struct Point {
 };
 
 template <class Real>
-__global__ void __launch_bounds__(block_points) values_of_blocks(const __grid_constant__ GridWork<Real> work, Batch<Real> batch) {
+__global__ void __launch_bounds__(block_points)
+    values_of_blocks(const __grid_constant__ GridWork<Real> work, Batch<Real> batch) {
     const Point<Real> point(work.grid, batch);
     tabulate_values(work, point.block, point.offset, point.tables[0]);
     for (int row = point.block.functions; row % function_padding != 0; ++row) point.tables[0][row] = 0;
@@ -56,18 +57,21 @@ template <class Real, class Launch>
 void for_each_batch(Memory& memory, Streams& streams, std::span<const GridBlock> blocks, Launch&& launch) {
     if (blocks.empty()) return;
     constexpr int lanes = 4, most_blocks = 2048;
-    const Index lane_bytes = Index(std::getenv("LANE_MB") ? std::atoi(std::getenv("LANE_MB")) : 256) << 20;
+    constexpr Index lane_bytes = 256 << 20;
     const auto rows_of = [&](std::size_t block) { return round_up(blocks[block].functions, function_padding); };
     const auto elements_of = [&](std::size_t block) { return Index(2) * rows_of(block) * block_points; };
-    const Index lane_size = elements_of(0) * std::clamp<Index>(lane_bytes / Index(sizeof(Real)) / elements_of(0), 1, pieces(Index(blocks.size()), lanes));
+    const Index lane_size = elements_of(0) * std::clamp<Index>(lane_bytes / Index(sizeof(Real)) / elements_of(0), 1,
+                                                               pieces(Index(blocks.size()), lanes));
     Buffer<Real> scratch(memory, lanes * lane_size);
 
     streams.fork();
     std::array<cudaStream_t, lanes> lane_streams{};
     for (cudaStream_t& stream : lane_streams) stream = streams.side();
     for (std::size_t first = 0, turn = 0; first < blocks.size(); ++turn) {
-        const auto count = int(std::min({lane_size / elements_of(first), Index(blocks.size() - first), Index(most_blocks)}));
-        launch(Batch<Real>{int(first), count, rows_of(first), scratch.data() + turn % lanes * lane_size}, lane_streams[turn % lanes]);
+        const auto count =
+            int(std::min({lane_size / elements_of(first), Index(blocks.size() - first), Index(most_blocks)}));
+        launch(Batch<Real>{int(first), count, rows_of(first), scratch.data() + turn % lanes * lane_size},
+               lane_streams[turn % lanes]);
         check_launch("a grid kernel");
         first += count;
     }
@@ -77,11 +81,12 @@ void for_each_batch(Memory& memory, Streams& streams, std::span<const GridBlock>
 }  // namespace
 
 template <class Real>
-void launch_grid_density(Memory& memory, Streams& streams, const GridWork<Real>& work, std::span<const GridBlock> blocks,
-                         const Real* matrix, double* field) {
+void launch_grid_density(Memory& memory, Streams& streams, const GridWork<Real>& work,
+                         std::span<const GridBlock> blocks, const Real* matrix, double* field) {
     for_each_batch<Real>(memory, streams, blocks, [&](Batch<Real> batch, cudaStream_t stream) {
         values_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch);
-        multiply_density<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(work.grid, batch, matrix);
+        multiply_density<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(
+            work.grid, batch, matrix);
         density_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, field);
     });
 }
@@ -92,13 +97,18 @@ void launch_grid_matrix(Memory& memory, Streams& streams, const GridWork<Real>& 
     for_each_batch<Real>(memory, streams, blocks, [&](Batch<Real> batch, cudaStream_t stream) {
         const int side = pieces(batch.rows, product_rows);
         potential_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, field);
-        multiply_potential<<<dim3(side * (side + 1) / 2, batch.blocks), potential_threads, 0, stream>>>(work.grid, batch, matrix);
+        multiply_potential<<<dim3(side * (side + 1) / 2, batch.blocks), potential_threads, 0, stream>>>(work.grid,
+                                                                                                        batch, matrix);
     });
 }
 
-template void launch_grid_density(Memory&, Streams&, const GridWork<float>&, std::span<const GridBlock>, const float*, double*);
-template void launch_grid_density(Memory&, Streams&, const GridWork<double>&, std::span<const GridBlock>, const double*, double*);
-template void launch_grid_matrix(Memory&, Streams&, const GridWork<float>&, std::span<const GridBlock>, const double*, double*);
-template void launch_grid_matrix(Memory&, Streams&, const GridWork<double>&, std::span<const GridBlock>, const double*, double*);
+template void launch_grid_density(Memory&, Streams&, const GridWork<float>&, std::span<const GridBlock>, const float*,
+                                  double*);
+template void launch_grid_density(Memory&, Streams&, const GridWork<double>&, std::span<const GridBlock>, const double*,
+                                  double*);
+template void launch_grid_matrix(Memory&, Streams&, const GridWork<float>&, std::span<const GridBlock>, const double*,
+                                 double*);
+template void launch_grid_matrix(Memory&, Streams&, const GridWork<double>&, std::span<const GridBlock>, const double*,
+                                 double*);
 
 }  // namespace hayate::gpu

@@ -76,7 +76,8 @@ __global__ void __launch_bounds__(density_threads, is_single<Real> ? 4 : 2)
 #pragma unroll
             for (int i = 0; i < depth * row_packets / density_threads; ++i) {
                 const int place = i * density_threads + thread;
-                copy_async(values[stage][place / row_packets][place % row_packets], table + slice * depth * row_packets + place);
+                copy_async(values[stage][place / row_packets][place % row_packets],
+                           table + slice * depth * row_packets + place);
             }
             const int first_k = thread / product_rows * 8;
             const int4* columns = reinterpret_cast<const int4*>(functions + slice * depth + first_k);
@@ -101,7 +102,8 @@ __global__ void __launch_bounds__(density_threads, is_single<Real> ? 4 : 2)
 #pragma unroll
                 for (int i = 0; i < 8; ++i) {
 #pragma unroll
-                    for (int j = 0; j < 8; ++j) sums[i][j] += a[i / P::size].at[i % P::size] * b[j / P::size].at[j % P::size];
+                    for (int j = 0; j < 8; ++j)
+                        sums[i][j] += a[i / P::size].at[i % P::size] * b[j / P::size].at[j % P::size];
                 }
             }
         });
@@ -145,11 +147,13 @@ __global__ void __launch_bounds__(potential_threads, is_single<Real> ? 6 : 4)
         [&](int slice, int stage) {
 #pragma unroll
             for (int side = 0; side < 2; ++side) {
-                const Real* table = batch.table(blockIdx.y, side ^ (slice / slices)) + slice % slices * depth + thread % packets * P::size;
+                const Real* table = batch.table(blockIdx.y, side ^ (slice / slices)) + slice % slices * depth +
+                                    thread % packets * P::size;
 #pragma unroll
                 for (int i = 0; i < packets; ++i) {
                     const int row = i * (potential_threads / packets) + thread / packets;
-                    copy_async(factors[stage][side][row][thread % packets], table + min(first[side] + row, n - 1) * block_points);
+                    copy_async(factors[stage][side][row][thread % packets],
+                               table + min(first[side] + row, n - 1) * block_points);
                 }
             }
         },
@@ -183,7 +187,8 @@ __global__ void __launch_bounds__(potential_threads, is_single<Real> ? 6 : 4)
 #pragma unroll
         for (int j = 0; j < 8; ++j) {
             if (nu[j] < 0) continue;
-            atomicAdd(matrix + Index(max(mu, nu[j])) * grid.functions + min(mu, nu[j]), double(mu == nu[j] ? 2 * sums[i][j] : sums[i][j]));
+            atomicAdd(matrix + Index(max(mu, nu[j])) * grid.functions + min(mu, nu[j]),
+                      double(mu == nu[j] ? 2 * sums[i][j] : sums[i][j]));
         }
     }
 }

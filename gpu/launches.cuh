@@ -14,8 +14,8 @@ template <class Real>
 void launch_coulomb(Streams& streams, const CoulombWork<Real>& work, const Census& census);
 
 template <class Real>
-void launch_grid_density(Memory& memory, Streams& streams, const GridWork<Real>& work, std::span<const GridBlock> blocks,
-                         const Real* matrix, double* field);
+void launch_grid_density(Memory& memory, Streams& streams, const GridWork<Real>& work,
+                         std::span<const GridBlock> blocks, const Real* matrix, double* field);
 
 template <class Real>
 void launch_grid_matrix(Memory& memory, Streams& streams, const GridWork<Real>& work, std::span<const GridBlock> blocks,

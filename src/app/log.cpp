@@ -94,6 +94,7 @@ void Log::plans(const KohnSham& calculation, const KohnShamModel& model) const {
 void Log::cycle(const Cycle& cycle) const {
     line("  {:>5}  {:>22.10f}  {:>10}  {:>9}  {:>8.3f}", cycle.number, cycle.energy, optional_number(cycle.change),
          optional_number(cycle.gradient_norm), cycle.seconds);
+    if (cycle.tightened) line("         progress has stalled: rebuilding with tighter thresholds");
 }
 
 void Log::outcome(const Outcome& outcome) const {

@@ -31,7 +31,9 @@ public:
 
     /// Its values are undefined.
     Buffer(Memory& memory, std::size_t size)
-        : memory_(&memory), data_(size > 0 ? static_cast<T*>(memory.allocate(size * sizeof(T))) : nullptr), size_(size) {}
+        : memory_(&memory),
+          data_(size > 0 ? static_cast<T*>(memory.allocate(size * sizeof(T))) : nullptr),
+          size_(size) {}
 
     Buffer(Memory& memory, std::span<const T> values) : Buffer(memory, values.size()) { upload(values); }
 

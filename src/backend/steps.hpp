@@ -12,10 +12,10 @@
 
 namespace hayate {
 
-using Step = std::variant<step::Combine, step::ScaleColumns, step::SetIdentity, step::RelaxRotation, step::AntisymmetricPart, step::Unpack<float>,
-                          step::Unpack<double>, step::AddPacked, step::AddOneElectron, step::AddGaussianPotential,
-                          step::ContractPotentials, step::HermiteDensity, step::GatherKets, step::PlanWalks,
-                          step::PartitionWeights, step::ListLiveFunctions, step::FreeAtomDensity, step::SumGaussians,
-                          step::ApplyFunctional>;
+using Step = std::variant<step::Combine, step::RoundToSingle, step::ScaleColumns, step::SetIdentity,
+                          step::RelaxRotation, step::AntisymmetricPart, step::Unpack<float>, step::Unpack<double>,
+                          step::AddPacked, step::AddOneElectron, step::AddGaussianPotential, step::ContractPotentials,
+                          step::HermiteDensity, step::GatherKets, step::PlanWalks, step::PartitionWeights,
+                          step::ListLiveFunctions, step::FreeAtomDensity, step::SumGaussians, step::ApplyFunctional>;
 
 }  // namespace hayate

@@ -33,7 +33,8 @@ SimdLoops<Real> loops_for(SimdWidth width) {
 
 class CpuBackend final : public Backend {
 public:
-    explicit CpuBackend(SimdWidth width) : singles_(*this, loops_for<float>(width)), doubles_(*this, loops_for<double>(width)) {}
+    explicit CpuBackend(SimdWidth width)
+        : singles_(*this, loops_for<float>(width)), doubles_(*this, loops_for<double>(width)) {}
 
     [[nodiscard]] void* allocate(std::size_t bytes) override { return ::operator new(bytes, alignment); }
     void release(void* data, std::size_t /*bytes*/) noexcept override { ::operator delete(data, alignment); }

@@ -85,7 +85,8 @@ struct LaneMath {
             // Four loads of whole quads and a transposition cost a third of what gather instructions do.
             T loaded[4];
             up_to(Int<3>{}, [&](auto i) HAYATE_LAMBDA {
-                const auto quad = [&](int group) HAYATE_LAMBDA { return _mm_load_ps(quads[rows[4 * group + i] * stride].at); };
+                const auto quad = [&](int group)
+                                      HAYATE_LAMBDA { return _mm_load_ps(quads[rows[4 * group + i] * stride].at); };
 #ifdef __AVX512F__
                 loaded[i] = _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_set_m128(quad(1), quad(0))),
                                                _mm256_set_m128(quad(3), quad(2)), 1);
@@ -93,8 +94,10 @@ struct LaneMath {
                 loaded[i] = _mm256_set_m128(quad(1), quad(0));
 #endif
             });
-            const T front[2] = {HAYATE_SIMD(shuffle_ps)(loaded[0], loaded[1], 0x44), HAYATE_SIMD(shuffle_ps)(loaded[2], loaded[3], 0x44)};
-            const T back[2] = {HAYATE_SIMD(shuffle_ps)(loaded[0], loaded[1], 0xee), HAYATE_SIMD(shuffle_ps)(loaded[2], loaded[3], 0xee)};
+            const T front[2] = {HAYATE_SIMD(shuffle_ps)(loaded[0], loaded[1], 0x44),
+                                HAYATE_SIMD(shuffle_ps)(loaded[2], loaded[3], 0x44)};
+            const T back[2] = {HAYATE_SIMD(shuffle_ps)(loaded[0], loaded[1], 0xee),
+                               HAYATE_SIMD(shuffle_ps)(loaded[2], loaded[3], 0xee)};
             four[0] = HAYATE_SIMD(shuffle_ps)(front[0], front[1], 0x88);
             four[1] = HAYATE_SIMD(shuffle_ps)(front[0], front[1], 0xdd);
             four[2] = HAYATE_SIMD(shuffle_ps)(back[0], back[1], 0x88);
@@ -104,7 +107,8 @@ struct LaneMath {
 #endif
         up_to(Int<3>{}, [&](auto i) HAYATE_LAMBDA {
             T values{};
-            up_to(Int<width - 1>{}, [&](auto lane) HAYATE_LAMBDA { values[int(lane)] = quads[rows[int(lane)] * stride].at[i]; });
+            up_to(Int<width - 1>{},
+                  [&](auto lane) HAYATE_LAMBDA { values[int(lane)] = quads[rows[int(lane)] * stride].at[i]; });
             four[i] = values;
         });
     }

@@ -34,7 +34,8 @@ template <class Bra, class Ket>
             }
             T potential[hermite_count(at_most<Bra, max_pair_l>)] = {};
             for (int k = 0; k < count; ++k) {
-                const auto* density = reinterpret_cast<const Real*>(record + Index(k) * ket_quads(ket_l) + ket_header_quads);
+                const auto* density =
+                    reinterpret_cast<const Real*>(record + Index(k) * ket_quads(ket_l) + ket_header_quads);
                 add_potential(bra_l, ket_l, separation(bra, kets[k]), density, work.tables, potential);
             }
             for_each_hermite(bra_l, [&](int t, int u, int v) HAYATE_LAMBDA {
@@ -50,9 +51,8 @@ void walk_tile(const CoulombWork<Real>& work, int index) {
     for (int l = 0; l < pair_classes; ++l) {
         const Walk walk = work.walks[Index(index) * pair_classes + l];
         if (walk.begin<Real>() == walk.end<Real>()) continue;
-        with_class(tile.l, l, [&](auto bra, auto ket) {
-            walk_class(bra, ket, work, tile, walk.begin<Real>(), walk.end<Real>());
-        });
+        with_class(tile.l, l,
+                   [&](auto bra, auto ket) { walk_class(bra, ket, work, tile, walk.begin<Real>(), walk.end<Real>()); });
     }
 }
 

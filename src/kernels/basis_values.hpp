@@ -21,9 +21,8 @@ HAYATE_INLINE void angular_values(const T* r, T radial, T slope, Use&& use) {
         powers[axis][0] = Math<T>::splat(1);
         up_to(Int<L - 1>{}, [&](auto k) HAYATE_LAMBDA { powers[axis][k + 1] = powers[axis][k] * r[axis]; });
     });
-    const auto term = [&](double c, int i, int j, int k) HAYATE_LAMBDA {
-        return Real(c) * powers[0][i] * powers[1][j] * powers[2][k];
-    };
+    const auto term = [&](double c, int i, int j, int k)
+                          HAYATE_LAMBDA { return Real(c) * powers[0][i] * powers[1][j] * powers[2][k]; };
     up_to(Int<function_count(L, Spherical) - 1>{}, [&](auto function) HAYATE_LAMBDA {
         // Adding to -0 changes no number, so the compiler drops the additions that 0 would make it keep.
         const T nothing = Math<T>::splat(Real(-0.0));
@@ -67,9 +66,8 @@ HAYATE_INLINE void for_each_live_function(const GridWork<RealOf<T>>& work, const
             slope += term.exponent.times(value);
         }
         slope = Split<Real>(2 * exp2_taylor_term(1)).times(slope);
-        const auto use_row = [&](int function, T value, const T* gradient) HAYATE_LAMBDA {
-            use(row + function, value, gradient);
-        };
+        const auto use_row = [&](int function, T value, const T* gradient)
+                                 HAYATE_LAMBDA { use(row + function, value, gradient); };
         as_constant<max_shell_l>(shell.l, [&](auto l) HAYATE_LAMBDA {
             if (l > 1 && shell.spherical) {
                 angular_values<decltype(l)::value, true>(r, radial, slope, use_row);

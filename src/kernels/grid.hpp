@@ -14,7 +14,8 @@ inline constexpr int function_padding = 16;
 
 /// Points of one atom's grid that lie close together. A short block is filled up with points of no weight.
 struct GridBlock {
-    Vec3 origin;  ///< the atom
+    /// Coordinates are taken from the points' middle, so that no two blocks round them alike.
+    Vec3 origin, origin_from_atom;
     Index first_shell, first_function;  ///< in the lists of live shells and functions
     int shells, functions;
 };
@@ -44,7 +45,10 @@ struct GridView {
     Index points;  ///< with the filling; a field holds this many values, then as many x, y and z derivatives
     int functions;
 
-    [[nodiscard]] HAYATE_INLINE Vec3 offset(Index point) const { return offsets[offset_of[point]]; }
+    /// From its block's origin.
+    [[nodiscard]] HAYATE_INLINE Vec3 offset(Index point) const {
+        return offsets[offset_of[point]] - blocks[point / block_points].origin_from_atom;
+    }
 };
 
 template <class Real>

@@ -140,9 +140,7 @@ HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, cons
             T plane[cartesian_count(most_bra)] = {};
             up_to(ket - kt, [&](auto ku) HAYATE_LAMBDA {
                 T line[most_bra + 1] = {};
-                up_to(ket - kt - ku, [&](auto kv) HAYATE_LAMBDA {
-                    add_scaled(bra, *next_density++, hz + kv, line);
-                });
+                up_to(ket - kt - ku, [&](auto kv) HAYATE_LAMBDA { add_scaled(bra, *next_density++, hz + kv, line); });
                 up_to(bra, [&](auto u) HAYATE_LAMBDA {
                     add_scaled(bra - u, hy[u + ku], line, plane + plane_index(bra, u, 0));
                 });
@@ -175,8 +173,8 @@ constexpr double interaction_flops(int bra, int ket) {
         const int recurrence = hermite_count(l) * (l + 4) / 4 - (l + 1);
         return distance + 2 * l + 2 * recurrence + 2 * hermite_count(bra) * hermite_count(ket);
     }
-    const int sums = hermite_count(ket) * (bra + 1) + cartesian_count(ket) * cartesian_count(bra) +
-                     (ket + 1) * hermite_count(bra);
+    const int sums =
+        hermite_count(ket) * (bra + 1) + cartesian_count(ket) * cartesian_count(bra) + (ket + 1) * hermite_count(bra);
     const int roots = l / 2 + 1;
     return distance + roots * (14 + 10 * l + 2 * sums);
 }

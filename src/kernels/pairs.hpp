@@ -127,7 +127,8 @@ struct TileLane {
     const Tile& tile;
     int lane;
 
-    HAYATE_INLINE TileLane(const PairsView& pairs, Index i) : tile(pairs.tiles[i / tile_size]), lane(int(i % tile_size)) {}
+    HAYATE_INLINE TileLane(const PairsView& pairs, Index i)
+        : tile(pairs.tiles[i / tile_size]), lane(int(i % tile_size)) {}
     [[nodiscard]] HAYATE_INLINE bool empty() const { return lane >= tile.count; }
     [[nodiscard]] HAYATE_INLINE int distribution() const { return tile.first + lane; }
     [[nodiscard]] HAYATE_INLINE Index potential(int hermite) const {

@@ -1,23 +1,49 @@
 #include "scf/accuracy.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 
 namespace hayate {
 namespace {
-double knob(const char* name, double fallback) {
-    const char* v = std::getenv(name);
-    return v ? std::atof(v) : fallback;
-}
+
+/// Each of the four thresholds alone costs about 1e-7 hartree or less at 400 atoms.
+constexpr CoulombThresholds usual_for_atoms{1e-11, 1e-5}, usual_for_change{1e-10, 1e-3};
+constexpr double usual_convergence = 1e-8;
+
+/// Errors in the Fock matrix grow by 1 / eigenvalue in the orthonormal basis. Under this one, all thresholds follow.
+constexpr double well_conditioned = 1e-4;
+
+/// The tightenings under which the grid, and then everything, is done in double precision.
+constexpr double grid_in_double = 0.1, all_in_double = 0.01;
+
 }  // namespace
 
-Accuracy::Accuracy(const AccuracyRequest& request, double least_overlap) : grid(request.precision) {
-    const double scale = std::min(1.0, least_overlap / knob("WELL", 1e-4));
-    change = {request.coulomb_skip.value_or(knob("SKIP", 1e-10) * scale),
-              request.coulomb_double.value_or(knob("DBL", 1e-3) * scale)};
-    atoms = {knob("ASKIP", 1e-12) * scale, knob("ADBL", 1e-5) * scale};
-    if (least_overlap < knob("ILL", 1e-5) || knob("XCD", 0) > 0) grid = Precision::double_only;
-    if (request.precision == Precision::double_only || knob("JD", 0) > 0) change.double_above = atoms.double_above = 0;
+Accuracy::Accuracy(const AccuracyRequest& request, double least_overlap)
+    : request_(request), tightening_(std::min(1.0, least_overlap / well_conditioned)) {
+    derive();
+}
+
+bool Accuracy::tighten() {
+    if (tightening_ < all_in_double) return false;
+    tightening_ /= 30;
+    derive();
+    return true;
+}
+
+GridChoice Accuracy::applied_to(GridChoice choice) const {
+    choice.shell_cut *= tightening_;
+    return choice;
+}
+
+void Accuracy::derive() {
+    const bool mixed = request_.precision == Precision::mixed;
+    // What is skipped is noise in the orbital gradient, which must fall under the square root of the convergence.
+    const double skip = tightening_ * std::min(1.0, std::sqrt(request_.convergence / usual_convergence));
+    const double double_above = mixed && tightening_ >= all_in_double ? tightening_ : 0;
+    atoms = {skip * usual_for_atoms.skip, double_above * usual_for_atoms.double_above};
+    change = {request_.coulomb_skip.value_or(skip * usual_for_change.skip),
+              request_.coulomb_double.value_or(double_above * usual_for_change.double_above)};
+    grid = mixed && tightening_ >= grid_in_double ? Precision::mixed : Precision::double_only;
 }
 
 }  // namespace hayate

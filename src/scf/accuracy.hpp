@@ -5,23 +5,35 @@
 
 #include "core/precision.hpp"
 #include "kernels/steps/coulomb_steps.hpp"
+#include "xc/atomic_grid.hpp"
 
 namespace hayate {
 
 struct AccuracyRequest {
     Precision precision = Precision::mixed;
     double convergence = 1e-8;
-    /// The user's own values for `Accuracy::change`.
+    /// The user's own values for `Accuracy::change`, which nothing then tightens.
     std::optional<double> coulomb_skip, coulomb_double;
 };
 
-struct Accuracy {
+class Accuracy {
+public:
     /// `least_overlap` is the smallest eigenvalue of the overlap matrix that is kept.
     Accuracy(const AccuracyRequest& request, double least_overlap);
 
+    /// For an SCF that has stalled. False if there is nothing left to tighten.
+    bool tighten();
+    [[nodiscard]] GridChoice applied_to(GridChoice choice) const;
+
     CoulombThresholds atoms{};   ///< for the free atoms' density, whose errors enter the energy in first order
     CoulombThresholds change{};  ///< for changes of the density, whose errors enter in second order
-    Precision grid;
+    Precision grid = Precision::mixed;
+
+private:
+    void derive();
+
+    AccuracyRequest request_;
+    double tightening_;  ///< 1 for a well-conditioned basis, and less for others
 };
 
 }  // namespace hayate

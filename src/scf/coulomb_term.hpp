@@ -31,7 +31,7 @@ private:
     Backend& backend_;
     const CoulombEngine& engine_;
     const Packed& atoms_density_;
-    Accuracy accuracy_;
+    const Accuracy& accuracy_;
     std::optional<Build> last_;
     CoulombCount count_;
 };

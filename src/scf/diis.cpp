@@ -9,7 +9,7 @@
 namespace hayate {
 namespace {
 
-const std::size_t most_entries = std::getenv("NDIIS") ? std::atoi(std::getenv("NDIIS")) : 12;
+constexpr std::size_t most_entries = 12;
 
 }  // namespace
 
@@ -25,13 +25,10 @@ void Diis::add(Buffer<double> value, Buffer<double> error) {
 
 // Minimises cᵀBc under Σc = 1 with a Lagrange multiplier. The errors are scaled to unit length, since they span many
 // decades, and the pseudo-inverse copes with errors that symmetry makes parallel.
-Buffer<double> Diis::extrapolate() const {
+std::vector<double> Diis::least_error_weights() const {
     const std::size_t n = entries_.size(), side = n + 1;
     std::vector<double> lengths;
-    for (const Entry& entry : entries_) {
-        if (entry.products.back() == 0) return entry.value.clone();
-        lengths.push_back(std::sqrt(entry.products.back()));
-    }
+    for (const Entry& entry : entries_) lengths.push_back(std::sqrt(std::max(entry.products.back(), 1e-100)));
     const double shortest = std::ranges::min(lengths);
     std::vector<double> system(side * side), right_side(side);
     for (std::size_t i = 0; i < n; ++i) {
@@ -42,11 +39,23 @@ Buffer<double> Diis::extrapolate() const {
     }
     right_side[n] = 1;
     std::vector<double> weights = solve_symmetric(system, right_side, 1e-12);
+    weights.pop_back();
     for (std::size_t i = 0; i < n; ++i) weights[i] /= lengths[i];
-    const double sum = std::accumulate(weights.begin(), weights.end() - 1, 0.0);
+    const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+    for (double& weight : weights) weight /= sum;
+    return weights;
+}
 
+Buffer<double> Diis::extrapolate() const {
+    if (entries_.empty()) return guess_.clone();
     auto result = Buffer<double>::zeros(backend_, entries_.front().value.size());
-    for (std::size_t i = 0; i < n; ++i) backend_.add(weights[i] / sum, entries_[i].value, result);
+    std::vector<double> weights = least_error_weights();
+    if (entries_.size() == 1 && guess_.size() > 0) {
+        // The first response to the guess overshoots, and in a large molecule sets charge sloshing. Half is enough.
+        weights.front() = 0.5;
+        backend_.add(0.5, guess_, result);
+    }
+    for (std::size_t i = 0; i < entries_.size(); ++i) backend_.add(weights[i], entries_[i].value, result);
     return result;
 }
 

@@ -11,6 +11,13 @@ class Diis {
 public:
     explicit Diis(Backend& backend) : backend_(backend) {}
 
+    /// A first value, which has no error to judge it by.
+    void start_from(Buffer<double> guess) { guess_ = std::move(guess); }
+    void clear() {
+        guess_ = {};
+        entries_.clear();
+    }
+
     void add(Buffer<double> value, Buffer<double> error);
     /// The combination of the values, with weights that sum to 1, whose error is least.
     [[nodiscard]] Buffer<double> extrapolate() const;
@@ -21,7 +28,10 @@ private:
         std::deque<double> products;  ///< of its error with the earlier entries' and its own
     };
 
+    [[nodiscard]] std::vector<double> least_error_weights() const;
+
     Backend& backend_;
+    Buffer<double> guess_;
     std::deque<Entry> entries_;
 };
 

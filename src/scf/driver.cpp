@@ -1,6 +1,7 @@
 #include "scf/driver.hpp"
 
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "core/errors.hpp"
@@ -10,10 +11,35 @@
 namespace hayate {
 namespace {
 
-bool has_settled(const Cycle& cycle, double convergence) {
-    return cycle.change && cycle.gradient_norm && std::abs(*cycle.change) < convergence &&
-           *cycle.gradient_norm < std::sqrt(convergence);
-}
+enum class Verdict { going_on, settled, stalled };
+
+/// Judges the cycles by their energies and gradients.
+class Progress {
+public:
+    explicit Progress(double convergence) : convergence_(convergence) {}
+
+    Verdict judge(const Cycle& cycle) {
+        if (!cycle.change || !cycle.gradient_norm) return Verdict::going_on;
+        const double gradient = *cycle.gradient_norm;
+        if (!std::isfinite(gradient)) throw MachineError("the Fock matrix is not a number");
+        if (std::abs(*cycle.change) < convergence_ && gradient < std::sqrt(convergence_)) return Verdict::settled;
+        if (gradient < best_ / 2 || gradient > above_any_noise) {
+            best_ = gradient;
+            best_cycle_ = cycle.number;
+        }
+        if (cycle.number - best_cycle_ < patience) return Verdict::going_on;
+        best_ = std::numeric_limits<double>::infinity();
+        return Verdict::stalled;
+    }
+
+private:
+    static constexpr double above_any_noise = 1e-2;
+    static constexpr int patience = 6;  // cycles; a sound SCF halves its gradient in one or two
+
+    double convergence_;
+    double best_ = std::numeric_limits<double>::infinity();
+    int best_cycle_ = 0;
+};
 
 /// Whether a density that commutes with its Fock matrix fills the lowest levels. If not, tr(DF) lies above their sum
 /// by the inverted gap, where an unfinished SCF puts it only gradient² / gap above.
@@ -29,45 +55,51 @@ ScfResult run_scf(const Machine& machine, const ScfProblem& problem, ScfSettings
     const PackedLayout& layout = problem.layout;
     Orbitals orbitals(machine, problem.orthogonaliser, problem.occupied);
     Diis diis(machine.backend);
+    Progress progress(settings.convergence);
     ScfResult result;
     result.density = problem.guess.clone();
 
-    for (double start = timings.total();; start = timings.total()) {
+    for (bool finished = false; !finished;) {
+        const double start = timings.total();
         Fock fock = problem.terms.build(std::span(&result.density, 1), timings);
-        Packed& packed_fock = fock.matrices.front();
-        Matrix matrix = layout.unpack_operator(packed_fock);
-        Cycle cycle{++result.cycles, fock.energy, {}, {}, 0};
-        if (cycle.number > 1) {
-            Residual residual = orbitals.residual(matrix);
-            if (!std::isfinite(residual.gradient_norm)) throw MachineError("the Fock matrix is not a number");
+        const Packed& matrix = fock.matrices.front();
+        Cycle cycle{++result.cycles, fock.energy, {}, {}, 0, false};
+        if (cycle.number == 1) {
+            diis.start_from(matrix.clone());
+        } else {
+            Residual residual = orbitals.residual(layout.unpack_operator(matrix));
             cycle.change = fock.energy - result.energy;
             cycle.gradient_norm = residual.gradient_norm;
-            diis.add(packed_fock.clone(), std::move(residual.commutator));
+            diis.add(matrix.clone(), std::move(residual.commutator));
         }
         result.energy = fock.energy;
-        result.energies = fock.energies;
+        result.energies = std::move(fock.energies);
         machine.lap(timings, "DIIS");
 
-        const bool settled = machine.ranks.agree(has_settled(cycle, settings.convergence));
-        const bool last = cycle.number == settings.max_cycles;
-        if (settled || last) {
-            result.orbital_energies = orbitals.diagonalise(matrix);
+        const Verdict verdict = machine.ranks.agree(progress.judge(cycle));
+        finished = cycle.number == settings.max_cycles;
+        if (verdict == Verdict::settled || finished) {
+            result.orbital_energies = orbitals.diagonalise(layout.unpack_operator(matrix));
             const auto lowest = std::span(result.orbital_energies).first(problem.occupied);
-            const double density_times_fock = machine.backend.dot(result.density, packed_fock);
-            result.converged =
-                settled && machine.ranks.agree(fills_lowest_levels(density_times_fock, lowest, settings.convergence));
+            const bool ground_state =
+                fills_lowest_levels(machine.backend.dot(result.density, matrix), lowest, settings.convergence);
+            result.converged = verdict == Verdict::settled && machine.ranks.agree(ground_state);
+            finished |= result.converged;
         } else {
-            if (cycle.number > 1) matrix = layout.unpack_operator(diis.extrapolate());
-            orbitals.occupy(matrix);
+            orbitals.occupy(layout.unpack_operator(diis.extrapolate()));
         }
-        if (!result.converged && !last) {
+        if (!finished) {
             result.density = layout.pack_density(orbitals.density(), 2);
             machine.reduction.broadcast(result.density);  // degenerate levels could be filled differently on each rank
+            cycle.tightened = verdict == Verdict::stalled && problem.accuracy.tighten();
+        }
+        if (cycle.tightened) {
+            problem.terms.forget();
+            diis.clear();
         }
         machine.lap(timings, "orbitals and density");
         cycle.seconds = timings.total() - start;
         report(cycle);
-        if (result.converged || last) break;
     }
     result.diagonalisations = orbitals.diagonalisations();
     return result;

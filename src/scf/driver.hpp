@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "scf/accuracy.hpp"
 #include "scf/terms.hpp"
 
 namespace hayate {
@@ -19,6 +20,7 @@ struct Cycle {
     double energy;
     std::optional<double> change, gradient_norm;  ///< the guess has neither
     double seconds;
+    bool tightened;  ///< the SCF has stalled, and goes on with a tighter accuracy
 };
 
 struct ScfResult {
@@ -32,6 +34,7 @@ struct ScfResult {
 
 struct ScfProblem {
     Terms& terms;
+    Accuracy& accuracy;  ///< which the terms follow
     const PackedLayout& layout;
     const Matrix& orthogonaliser;
     const Packed& guess;

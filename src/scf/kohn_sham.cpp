@@ -23,10 +23,11 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
       molecule_(model.molecule),
       basis_(molecule_, model.basis_set),
       pairs_(timed("pairs", [&] { return PairList(machine.backend, basis_, machine.share()); })),
-      atoms_(timed("guess", [&] { return Promolecule(machine.backend, basis_, pairs_.layout()); })),
-      grid_(timed("grid", [&] { return Grid(machine.backend, basis_, model.grid, machine.share()); })),
       orthogonaliser_(timed("overlap", [&] { return Orthogonaliser(machine, overlap(), model.overlap_cut); })),
       accuracy_(model.accuracy, orthogonaliser_.least_kept),
+      atoms_(timed("guess", [&] { return Promolecule(machine.backend, basis_, pairs_.layout()); })),
+      grid_(timed("grid",
+                  [&] { return Grid(machine.backend, basis_, accuracy_.applied_to(model.grid), machine.share()); })),
       engine_(pairs_),
       terms_(machine, pairs_.layout()) {
     if (const int orbitals = orthogonaliser_.x.columns(); molecule_.electrons() > 2 * orbitals) {
@@ -39,7 +40,7 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
     terms_.add<OneElectronTerm>(backend, "kinetic", pairs_.one_electron(OneElectronOperator::kinetic));
     terms_.add<OneElectronTerm>(backend, "nuclear attraction", engine_.nuclear_attraction(molecule_.atoms));
     coulomb_ = &terms_.add<CoulombTerm>(backend, engine_, atoms_.density(), accuracy_);
-    xc_ = &terms_.add<XcTerm>(pairs_, grid_, atoms_, model.functional, accuracy_.grid);
+    xc_ = &terms_.add<XcTerm>(pairs_, grid_, atoms_, model.functional, accuracy_);
     if (model.model_potential) xc_->use_model_potential();
     machine.lap(timings, "one-electron integrals");
 }
@@ -51,7 +52,8 @@ Matrix KohnSham::overlap() const {
 }
 
 ScfResult KohnSham::solve(ScfSettings settings, const std::function<void(const Cycle&)>& report) {
-    const ScfProblem problem{terms_, pairs_.layout(), orthogonaliser_.x, atoms_.density(), molecule_.electrons() / 2};
+    const ScfProblem problem{
+        terms_, accuracy_, pairs_.layout(), orthogonaliser_.x, atoms_.density(), molecule_.electrons() / 2};
     return run_scf(machine_, problem, settings, timings_, report);
 }
 

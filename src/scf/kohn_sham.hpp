@@ -56,10 +56,10 @@ private:
     Molecule molecule_;
     Basis basis_;
     PairList pairs_;
-    Promolecule atoms_;
-    Grid grid_;
     Orthogonaliser orthogonaliser_;
     Accuracy accuracy_;
+    Promolecule atoms_;
+    Grid grid_;
     CoulombEngine engine_;
     Terms terms_;
     CoulombTerm* coulomb_ = nullptr;

@@ -1,13 +1,12 @@
 #include "scf/rotation.hpp"
 
 #include <cmath>
-#include <cstdio>
 
 namespace hayate {
 namespace {
 
 /// DIIS goes on as it would with exact eigenvectors once the residual has fallen by this factor.
-const double enough_reduction = std::getenv("RED") ? std::atof(std::getenv("RED")) : 1e-2;
+constexpr double enough_reduction = 1e-2;
 /// The residual of exact eigenvectors is not much smaller.
 constexpr double least_residual = 1e-10;
 /// An iteration that gains less than this is given up: the gap is small for how far the matrix has moved.
@@ -40,7 +39,6 @@ bool Rotation::solve_riccati(const Matrix& fock) {
         backend_.multiply(1, fock.block(occupied_, 0, virtuals_, n), span_, 0, residual.data());
         backend_.multiply(-1, span_.block(occupied_, 0, virtuals_, occupied_), top, 1, residual.data());
         const double size = std::sqrt(backend_.dot(residual.values(), residual.values()));
-        if (std::getenv("VERB")) std::printf("      riccati %d %.2e\n", iteration, size);
         if (iteration == 0) first = size;
         if (size < least_residual) return true;
         if (iteration > 0 && !(size < slowest_rate * last)) return false;
@@ -60,7 +58,6 @@ std::optional<Matrix> Rotation::orthonormalised() const {
         Matrix defect = identity(backend_, occupied_, occupied_);
         backend_.multiply(-1, columns.t(), columns, 1, defect.data());
         const double error = std::sqrt(backend_.dot(defect.values(), defect.values()));
-        if (std::getenv("VERB")) std::printf("      schulz %d %.2e\n", iteration, error);
         Matrix next = columns.clone();
         backend_.multiply(0.5, columns, defect, 1, next.data());
         columns = std::move(next);

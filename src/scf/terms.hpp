@@ -27,6 +27,10 @@ public:
 
     [[nodiscard]] Fock build(std::span<const Packed> densities, Timings& timings);
 
+    void forget() {
+        for (const auto& term : terms_) term->forget();
+    }
+
     /// The seconds that a whole build of one term takes, with its reduction.
     [[nodiscard]] double time_whole_build(Term& term, std::span<const Packed> densities) const;
 

@@ -12,13 +12,13 @@ constexpr double atoms_flops_per_live_function = 30;
 }  // namespace
 
 XcTerm::XcTerm(const PairList& pairs, const Grid& grid, const Promolecule& atoms, Functional functional,
-               Precision precision)
+               const Accuracy& accuracy)
     : backend_(pairs.backend()),
       pairs_(pairs),
       grid_(grid),
       atoms_(atoms),
       functional_(std::move(functional)),
-      precision_(precision) {}
+      accuracy_(accuracy) {}
 
 void XcTerm::use_model_potential() {
     const Buffer gaussians(backend_, atoms_.model_potential(functional_));
@@ -37,10 +37,13 @@ double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
                  grid_.zero_field()};
         flops_.in_double += atoms_flops_per_live_function * grid_.mean_live_functions() * double(points);
     }
-    if (const Packed change = backend_.difference(density, last_->density); backend_.dot(change, change) != 0) {
-        grid_.add_density(layout, change, precision_, last_->grid_density);
-        last_->density = density.clone();
-        flops_ += grid_.flops(precision_);
+    if (Packed change = backend_.difference(density, last_->density); backend_.dot(change, change) != 0) {
+        // What rounding takes from this change stays owed, and is part of the next.
+        if (accuracy_.grid == Precision::mixed)
+            backend_.for_each(Index(change.size()), step::RoundToSingle{change.data()});
+        grid_.add_density(layout, change, accuracy_.grid, last_->grid_density);
+        backend_.add(1, change, last_->density);
+        flops_ += grid_.flops(accuracy_.grid);
     }
 
     const Buffer<XcValue> given = functional_.mix() ? Buffer<XcValue>() : libxc_values(last_->grid_density);
@@ -52,8 +55,8 @@ double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
                                                     last_->potential.data(), potential_change.data()});
     flops_.in_double += functional_flops_per_point * double(points);
 
-    grid_.add_matrix(layout, potential_change, precision_, last_->matrix);
-    flops_ += grid_.flops(precision_);
+    grid_.add_matrix(layout, potential_change, accuracy_.grid, last_->matrix);
+    flops_ += grid_.flops(accuracy_.grid);
     backend_.add(1, last_->matrix, focks.front());
     return backend_.dot(grid_.weights(), energy_density) + (model_ ? backend_.dot(density, model_->matrix) : 0);
 }

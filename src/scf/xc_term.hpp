@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "integrals/pair_list.hpp"
+#include "scf/accuracy.hpp"
 #include "scf/promolecule.hpp"
 #include "scf/term.hpp"
 #include "xc/functional.hpp"
@@ -15,7 +16,7 @@ namespace hayate {
 class XcTerm final : public Term {
 public:
     XcTerm(const PairList& pairs, const Grid& grid, const Promolecule& atoms, Functional functional,
-           Precision precision);
+           const Accuracy& accuracy);
 
     /// Leaves to the grid only what a model potential with an analytic matrix does not cover. Call it before add().
     void use_model_potential();
@@ -45,7 +46,7 @@ private:
     const Grid& grid_;
     const Promolecule& atoms_;
     Functional functional_;
-    Precision precision_;
+    const Accuracy& accuracy_;
     std::optional<Model> model_;
     std::optional<Build> last_;
     Operations flops_;

@@ -15,22 +15,12 @@
 namespace hayate {
 namespace {
 
-double knob(const char* name, double fallback) {
-    const char* v = std::getenv(name);
-    return v ? std::atof(v) : fallback;
-}
-
 struct RadialPoint {
     double r, weight;  ///< the weight holds 4πr²
 };
 
 /// Treutler and Ahlrichs' mapping M4 of Chebyshev points of the second kind: J. Chem. Phys. 102, 346 (1995).
 RadialPoint radial_point(int index, int count, double scale) {
-    if (knob("MK", 0) > 0) {
-        const double x = (index + 0.5) / count, a = knob("MK", 0) * scale, x3 = x * x * x;
-        const double r = -a * std::log(1 - x3);
-        return {r, 4 * pi * r * r * a * 3 * x * x / (1 - x3) / count};
-    }
     const double angle = pi * (index + 1) / (count + 1);
     const double x = -std::cos(angle);
     const double factor = scale / std::log(2.0) * std::pow(1 + x, 0.6);
@@ -40,26 +30,48 @@ RadialPoint radial_point(int index, int count, double scale) {
     return {r, 4 * pi * r * r * dr_dx * std::sin(angle) * pi / (count + 1)};
 }
 
-double radial_scale(int element) { return element == 1 ? knob("XH", 0.8) : knob("XC", 1.0); }
-
-int pruned_size(int element, double r, int full) {
-    const double s = element == 1 ? knob("SH", 1.0) : 1.0;
-    if (r < s * knob("R1", 0.15)) return int(knob("N1", 26));
-    if (r < s * knob("R2", 0.4)) return int(knob("N2", 86));
-    if (r < s * knob("R3", 0.8)) return std::min(full, int(knob("N3", 194)));
-    if (r > knob("R4", 7)) return int(knob("N4", 110));
-    return full;
+/// Hydrogen is smaller than other atoms, and the alkali and alkaline earth metals are larger.
+double radial_scale(int element) {
+    constexpr std::array noble_gases{2, 10, 18, 36, 54, 86};
+    const bool metal =
+        std::ranges::any_of(noble_gases, [&](int gas) { return element == gas + 1 || element == gas + 2; });
+    return element == 1 ? 0.8 : metal ? 1.5 : 1.0;
 }
+
+/// The density is nearly spherical inside the valence shell, which reaches further in with each row of the table.
+/// These radii, in bohr, change the energies of docs/methods.md by about a tenth of the unpruned grids' errors.
+int angular_size(int element, double r, const GridChoice& choice) {
+    if (!choice.pruning) return choice.angular;
+    using Radii = std::array<double, 3>;
+    const Radii inner = element <= 10   ? Radii{0.22, 0.5, 0.9}
+                        : element <= 18 ? Radii{0.12, 0.35, 0.7}
+                                        : Radii{0.07, 0.25, 0.6};
+    constexpr double outer = 6;
+    for (std::size_t zone = 0; zone < inner.size(); ++zone) {
+        if (r < inner[zone]) return choice.pruning->inner[zone];
+    }
+    return r > outer ? choice.pruning->outer : choice.angular;
+}
+
+struct NamedGrid {
+    std::string_view name;
+    int radial, angular;
+    GridChoice::Pruning pruning;
+    double shell_cut;
+};
+
+constexpr std::array<NamedGrid, 3> named_grids{{{"coarse", 50, 194, {{26, 86, 146}, 110}, 1e-6},
+                                                {"fine", 75, 302, {{26, 110, 194}, 194}, 2e-7},
+                                                {"ultrafine", 99, 590, {{50, 194, 434}, 302}, 3e-8}}};
 
 }  // namespace
 
 GridChoice::GridChoice(std::string_view name) {
-    const std::map<std::string, std::pair<int, int>, std::less<>> named{
-        {"coarse", {50, 194}}, {"fine", {75, 302}}, {"ultrafine", {99, 590}}};
-    shell_cut = knob("CUT", 1e-6);
-    if (const auto entry = named.find(name); entry != named.end()) {
-        std::tie(radial, angular) = entry->second;
-        pruned = true;
+    if (const auto* named = std::ranges::find(named_grids, name, &NamedGrid::name); named != named_grids.end()) {
+        radial = named->radial;
+        angular = named->angular;
+        pruning = named->pruning;
+        shell_cut = named->shell_cut;
         return;
     }
     const std::size_t comma = name.find(',');
@@ -79,14 +91,14 @@ GridChoice::GridChoice(std::string_view name) {
 }
 
 std::string GridChoice::description() const {
-    return fmt::format("({},{}) {}", radial, angular, pruned ? "pruned" : "unpruned");
+    return fmt::format("({},{}) {}", radial, angular, pruning ? "pruned" : "unpruned");
 }
 
 AtomicGrid::AtomicGrid(int element, const GridChoice& choice) {
     std::map<int, std::vector<AngularPoint>> rules;
     for (int shell = 0; shell < choice.radial; ++shell) {
         const auto [r, radial_weight] = radial_point(shell, choice.radial, radial_scale(element));
-        const int size = choice.pruned ? pruned_size(element, r, choice.angular) : choice.angular;
+        const int size = angular_size(element, r, choice);
         if (!rules.contains(size)) rules[size] = lebedev_rule(size);
         for (const auto& [direction, weight] : rules[size]) {
             offsets.push_back(r * direction);

@@ -1,6 +1,8 @@
 // The quadrature around one atom: radial shells times Lebedev rules.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,21 +12,28 @@
 namespace hayate {
 
 struct GridChoice {
+    /// The smaller rules of a pruned grid: in three spheres around the nucleus, and far from it.
+    struct Pruning {
+        std::array<int, 3> inner;
+        int outer;
+    };
+
     /// Takes "coarse", "fine", "ultrafine" or "R,A". Throws InputError.
     explicit GridChoice(std::string_view name);
 
     [[nodiscard]] std::string description() const;
 
     int radial = 0, angular = 0;
-    bool pruned = false;
-    /// A shell is alive on a block unless its norm there is known to be under this.
-    double shell_cut = 0;
+    std::optional<Pruning> pruning;
+    /// A shell is alive on a block unless its norm there is known to be under this. Each grid's value keeps that error
+    /// near a hundredth of the quadrature's own.
+    double shell_cut = 1e-8;
 };
 
 struct AtomicGrid {
     AtomicGrid(int element, const GridChoice& choice);
 
-    std::vector<Vec3> offsets;
+    std::vector<Vec3> offsets;  ///< from the nucleus outward
     std::vector<double> weights;
 };
 

@@ -25,8 +25,8 @@ Grid::Grid(Backend& backend, const Basis& basis, const GridPlan& plan, Share sha
     Index shells = 0, functions = 0;
     for (const int index : mine) {
         const GridPlan::Block& block = plan.blocks[index];
-        host_blocks_.push_back(
-            {basis.atom(block.atom).position, shells, functions, int(block.live_shells.size()), block.functions});
+        host_blocks_.push_back({basis.atom(block.atom).position + block.middle, block.middle, shells, functions,
+                                int(block.live_shells.size()), block.functions});
         shells += Index(block.live_shells.size());
         functions += round_up(block.functions, function_padding);
         flops_ += costs[index];

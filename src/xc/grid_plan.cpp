@@ -12,6 +12,8 @@ namespace {
 /// A point is dropped if less than this share of it belongs to its atom.
 constexpr double least_share = 1e-11;
 
+constexpr double core_radius = 0.5;  // bohr
+
 std::vector<Neighbour> sorted_neighbours(const Basis& basis) {
     const int others = basis.atom_count() - 1;
     std::vector<Neighbour> neighbours(Index(basis.atom_count()) * others);
@@ -58,19 +60,16 @@ std::vector<GridPlan::Block> blocks_of_atom(int atom, const AtomPoints& site, co
         const Vec3 at = grid.offsets[i];
         if (shares[i] > least_share) points.push_back({{float(at.x), float(at.y), float(at.z)}, i});
     }
-    // An atom's points run outward. Shells of like density are kept together, so that the crowded points near the
-    // nucleus, which need few functions, do not share blocks with the sparse ones.
-    const double inner = std::getenv("INNER") ? std::atof(std::getenv("INNER")) : 0.5;
-    const auto core =
-        std::ranges::count_if(points, [&](const Candidate& p) { return norm(grid.offsets[p.index]) < inner; }) /
-        block_points * block_points;
-    arrange_in_blocks(std::span(points).subspan(core));
+    // The crowded points near the nucleus need few functions in any order, and stay in their radial shells.
+    const auto in_core = [&](const Candidate& point) { return norm(grid.offsets[point.index]) < core_radius; };
+    const Index core = std::ranges::partition_point(points, in_core) - points.begin();
+    arrange_in_blocks(std::span(points).subspan(core - core % block_points));
 
     std::vector<GridPlan::Block> blocks;
     std::vector<Vec3> offsets;
     std::vector<int> live;
     for (std::size_t first = 0; first < points.size(); first += block_points) {
-        GridPlan::Block block{atom, {}, {}, 0};
+        GridPlan::Block block{atom, {}, {}, {}, 0};
         block.points.reserve(block_points);
         offsets.clear();
         live.clear();
@@ -81,7 +80,9 @@ std::vector<GridPlan::Block> blocks_of_atom(int atom, const AtomPoints& site, co
             offsets.push_back(grid.offsets[i]);
             volume += std::abs(block.points.back().weight);
         }
-        block.functions = screen.find_live(site.position, offsets, volume, live);
+        for (const Vec3 offset : offsets) block.middle = block.middle + (1.0 / double(offsets.size())) * offset;
+        for (Vec3& offset : offsets) offset = offset - block.middle;
+        block.functions = screen.find_live(site.position + block.middle, offsets, volume, live);
         block.live_shells = live;
         if (block.functions > 0) blocks.push_back(std::move(block));
     }

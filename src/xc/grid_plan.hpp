@@ -17,6 +17,7 @@ struct GridPlan {
     };
     struct Block {
         int atom;
+        Vec3 middle;  ///< from the atom
         std::vector<Point> points;
         std::vector<int> live_shells;
         int functions;

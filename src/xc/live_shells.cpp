@@ -45,12 +45,10 @@ ShellScreen::ShellScreen(const Basis& basis, double cut) : cut_(cut) {
 }
 
 int ShellScreen::find_live(Vec3 origin, std::span<const Vec3> offsets, double volume, std::vector<int>& live) const {
-    Vec3 middle;
-    for (const Vec3 offset : offsets) middle = middle + (1.0 / double(offsets.size())) * offset;
     alignas(64) float x[block_points], y[block_points], z[block_points];
     double squared_radius = 0;
     for (std::size_t p = 0; p < block_points; ++p) {
-        const Vec3 point = offsets[std::min(p, offsets.size() - 1)] - middle;
+        const Vec3 point = offsets[std::min(p, offsets.size() - 1)];
         x[p] = float(point.x), y[p] = float(point.y), z[p] = float(point.z);
         squared_radius = std::max(squared_radius, squared_norm(point));
     }
@@ -59,7 +57,7 @@ int ShellScreen::find_live(Vec3 origin, std::span<const Vec3> offsets, double vo
 
     int functions = 0;
     for (const Site& site : sites_) {
-        const Vec3 atom = (site.position - origin) - middle;
+        const Vec3 atom = site.position - origin;
         const Envelopes& envelopes = *site.envelopes;
         if (envelopes.of_any_shell[step_of(norm(atom) - radius)] <= least_square) continue;
         const auto ax = float(atom.x), ay = float(atom.y), az = float(atom.z);

@@ -14,7 +14,8 @@ public:
     ShellScreen(const Basis& basis, double cut);
 
     /// Appends, ascending, the shells whose norm on the block may pass the cut, and returns their functions' number.
-    /// The points are at most `block_points` offsets from `origin`, and `volume` is the sum of their weights.
+    /// The points are at most `block_points` offsets from their middle, `origin`, and `volume` is the sum of their
+    /// weights.
     int find_live(Vec3 origin, std::span<const Vec3> offsets, double volume, std::vector<int>& live) const;
 
 private:

@@ -16,6 +16,12 @@ struct Combine {
     HAYATE_HD void operator()(Index i) const { result[i] = a * x[i] + b * y[i]; }
 };
 
+struct RoundToSingle {
+    double* values;
+
+    HAYATE_HD void operator()(Index i) const { values[i] = float(values[i]); }
+};
+
 struct ScaleColumns {
     double* matrix;
     int rows;

@@ -67,7 +67,8 @@ struct AddGaussianPotential {
             const double shrink = 1 / (1 + gaussians[g].exponent * bra.inverse_exponent);
             const double alpha = gaussians[g].exponent * shrink;
             if (alpha * squared_norm(r) > Gaussian::negligible_exponent) continue;
-            const double value = gaussians[g].coefficient * shrink * std::sqrt(shrink) * std::exp(-alpha * squared_norm(r));
+            const double value =
+                gaussians[g].coefficient * shrink * std::sqrt(shrink) * std::exp(-alpha * squared_norm(r));
             double h[3][max_pair_l + 1];
             for (int axis = 0; axis < 3; ++axis) gaussian_derivatives(bra.l, -2 * alpha, r[axis], 1.0, h[axis]);
             for_each_hermite(bra.l, [&](int t, int u, int v) {

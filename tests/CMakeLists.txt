@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+# Open MPI's own settings, which other MPIs ignore: tests may run as root, and on fewer cores than ranks.
+set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1)
+set(launcher env ${mpi_environment} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+
+function(hayate_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE hayate_app GTest::gmock)
+endfunction()
+
+hayate_test_program(unit_tests
+  basis_library_test.cpp coulomb_test.cpp functional_test.cpp kernels_test.cpp lebedev_test.cpp molecule_test.cpp
+  options_test.cpp reference_integrals.cpp scf_test.cpp text_test.cpp xc_test.cpp xyz_test.cpp)
+target_link_libraries(unit_tests PRIVATE GTest::gtest_main LIBXC)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+hayate_test_program(program_tests program_test.cpp)
+target_link_libraries(program_tests PRIVATE GTest::gtest_main nlohmann_json::nlohmann_json)
+list(JOIN launcher " " launcher_text)
+target_compile_definitions(program_tests PRIVATE
+  HAYATE_PROGRAM="$<TARGET_FILE:hayate>" HAYATE_MPIEXEC="${launcher_text}")
+add_dependencies(program_tests hayate)
+gtest_discover_tests(program_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+hayate_test_program(mpi_tests mpi/communicator_test.cpp mpi/main.cpp mpi/scalapack_test.cpp)
+foreach(ranks 1 2 3 4)
+  add_test(NAME Mpi.On${ranks}Ranks COMMAND ${launcher} ${ranks} $<TARGET_FILE:mpi_tests>)
+endforeach()

@@ -1,0 +1,75 @@
+// Small molecules, and shortcuts to calculations on them.
+#pragma once
+
+#include <random>
+
+#include "core/units.hpp"
+#include "io/basis_library.hpp"
+#include "scf/kohn_sham.hpp"
+
+namespace hayate::support {
+
+inline Molecule in_angstrom(std::vector<Atom> atoms, int charge = 0) {
+    for (Atom& atom : atoms) atom.position = (1 / angstrom_per_bohr) * atom.position;
+    return {std::move(atoms), charge};
+}
+
+inline Molecule water() {
+    return in_angstrom({{8, {0.01, -0.02, 0.12}}, {1, {0.05, 0.76, -0.47}}, {1, {-0.03, -0.75, -0.48}}});
+}
+
+/// `count` water molecules in a crooked row, `spacing` bohr apart.
+inline Molecule waters(int count, double spacing) {
+    Molecule row;
+    for (int i = 0; i < count; ++i) {
+        for (const Atom& atom : water().atoms)
+            row.atoms.push_back({atom.element, atom.position + Vec3{spacing * i, 0.3 * i, 0.9 * (i % 2)}});
+    }
+    return row;
+}
+
+inline BasisSet basis_for(const Molecule& molecule, const std::string& name,
+                          AngularForm form = AngularForm::by_family) {
+    return load_basis(name, molecule.elements(), form);
+}
+
+inline KohnShamModel model_of(const Molecule& molecule, const std::string& method, const std::string& basis,
+                              const std::string& grid, Precision precision = Precision::mixed) {
+    return {molecule, basis_for(molecule, basis), Functional(method), GridChoice(grid), {precision, 1e-8, {}, {}}};
+}
+
+struct Solution {
+    bool converged;
+    int diagonalisations, dropped;
+    double energy;
+    Properties properties;
+};
+
+inline Solution solve(const Machine& machine, const KohnShamModel& model) {
+    Timings timings;
+    KohnSham calculation(machine, model, timings);
+    const ScfResult result = calculation.solve({model.accuracy.convergence}, [](const Cycle&) {});
+    return {result.converged, result.diagonalisations, calculation.orthogonaliser().dropped, result.energy,
+            calculation.properties(result)};
+}
+
+inline std::vector<double> random_symmetric(std::size_t n, double size, unsigned seed) {
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<double> uniform(-size, size);
+    std::vector<double> matrix(n * n);
+    for (std::size_t i = 0; i < n; ++i) {
+        for (std::size_t j = 0; j <= i; ++j) matrix[i * n + j] = matrix[j * n + i] = uniform(random);
+    }
+    return matrix;
+}
+
+inline Packed pack_density(const PairList& pairs, const std::vector<double>& dense) {
+    const int n = pairs.layout().functions();
+    return pairs.layout().pack_density(Matrix(Buffer(pairs.backend(), dense), n, n));
+}
+
+inline std::vector<double> dense(const PairList& pairs, const Packed& matrix) {
+    return pairs.layout().unpack_operator(matrix).values().download();
+}
+
+}  // namespace hayate::support
