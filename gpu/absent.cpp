@@ -1,4 +1,4 @@
-// Stands in for the GPU back end in a build without CUDA.
+// For a build without CUDA.
 #include "core/errors.hpp"
 #include "gpu/gpu.hpp"
 

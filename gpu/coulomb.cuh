@@ -45,7 +45,7 @@ __global__ void __launch_bounds__(tiles_per_block* warp_size)
             const int count = min(staged, end - first);
             __syncwarp();
             if (lane < count) {
-                const Quad<Real>* record = records + Index(first + lane) * ket_quads(ket_l);
+                const Quad<Real>* record = records + (Index(first) + lane) * ket_quads(ket_l);
                 stage[lane][0] = local_ket(record, tile);
                 for (int q = 0; q < density_quads(ket_l); ++q) stage[lane][1 + q] = record[ket_header_quads + q];
             }

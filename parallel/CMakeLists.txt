@@ -2,7 +2,7 @@ hayate_layer(parallel
   SOURCES mpi.cpp placement.cpp scalapack.cpp
   USES hayate_backend
   PRIVATE SCALAPACK MPI::MPI_CXX LAPACK::LAPACK)
-if(HAYATE_WITH_CUDA)
+if(TARGET NCCL)
   target_sources(hayate_parallel PRIVATE nccl.cpp)
   target_link_libraries(hayate_parallel PRIVATE NCCL CUDA::cudart_static)
 else()

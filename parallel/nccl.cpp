@@ -48,6 +48,8 @@ private:
 
 }  // namespace
 
+bool built_with_nccl() { return true; }
+
 std::unique_ptr<Reduction> make_nccl_reduction(const Communicator& ranks, void* stream) {
     return std::make_unique<NcclReduction>(ranks, static_cast<cudaStream_t>(stream));
 }

@@ -21,9 +21,9 @@ TEST_P(Scf, EnergiesAndDipolesMatchPySCF) {
         {water(), "pbe", "cc-pvtz", -76.372477666, {-0.0004894, 0.0218741, -0.7405188}},
         {water(), "gga_x_rpbe+gga_c_pbe_sol", "def2-svp", -76.404296304, {-0.0005911, 0.0205389, -0.7544477}},
         {in_angstrom({{8, {}}, {1, {0, 0, 0.97}}}, -1), "pw91", "def2-svpd", -75.728935715, {0, 0, 0.3408195}},
-        {{{{10, {}}}}, "pbe", "cc-pvqz", -128.860302638, {}},
-        {{{{11, {}}}, 1}, "blyp", "def2-tzvp", -162.081797883, {}},
-        {in_angstrom({{30, {}}, {8, {0, 0, 1.7}}}), "bp86", "def2-svp", -1854.439641580, {0, 0, -1.9409405}}};
+        {in_angstrom({{10, {}}}), "pbe", "cc-pvqz", -128.860302638, {}},
+        {in_angstrom({{11, {}}}, 1), "blyp", "def2-tzvp", -162.081797883, {}},
+        {in_angstrom({{30, {}}, {8, {0, 0, 1.7}}}), "pbe", "def2-svp", -1853.834333619, {0, 0, -1.9628075}}};
     for (const Case& c : cases) {
         SCOPED_TRACE(c.method + "/" + c.basis);
         KohnShamModel model = model_of(c.molecule, c.method, c.basis, "150,974");

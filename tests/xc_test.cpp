@@ -115,12 +115,12 @@ TEST_P(Xc, GradientsGiveTheKineticEnergy) {
 TEST_P(Xc, FreeAtomsHoldTheirElectronsAndMatchTheirMatrix) {
     const Molecule molecule{{{26, {}}, {8, {0, 0.5, 3}}, {3, {4, 0, 0}}}};
     for (const AngularForm form : {AngularForm::spherical, AngularForm::cartesian}) {
-        const System system(backend(), molecule, basis_for(molecule, "def2-svp", form), "coarse");
+        const System system(backend(), molecule, basis_for(molecule, "def2-svp", form), "40,110");
         EXPECT_NEAR(backend().dot(system.atoms.density(), system.pairs.one_electron(OneElectronOperator::overlap)), 37,
                     1e-8);
         Field field = system.grid.zero_field();
         system.grid.add_density(system.pairs.layout(), system.atoms.density(), Precision::double_only, field);
-        EXPECT_LT(largest_difference(field.download(), system.atoms.density_on(system.grid).download()), 1e-4);
+        EXPECT_LT(largest_difference(field.download(), system.atoms.density_on(system.grid).download()), 1e-5);
     }
 }
 

@@ -67,7 +67,7 @@ void Hardware::choose_backend(const Options& options) {
 }
 
 void Hardware::choose_reduction(ReductionChoice choice) {
-    if (choice == ReductionChoice::automatic && gpu_ != nullptr && ranks_.size() > 1) {
+    if (choice == ReductionChoice::automatic && gpu_ != nullptr && ranks_.size() > 1 && built_with_nccl()) {
         const std::vector<std::string> cards = ranks_.gather(gpu_->uuid());
         if (std::set(cards.begin(), cards.end()).size() == cards.size()) choice = ReductionChoice::nccl;
     }

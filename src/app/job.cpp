@@ -7,39 +7,12 @@
 
 #include "app/hardware.hpp"
 #include "app/log.hpp"
+#include "app/model.hpp"
 #include "app/qcschema.hpp"
-#include "io/geometry.hpp"
 #include "io/output_file.hpp"
 
 namespace hayate {
 namespace {
-
-Molecule read_molecule(const Options& options) {
-    Molecule molecule = read_geometry(options.input);
-    molecule.charge = options.charge.value_or(molecule.charge);
-    molecule.multiplicity = options.multiplicity.value_or(molecule.multiplicity);
-    try {
-        check_electrons(molecule);
-        if (molecule.multiplicity > 1) {
-            throw InputError(
-                fmt::format("multiplicity {} is not supported yet: only closed shells are", molecule.multiplicity));
-        }
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", options.input.string(), error.what()));
-    }
-    return molecule;
-}
-
-KohnShamModel read_model(const Options& options) {
-    const Molecule molecule = read_molecule(options);
-    return {molecule,
-            load_basis(options.basis, molecule.elements(), options.angular_form),
-            Functional(options.method),
-            GridChoice(options.grid),
-            {options.precision, options.convergence, options.coulomb_skip, options.coulomb_double},
-            options.overlap_cut,
-            options.model_potential};
-}
 
 double largest_over(const Communicator& ranks, double value) {
     std::vector<double> values(ranks.size());

@@ -31,8 +31,7 @@ Json by_name(const std::vector<NamedValue>& values) {
     Json object = Json::object();
     for (const auto& [name, value] : values) {
         std::string key = lower_case(name);
-        std::ranges::replace_if(
-            key, [](char c) { return c == ' ' || c == '-'; }, '_');
+        std::ranges::replace_if(key, [](char c) { return c == ' ' || c == '-'; }, '_');
         object[key] = value;
     }
     return object;

@@ -17,7 +17,7 @@ struct Share {
     [[nodiscard]] std::vector<int> of(std::span<const double> costs) const {
         std::vector<int> order(costs.size());
         std::iota(order.begin(), order.end(), 0);
-        std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return costs[a] > costs[b]; });
+        std::ranges::stable_sort(order, [&](int a, int b) { return costs[a] > costs[b]; });
 
         using Load = std::pair<double, int>;
         std::priority_queue<Load, std::vector<Load>, std::greater<>> loads;

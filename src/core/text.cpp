@@ -109,8 +109,7 @@ std::string suggestion(std::string_view typed, std::span<const std::string> vali
 std::string in_quotes(std::string_view text) {
     constexpr std::size_t longest = 60;
     std::string shown(text.substr(0, longest));
-    std::ranges::replace_if(
-        shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+    std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
     return '\'' + shown + (text.size() > longest ? "...'" : "'");
 }
 

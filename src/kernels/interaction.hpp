@@ -48,7 +48,7 @@ HAYATE_INLINE void radial_derivatives(const Separation<T>& apart, const Quad<Rea
     g[L] = TablePlace<T>(t).read(tables, table, 0);
     if constexpr (L > 0) {
         // F_n = (2T F_n+1 + exp(-T)) / (2n + 1), with the tables' 2/√π as a shift of the exponent.
-        const T half_exp = Math<T>::exp2(t * Real(-1.442695040888963407) - Real(0.825748064736159399));
+        const T half_exp = Math<T>::exp2(t * Real(-std::numbers::log2e) - Real(0.825748064736159399));
         up_to(Int<L - 1>{}, [&](auto i) HAYATE_LAMBDA {
             constexpr int n = L - 1 - decltype(i)::value;
             g[n] = (t * g[n + 1] + half_exp) * Real(2.0 / (2 * n + 1));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <numbers>
 #include <type_traits>
 
 #include "kernels/unroll.hpp"
@@ -27,6 +28,15 @@ template <class Real>
 struct alignas(16) Quad {
     Real at[4];
 };
+
+/// std::bit_cast for both back ends.
+template <class To, class From>
+HAYATE_INLINE To bits_as(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    std::memcpy(&to, &from, sizeof to);
+    return to;
+}
 
 template <class T>
 HAYATE_INLINE T exact_exp2(T x);
@@ -53,27 +63,17 @@ struct Math {
 
     /// 2^n, where `rounded` is n + rounder.
     HAYATE_INLINE static T power_of_two(T rounded) {
-        const Bits result = (bits(rounded) + std::numeric_limits<T>::max_exponent - 1) << fraction_bits<T>;
-        T power;
-        std::memcpy(&power, &result, sizeof power);
-        return power;
+        return bits_as<T>((bits_as<Bits>(rounded) + std::numeric_limits<T>::max_exponent - 1) << fraction_bits<T>);
     }
 
     /// Loads quads[n * stride], where `rounded` is n + rounder and n is under 65,536.
     HAYATE_INLINE static void look_up(const Quad<Real>* quads, int stride, T rounded, T* four) {
-        const Quad<Real>* address = quads + static_cast<int>(bits(rounded) & 0xffffU) * stride;
+        const Quad<Real>* address = quads + static_cast<int>(bits_as<Bits>(rounded) & 0xffffU) * stride;
 #ifdef __CUDA_ARCH__
         __builtin_assume(__isGlobal(address));
 #endif
         const Quad<Real> quad = *address;
         up_to(Int<3>{}, [&](auto i) HAYATE_LAMBDA { four[i] = quad.at[i]; });
-    }
-
-private:
-    HAYATE_INLINE static Bits bits(T x) {
-        Bits result;
-        std::memcpy(&result, &x, sizeof result);
-        return result;
     }
 };
 
@@ -83,7 +83,7 @@ using RealOf = typename Math<T>::Real;
 /// (ln 2)^n / n!
 constexpr double exp2_taylor_term(int n) {
     double term = 1;
-    for (int i = 1; i <= n; ++i) term *= 0.693147180559945309417 / i;
+    for (int i = 1; i <= n; ++i) term *= std::numbers::ln2 / i;
     return term;
 }
 
@@ -105,13 +105,21 @@ HAYATE_INLINE T exact_exp2(T x) {
     return sum * Math<T>::power_of_two(rounded);
 }
 
+/// The nearest number that a float can hold. GCC 12 drops the plain double(float(x)) where it vectorises it.
+HAYATE_INLINE double rounded_to_single(double x) {
+    constexpr std::uint64_t last_place = 1ULL << (fraction_bits<double> - fraction_bits<float>);
+    return bits_as<double>((bits_as<std::uint64_t>(x) + last_place / 2) & ~(last_place - 1));
+}
+
 /// A double as two Reals. In single precision `low` holds what rounding would lose.
 template <class Real>
 struct Split {
     Real high, low;
 
     Split() = default;
-    HAYATE_INLINE explicit Split(double x) : high(Real(x)), low(Real(x - double(Real(x)))) {}
+    HAYATE_INLINE explicit Split(double x)
+        : high(Real(is_single<Real> ? rounded_to_single(x) : x)),
+          low(Real(is_single<Real> ? x - rounded_to_single(x) : 0)) {}
 
     /// The product, rounded once, and so free of the bias that a rounded constant would give it.
     template <class T>

@@ -40,9 +40,10 @@ void Accuracy::derive() {
     // What is skipped is noise in the orbital gradient, which must fall under the square root of the convergence.
     const double skip = tightening_ * std::min(1.0, std::sqrt(request_.convergence / usual_convergence));
     const double double_above = mixed && tightening_ >= all_in_double ? tightening_ : 0;
-    atoms = {skip * usual_for_atoms.skip, double_above * usual_for_atoms.double_above};
     change = {request_.coulomb_skip.value_or(skip * usual_for_change.skip),
               request_.coulomb_double.value_or(double_above * usual_for_change.double_above)};
+    atoms = {std::min(change.skip, skip * usual_for_atoms.skip),
+             std::min(change.double_above, double_above * usual_for_atoms.double_above)};
     grid = mixed && tightening_ >= grid_in_double ? Precision::mixed : Precision::double_only;
 }
 

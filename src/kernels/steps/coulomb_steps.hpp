@@ -9,8 +9,7 @@ namespace hayate {
 using KetKey = std::uint16_t;
 
 HAYATE_INLINE KetKey ket_key(int l, float weight) {
-    std::uint32_t bits = 0;
-    std::memcpy(&bits, &weight, sizeof bits);
+    const auto bits = bits_as<std::uint32_t>(weight);
     return KetKey((std::uint32_t(l) << 12U) | (0xfffU - ((bits >> 19U) & 0xfffU)));
 }
 
@@ -33,7 +32,7 @@ struct HermiteDensity {
     HAYATE_HD void operator()(Index i) const {
         const Distribution ket = pairs.distributions[i];
         Quad<double>* record = records + layout.record(ket.l, int(i));
-        double* hermite = reinterpret_cast<double*>(record + ket_header_quads);
+        auto* hermite = reinterpret_cast<double*>(record + ket_header_quads);
         const Product product(pairs, ket);
         product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
             const double weight = factor * density[place];
@@ -74,7 +73,11 @@ struct GatherKets {
             doubles[to + q] = quad;
             singles[to + q] = {{float(quad.at[0]), float(quad.at[1]), float(quad.at[2]), float(quad.at[3])}};
         }
-        for (int axis = 0; axis < 3; ++axis) singles[to + 1].at[axis] = Split<float>(record[0].at[axis]).low;
+        for (int axis = 0; axis < 3; ++axis) {
+            const Split<float> coordinate(record[0].at[axis]);
+            singles[to].at[axis] = coordinate.high;
+            singles[to + 1].at[axis] = coordinate.low;
+        }
     }
 };
 

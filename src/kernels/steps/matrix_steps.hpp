@@ -1,6 +1,7 @@
 // Steps over the elements of column-major matrices.
 #pragma once
 
+#include "kernels/math.hpp"
 #include "kernels/packed.hpp"
 
 namespace hayate::step {
@@ -19,7 +20,7 @@ struct Combine {
 struct RoundToSingle {
     double* values;
 
-    HAYATE_HD void operator()(Index i) const { values[i] = float(values[i]); }
+    HAYATE_HD void operator()(Index i) const { values[i] = rounded_to_single(values[i]); }
 };
 
 struct ScaleColumns {

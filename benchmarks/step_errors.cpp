@@ -1,0 +1,89 @@
+// The error of each step of a whole Fock build, at a converged density, against double precision without screening.
+// It takes the program's own command line.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "app/hardware.hpp"
+#include "app/model.hpp"
+
+namespace hayate {
+namespace {
+
+struct Build {
+    double energy;
+    std::vector<double> matrix;
+
+    [[nodiscard]] std::string errors(const Build& exact) const {
+        double largest = 0;
+        for (std::size_t i = 0; i < matrix.size(); ++i)
+            largest = std::max(std::abs(matrix[i] - exact.matrix[i]), largest);
+        return fmt::format("{:+.1e} | {:.1e}", energy - exact.energy, largest);
+    }
+};
+
+void measure(const Options& options) {
+    const KohnShamModel model = read_model(options);
+    const SingleRank alone;
+    const Hardware hardware(options, alone, nullptr, 0);
+    const Machine machine = hardware.machine();
+    Timings timings;
+    KohnSham calculation(machine, model, timings);
+    const Packed density = calculation.solve({}, [](const Cycle&) {}).density;
+
+    const PairList& pairs = calculation.pairs();
+    const Promolecule atoms(machine.backend, calculation.basis(), pairs.layout());
+    const CoulombEngine engine(pairs);
+    const auto build = [&](Term& term) {
+        Packed matrix = pairs.layout().zeros();
+        const double energy = term.add(std::span(&density, 1), std::span(&matrix, 1));
+        return Build{energy, matrix.download()};
+    };
+
+    Accuracy accuracy = calculation.accuracy();
+    CoulombTerm coulomb(machine.backend, engine, atoms.density(), accuracy);
+    accuracy.atoms = accuracy.change = {0, 0};
+    const Build exact = build(coulomb);
+    const double all = coulomb.whole_build_quartets().in_double;
+    fmt::print(
+        "| skip | double above | computed | in single | energy | largest element |\n|---|---|---|---|---|---|\n");
+    const std::vector<CoulombThresholds> rows{{1e-8, 0},     {1e-9, 0},     {1e-10, 0},    {1e-11, 0},
+                                              {1e-10, 1e-4}, {1e-10, 1e-3}, {1e-10, 1e-2}, {1e-10, 1e9}};
+    for (const CoulombThresholds row : rows) {
+        accuracy.change = row;
+        accuracy.atoms = {row.skip / 10, row.double_above / 100};  // the defaults' proportions
+        coulomb.forget();
+        const std::string errors = build(coulomb).errors(exact);
+        const Operations quartets = coulomb.whole_build_quartets();
+        fmt::print("| {:.0e} | {:.0e} | {:.1f}% | {:.1f}% | {} |\n", row.skip, row.double_above,
+                   100 * (quartets.in_single + quartets.in_double) / all, 100 * quartets.single_share(), errors);
+    }
+
+    fmt::print(
+        "\n| XC in single precision | energy | largest element | energy of the split, in double "
+        "|\n|---|---|---|---|\n");
+    double plain = 0;
+    for (const bool split : {false, true}) {
+        XcTerm xc(pairs, calculation.grid(), atoms, model.functional, accuracy);
+        if (split) xc.use_model_potential();
+        accuracy.grid = Precision::double_only;
+        const Build in_double = build(xc);
+        if (!split) plain = in_double.energy;
+        accuracy.grid = Precision::mixed;
+        xc.forget();
+        fmt::print("| {} the model potential | {} | {:+.1e} |\n", split ? "with" : "without",
+                   build(xc).errors(in_double), in_double.energy - plain);
+    }
+}
+
+}  // namespace
+}  // namespace hayate
+
+int main(int argc, char** argv) try {
+    if (const auto options = hayate::parse_options(argc, argv, std::cout)) hayate::measure(*options);
+    return 0;
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it, which run in the project's root.
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt-get here: docs/building.md says how to build with plain CMake." >&2
+        return 1
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${Status}' "$package" 2>/dev/null) == *"ok installed" ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# Puts nvcc on PATH if there is one. A machine with a card but no toolkit gets conda-forge's, in build/cuda.
+find_cuda() {
+    PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+    if command -v nvcc >/dev/null || ! command -v nvidia-smi >/dev/null; then
+        return 0
+    fi
+    if [[ ! -x build/cuda/bin/nvcc ]]; then
+        if ! command -v micromamba >/dev/null; then
+            echo "This machine has a GPU but no CUDA toolkit, so the build is for CPUs only." >&2
+            echo "Install the toolkit or micromamba, remove build/, and run this again." >&2
+            return 0
+        fi
+        # Every driver since 525 runs CUDA 12's code.
+        micromamba create -q -y -p "$PWD/build/cuda" -c conda-forge --override-channels 'cuda-version=12.9' \
+            cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcublas-dev libcusolver-dev nccl
+    fi
+    export CUDACXX=$PWD/build/cuda/bin/nvcc NCCL_ROOT=$PWD/build/cuda
+}
+
+# Installs what is missing and builds. The arguments go to CMake.
+build_hayate() {
+    install_packages g++ cmake make libopenblas-openmp-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev \
+        libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev
+    find_cuda
+    cmake -S . -B build "$@"
+    # The largest files take 2 GB each to compile.
+    local cores by_memory
+    cores=$(nproc)
+    by_memory=$(awk '/MemTotal/ {print int($2 / 2500000) + 1}' /proc/meminfo)
+    cmake --build build -j $((cores < by_memory ? cores : by_memory))
+}

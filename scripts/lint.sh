@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Runs the linters on all code, and has QCElemental validate the JSON result. Run scripts/test.sh first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/common.sh
+
+install_packages git clang-format-19 clang-tidy-19 libomp-19-dev shellcheck python3-venv
+[[ -x .venv/bin/python ]] || /usr/bin/python3 -m venv .venv
+.venv/bin/pip install -q -r scripts/requirements-lint.txt
+
+files() { git ls-files -z --cached --others --exclude-standard "$@"; }
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs -0 clang-format-19 --dry-run -Werror
+files '*.sh' .ci/run | xargs -0 shellcheck -x
+.venv/bin/ruff check
+.venv/bin/ruff format --check
+.venv/bin/mypy scripts benchmarks
+.venv/bin/python tests/validate_result.py build/hayate
+.venv/bin/python scripts/tidy.py build

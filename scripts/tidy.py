@@ -1,0 +1,49 @@
+"""Runs clang-tidy on each C++ and CUDA source of a build folder, once: tidy.py BUILD [FILE...]."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def clang_flags(source: Path, command: str, build: Path) -> list[str]:
+    """The macros and include paths of a GCC or nvcc command."""
+    words = shlex.split(command.replace("-isystem=", "-isystem").replace("-isystem ", "-isystem"))
+    flags = ["-std=c++20", "-fopenmp", *(word for word in words if word.startswith(("-D", "-I", "-isystem", "-march")))]
+    if source.suffix == ".cu":
+        toolkit = Path(next(word for word in words if word.endswith("nvcc"))).parent.parent
+        # Clang 19 still includes a header that CUDA 13 has dropped.
+        dropped = build / "tidy" / "texture_fetch_functions.h"
+        dropped.parent.mkdir(exist_ok=True)
+        dropped.touch()
+        flags += [f"-idirafter{dropped.parent}", f"-isystem{toolkit / 'include' / 'cccl'}"]
+        flags += ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version"]
+    return flags
+
+
+def tidy(source: Path, command: str, build: Path) -> bool:
+    arguments = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--"]
+    job = subprocess.run(arguments + clang_flags(source, command, build), capture_output=True, text=True, check=False)
+    if job.returncode != 0:
+        print(job.stdout + job.stderr, flush=True)
+    return job.returncode == 0
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    chosen = [Path(name).resolve() for name in sys.argv[2:]]
+    commands = {Path(e["file"]): e["command"] for e in json.loads((build / "compile_commands.json").read_text())}
+    sources = chosen or [source for source in commands if build not in source.parents]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        passed = list(pool.map(lambda source: tidy(source, commands[source], build), sources))
+    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
+    return 0 if passed and all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

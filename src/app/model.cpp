@@ -1,0 +1,40 @@
+#include "app/model.hpp"
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+#include "io/geometry.hpp"
+
+namespace hayate {
+namespace {
+
+Molecule read_molecule(const Options& options) {
+    Molecule molecule = read_geometry(options.input);
+    molecule.charge = options.charge.value_or(molecule.charge);
+    molecule.multiplicity = options.multiplicity.value_or(molecule.multiplicity);
+    try {
+        check_electrons(molecule);
+        if (molecule.multiplicity > 1) {
+            throw InputError(
+                fmt::format("multiplicity {} is not supported yet: only closed shells are", molecule.multiplicity));
+        }
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", options.input.string(), error.what()));
+    }
+    return molecule;
+}
+
+}  // namespace
+
+KohnShamModel read_model(const Options& options) {
+    const Molecule molecule = read_molecule(options);
+    return {molecule,
+            load_basis(options.basis, molecule.elements(), options.angular_form),
+            Functional(options.method),
+            GridChoice(options.grid),
+            {options.precision, options.convergence, options.coulomb_skip, options.coulomb_double},
+            options.overlap_cut,
+            options.model_potential};
+}
+
+}  // namespace hayate
