@@ -32,7 +32,13 @@ def main() -> None:
             ours = run([options.program, *Job(name, "pbe", "def2-svp").arguments(options.molecules), "--device", "cpu"])
             seconds, energy, points = run_pyscf(options.molecules / f"{name}.xyz")
             times = [f"{ours['process_s']:.1f}", f"{seconds:.1f}", f"{seconds / ours['process_s']:.1f}×"]
-            yield [name, ours["functions"], f"{ours['grid_points']} / {points}", *times, f"{ours['energy'] - energy:+.1e}"]
+            yield [
+                name,
+                ours["functions"],
+                f"{ours['grid_points']} / {points}",
+                *times,
+                f"{ours['energy'] - energy:+.1e}",
+            ]
 
     print(f"{lib.num_threads()} threads\n")
     print_table(["molecule", "functions", "points", "Hayate / s", "PySCF / s", "ratio", "difference / hartree"], rows())

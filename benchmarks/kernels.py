@@ -18,7 +18,7 @@ SHARES = {
 
 def kind(kernel: str, by_class: bool) -> str:
     """The kernel's name and precision, or the step's name."""
-    name = re.sub(r"\w+::|\(int\)|<unnamed>::|^void ", "", kernel).split("(")[0]
+    name = re.sub(r"<?unnamed>::|\w+::|\(int\)|^void ", "", kernel).split("(")[0]
     if name.startswith("run_step"):
         return name.removeprefix("run_step<").removesuffix(">")
     return name if by_class else re.sub(r",.*", ">", name)

@@ -7,14 +7,14 @@ from typing import Any
 from jobs import JOBS, parser, print_table, run
 
 STEPS = {
-    "pairs": ["pairs"],
-    "grid": ["grid"],
-    "overlap": ["overlap"],
-    "Coulomb": ["coulomb"],
-    "XC": ["exchange_correlation"],
-    "orbitals": ["orbitals_and_density"],
-    "the rest": ["guess", "one_electron_integrals", "other_terms", "sums_over_ranks", "diis"],
+    "pairs": "pairs",
+    "overlap": "overlap",
+    "grid": "grid",
+    "Coulomb": "coulomb",
+    "XC": "exchange_correlation",
+    "orbitals": "orbitals_and_density",
 }
+LABELS = [*STEPS, "the rest"]
 Result = dict[str, Any]
 
 
@@ -23,7 +23,8 @@ def seconds(result: Result) -> tuple[float, float, float]:
 
 
 def by_step(result: Result) -> list[float]:
-    return [sum(result["timings"]["steps"][key] for key in keys) for keys in STEPS.values()]
+    steps = [result["timings"]["steps"][key] for key in STEPS.values()]
+    return [*steps, result["timings"]["scf_s"] - sum(steps)]
 
 
 def plot(results: list[Result], ratios: list[list[float]], path: Path) -> None:
@@ -37,7 +38,7 @@ def plot(results: list[Result], ratios: list[list[float]], path: Path) -> None:
     left.set(yticks=places, yticklabels=[job.name for job in JOBS], xlabel="times as fast as GPU4PySCF")
     left.invert_yaxis()
     shares = [[100 * s / sum(by_step(result)) for s in by_step(result)] for result in results]
-    for i, label in enumerate(STEPS):
+    for i, label in enumerate(LABELS):
         right.barh(places, [s[i] for s in shares], left=[sum(s[:i]) for s in shares], label=label, color=f"C{i + 3}")
     right.set(xlabel="% of the SCF's time", xlim=(0, 100))
     for axes in (left, right):
@@ -65,7 +66,7 @@ def main() -> None:
     print_table(["job", "functions", "cycles", "SCF / s", "Coulomb / ms", "XC / ms", "process / s"], rows)
 
     rows = [[job.name, *(f"{1e3 * s:.0f}" for s in by_step(r))] for job, r in zip(JOBS, results, strict=True)]
-    print_table(["job / ms", *STEPS], rows)
+    print_table(["job / ms", *LABELS], rows)
 
     rows = []
     for job, command, mixed in zip(JOBS, commands, results, strict=True):

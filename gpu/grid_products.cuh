@@ -122,8 +122,8 @@ __global__ void __launch_bounds__(density_threads, is_single<Real> ? 4 : 2)
     }
 }
 
-/// Adds φ Zᵀ + Z φᵀ, from tables 0 and 1, to a dense matrix's upper triangle. A thread block makes a square of 64,
-/// and each warp 32 rows of it. A square on the diagonal makes only φ Zᵀ, and adds its two halves to the same places.
+/// Adds half of φ Zᵀ + Z φᵀ, from tables 0 and 1, to a dense matrix: the squares of 64 under the diagonal, and on it
+/// only φ Zᵀ. A thread block makes one square, and each warp 32 rows of it.
 template <class Real>
 __global__ void __launch_bounds__(potential_threads, is_single<Real> ? 6 : 4)
     multiply_potential(const __grid_constant__ GridView grid, Batch<Real> batch, double* __restrict__ matrix) {
@@ -186,9 +186,7 @@ __global__ void __launch_bounds__(potential_threads, is_single<Real> ? 6 : 4)
         const int mu = functions[first[0] + y + 4 * i];
 #pragma unroll
         for (int j = 0; j < 8; ++j) {
-            if (nu[j] < 0) continue;
-            atomicAdd(matrix + Index(max(mu, nu[j])) * grid.functions + min(mu, nu[j]),
-                      double(mu == nu[j] ? 2 * sums[i][j] : sums[i][j]));
+            if (nu[j] >= 0) atomicAdd(matrix + Index(mu) * grid.functions + nu[j], double(sums[i][j]));
         }
     }
 }

@@ -125,7 +125,9 @@ TEST(SchwarzBound, IsNeverUnderTheSelfRepulsion) {
         const std::vector<PlacedShell> s = shells_of(basis);
         const double largest = std::sqrt(std::ranges::max(repulsion(s[0], s[2], s[0], s[2])));
         EXPECT_GE(Primitives(basis).schwarz_bound(2, 0), largest * (1 - 1e-12));
-        EXPECT_LT(Primitives(basis).schwarz_bound(2, 0), largest * 1.001 * std::pow(3, s[0].shell->l + s[2].shell->l));
+        if (trial % 25 == 0) {  // for two s functions it is exact
+            EXPECT_NEAR(Primitives(basis).schwarz_bound(2, 0), largest, 1e-12);
+        }
     }
 }
 

@@ -120,7 +120,14 @@ TEST_P(Xc, FreeAtomsHoldTheirElectronsAndMatchTheirMatrix) {
                     1e-8);
         Field field = system.grid.zero_field();
         system.grid.add_density(system.pairs.layout(), system.atoms.density(), Precision::double_only, field);
-        EXPECT_LT(largest_difference(field.download(), system.atoms.density_on(system.grid).download()), 1e-5);
+        // Shells are screened by their norm on a block, so the fields agree in the integral and not at each point.
+        const std::vector<double> difference =
+            backend().difference(field, system.atoms.density_on(system.grid)).download();
+        const std::vector<double> weights = system.grid.weights().download();
+        double integral = 0;
+        for (std::size_t i = 0; i < difference.size(); ++i)
+            integral += weights[i % weights.size()] * std::abs(difference[i]);
+        EXPECT_LT(integral, 1e-6);
     }
 }
 

@@ -132,7 +132,9 @@ void Log::results(const Outcome& outcome) const {
 
 void Log::costs(const Outcome& outcome) const {
     line("\nTime by step / s");
-    for (const auto& [name, seconds] : outcome.timings.steps()) entry(name, "{:>9.3f}", seconds);
+    for (const auto& [name, seconds] : outcome.timings.steps()) {
+        if (seconds >= 0.0005) entry(name, "{:>9.3f}", seconds);
+    }
     entry("whole SCF", "{:>9.3f}", outcome.timings.total());
     entry("whole process", "{:>9.3f}", outcome.wall_seconds);
     if (outcome.whole_build) {

@@ -27,7 +27,7 @@ public:
     virtual void add_grid_density(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
                                   double* field) = 0;
 
-    /// Adds the matrix of a field of weighted potentials to a dense matrix's upper triangle.
+    /// Adds to a dense matrix M, so that M + Mᵀ gains the matrix of a field of weighted potentials.
     virtual void add_grid_matrix(const GridWork<Real>& work, std::span<const GridBlock> blocks, const double* field,
                                  double* matrix) = 0;
 };

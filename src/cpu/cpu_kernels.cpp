@@ -87,7 +87,7 @@ void CpuKernels<Real>::add_grid_matrix(const GridWork<Real>& work, std::span<con
         for (Index i = 0; i < n; ++i) {
             double* column = matrix + Index(functions[i]) * work.grid.functions;
             const std::lock_guard<std::mutex> lock(column_locks[functions[i] % column_locks.size()]);
-            for (Index j = 0; j <= i; ++j) column[functions[j]] += half[i * n + j] + half[j * n + i];
+            for (Index j = 0; j < n; ++j) column[functions[j]] += half[i * n + j];
         }
     });
 }

@@ -36,13 +36,13 @@ Matrix PackedLayout::unpack_operator(const Packed& values) const {
     return dense;
 }
 
-void PackedLayout::add_operator(const Matrix& dense, Packed& values) const {
+void PackedLayout::add_with_transpose(const Matrix& dense, Packed& values) const {
     backend_->for_each(dense_size(), step::AddPacked{index(), dense.data(), 1, 1, values.data()});
 }
 
 Packed PackedLayout::pack_density(const Matrix& dense, double factor) const {
     Packed values = zeros();
-    backend_->for_each(dense_size(), step::AddPacked{index(), dense.data(), factor, 2 * factor, values.data()});
+    backend_->for_each(dense_size(), step::AddPacked{index(), dense.data(), factor / 2, factor, values.data()});
     return values;
 }
 

@@ -20,8 +20,8 @@ public:
     [[nodiscard]] Packed zeros() const { return Packed::zeros(*backend_, size_); }
 
     [[nodiscard]] Matrix unpack_operator(const Packed& values) const;
-    /// Reads the dense matrix's upper triangle.
-    void add_operator(const Matrix& dense, Packed& values) const;
+    /// Adds a dense matrix and its transpose.
+    void add_with_transpose(const Matrix& dense, Packed& values) const;
 
     template <class Real>
     [[nodiscard]] Buffer<Real> unpack_density(const Packed& values) const {

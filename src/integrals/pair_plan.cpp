@@ -21,7 +21,7 @@ constexpr double pair_cut = 1e-14;
 constexpr double cell_edge = 24;
 
 /// Pairs with a larger exponent get tiles of their own, since they can force a tile into double precision.
-constexpr double steep_exponent = 1e5;
+constexpr double steep_exponent = 8e3;
 
 struct Pair {
     std::uint64_t key;  ///< the class, steepness and cell; then the bound, inverted

@@ -43,11 +43,24 @@ HAYATE_INLINE void angular_values(const T* r, T radial, T slope, Use&& use) {
     });
 }
 
+/// A number under 2e-5 that looks random from point to point. All the points of a radial shell, on all the atoms of an
+/// element, have the same radial functions. Rounded alike, their errors would add up to 1e-8 hartree an atom, so each
+/// point adds this to its exponents, and takes it out of the result again.
+template <class T>
+HAYATE_INLINE T dither(const GridBlock& block, const T* offset) {
+    using Real = RealOf<T>;
+    const auto phase = Real(block.origin.x + 0.71 * block.origin.y + 0.43 * block.origin.z);
+    const T turns =
+        offset[0] * Real(317.3) + offset[1] * Real(541.7) + offset[2] * Real(733.1) + (phase - std::rint(phase));
+    return (turns - ((turns + rounder<Real>)-rounder<Real>)) * Real(is_single<Real> ? 4e-5 : 0);
+}
+
 /// Calls use(row, value, gradient) for each live function of a block, at points `offset` from the block's origin.
 template <class T, class Use>
 HAYATE_INLINE void for_each_live_function(const GridWork<RealOf<T>>& work, const GridBlock& block, const T* offset,
                                           Use&& use) {
     using Real = RealOf<T>;
+    const T jitter = dither(block, offset), excess = jitter * Real(std::numbers::ln2);
     int atom = -1, row = 0;
     T r[3] = {}, r2 = {};
     for (int s = 0; s < block.shells; ++s) {
@@ -61,11 +74,12 @@ HAYATE_INLINE void for_each_live_function(const GridWork<RealOf<T>>& work, const
         T radial = {}, slope = {};
         for (int t = shell.first_term; t < shell.end_term; ++t) {
             const RadialTerm<Real> term = work.terms[t];
-            const T value = term.coefficient.times(exact_exp2(term.exponent.times(r2)));
+            const T value = term.coefficient.times(exact_exp2(term.exponent.times_plus(r2, jitter)));
             radial += value;
             slope += term.exponent.times(value);
         }
-        slope = Split<Real>(2 * exp2_taylor_term(1)).times(slope);
+        radial -= radial * excess;
+        slope = Split<Real>(2 * std::numbers::ln2).times(slope - slope * excess);
         const auto use_row = [&](int function, T value, const T* gradient)
                                  HAYATE_LAMBDA { use(row + function, value, gradient); };
         as_constant<max_shell_l>(shell.l, [&](auto l) HAYATE_LAMBDA {

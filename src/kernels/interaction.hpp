@@ -10,10 +10,6 @@
 
 namespace hayate {
 
-/// Classes up to this total angular momentum use the Boys recurrence. It needs fewer operations than Gauss-Rys
-/// quadrature, but its work space grows as l³ and outgrows the registers.
-inline constexpr int most_l_by_boys = 6;
-
 /// Pairs up to f-f have unrolled kernels. The rest share one kernel with loops, which keeps the build short.
 inline constexpr int most_l_unrolled = 6;
 
@@ -158,7 +154,7 @@ HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, cons
 template <class Bra, class Ket, class T>
 HAYATE_INLINE void add_potential(Bra bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
                                  const Quad<RealOf<T>>* tables, T* potential) {
-    if constexpr (at_most<Bra, max_pair_l> + at_most<Ket, max_pair_l> <= most_l_by_boys) {
+    if constexpr (at_most<Bra, max_pair_l> + at_most<Ket, max_pair_l> <= max_boys_order) {
         add_by_boys<Bra::value, Ket::value>(apart, density, tables, potential);
     } else {
         add_by_rys(bra, ket, apart, density, tables, potential);
@@ -169,7 +165,7 @@ HAYATE_INLINE void add_potential(Bra bra, Ket ket, const Separation<T>& apart, c
 constexpr double interaction_flops(int bra, int ket) {
     const int l = bra + ket;
     constexpr int distance = 12;
-    if (l <= most_l_by_boys) {
+    if (l <= max_boys_order) {
         const int recurrence = hermite_count(l) * (l + 4) / 4 - (l + 1);
         return distance + 2 * l + 2 * recurrence + 2 * hermite_count(bra) * hermite_count(ket);
     }

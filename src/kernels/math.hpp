@@ -130,6 +130,12 @@ struct Split {
             return x * high;
         }
     }
+
+    /// The same, plus a small number.
+    template <class T>
+    [[nodiscard]] HAYATE_INLINE T times_plus(T x, T small) const {
+        return Math<T>::fma(x, Math<T>::splat(high), is_single<Real> ? x * low + small : small);
+    }
 };
 
 HAYATE_INLINE void atomic_add(double* target, double value) {

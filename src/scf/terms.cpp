@@ -13,7 +13,7 @@ Fock Terms::build(std::span<const Packed> densities, Timings& timings) {
     std::vector<double> energies;
     for (const auto& term : terms_) {
         energies.push_back(term->add(densities, fock.matrices));
-        machine_.lap(timings, term->flops().in_single + term->flops().in_double > 0 ? term->name() : "other terms");
+        machine_.lap(timings, term->name());
     }
     for (Packed& matrix : fock.matrices) machine_.reduction.sum(matrix);
     machine_.ranks.sum(energies);

@@ -109,7 +109,7 @@ void Grid::add_matrix(const PackedLayout& layout, const Field& field, Precision 
     with_work(precision, [&]<class Real>(const GridWork<Real>& work) {
         backend_.kernels<Real>().add_grid_matrix(work, host_blocks_, field.data(), dense.data());
     });
-    layout.add_operator(dense, matrix);
+    layout.add_with_transpose(dense, matrix);
 }
 
 Operations Grid::flops(Precision precision) const {

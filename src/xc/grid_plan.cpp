@@ -65,6 +65,8 @@ std::vector<GridPlan::Block> blocks_of_atom(int atom, const AtomPoints& site, co
     const Index core = std::ranges::partition_point(points, in_core) - points.begin();
     arrange_in_blocks(std::span(points).subspan(core - core % block_points));
 
+    // Atoms of one element have the same inner blocks, and should not round their coordinates alike.
+    const Vec3 nudge = 1e-5 * Vec3{std::sin(atom), std::sin(2.0 * atom), std::sin(3.0 * atom)};
     std::vector<GridPlan::Block> blocks;
     std::vector<Vec3> offsets;
     std::vector<int> live;
@@ -81,6 +83,7 @@ std::vector<GridPlan::Block> blocks_of_atom(int atom, const AtomPoints& site, co
             volume += std::abs(block.points.back().weight);
         }
         for (const Vec3 offset : offsets) block.middle = block.middle + (1.0 / double(offsets.size())) * offset;
+        block.middle = block.middle + nudge;
         for (Vec3& offset : offsets) offset = offset - block.middle;
         block.functions = screen.find_live(site.position + block.middle, offsets, volume, live);
         block.live_shells = live;

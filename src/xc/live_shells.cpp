@@ -55,11 +55,10 @@ int ShellScreen::find_live(Vec3 origin, std::span<const Vec3> offsets, double vo
     const double radius = std::sqrt(squared_radius);
     const auto least_square = float(cut_ * cut_ / volume);
 
-    int functions = 0;
+    std::vector<std::pair<float, const Site*>> near;
     for (const Site& site : sites_) {
         const Vec3 atom = site.position - origin;
-        const Envelopes& envelopes = *site.envelopes;
-        if (envelopes.of_any_shell[step_of(norm(atom) - radius)] <= least_square) continue;
+        if (site.envelopes->of_any_shell[step_of(norm(atom) - radius)] <= least_square) continue;
         const auto ax = float(atom.x), ay = float(atom.y), az = float(atom.z);
         float nearest = std::numeric_limits<float>::max();
 #pragma omp simd reduction(min : nearest)
@@ -67,11 +66,18 @@ int ShellScreen::find_live(Vec3 origin, std::span<const Vec3> offsets, double vo
             const float r2 = (x[p] - ax) * (x[p] - ax) + (y[p] - ay) * (y[p] - ay) + (z[p] - az) * (z[p] - az);
             nearest = r2 < nearest ? r2 : nearest;
         }
+        near.emplace_back(nearest, &site);
+    }
+    std::ranges::sort(near, std::greater{});
+
+    int functions = 0;
+    for (const auto& [nearest, site] : near) {
+        const Envelopes& envelopes = *site->envelopes;
         const std::size_t shells = envelopes.functions.size();
         const float* squares = &envelopes.squares[step_of(std::sqrt(nearest)) * shells];
         for (std::size_t s = 0; s < shells; ++s) {
             if (squares[s] <= least_square) continue;
-            live.push_back(site.first_shell + int(s));
+            live.push_back(site->first_shell + int(s));
             functions += envelopes.functions[s];
         }
     }

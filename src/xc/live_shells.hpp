@@ -13,7 +13,8 @@ class ShellScreen {
 public:
     ShellScreen(const Basis& basis, double cut);
 
-    /// Appends, ascending, the shells whose norm on the block may pass the cut, and returns their functions' number.
+    /// Appends the shells whose norm on the block may pass the cut, and returns their functions' number. The furthest
+    /// atoms come first, since small terms that join a large sum in single precision are lost, and mostly of one sign.
     /// The points are at most `block_points` offsets from their middle, `origin`, and `volume` is the sum of their
     /// weights.
     int find_live(Vec3 origin, std::span<const Vec3> offsets, double volume, std::vector<int>& live) const;

@@ -118,7 +118,7 @@ struct PlanWalks {
     /// The Boys recurrence holds (2α)^n for a class of total angular momentum n, and quadrature (2α n)^(n/2).
     [[nodiscard]] HAYATE_HD static bool overflows_single(const Tile& tile, int l) {
         const auto n = float(tile.l + l);
-        const float binades = tile.l + l <= most_l_by_boys ? (n + 0.5F) * std::log2(2 * tile.steepest)
+        const float binades = tile.l + l <= max_boys_order ? (n + 0.5F) * std::log2(2 * tile.steepest)
                                                            : 0.5F * (n + 1) * std::log2(2 * n * tile.steepest);
         return binades > 120;
     }

@@ -26,6 +26,7 @@ struct PartitionWeights {
     static constexpr double a = 0.64;
     /// An atom further from B than this many times the point's distance from B has a step of 1.
     static constexpr double reach = 2 / (1 - a);
+    static constexpr double negligible_cell = 1e-13;
 
     const AtomPoints* atoms;
     int count;
@@ -56,6 +57,7 @@ struct PartitionWeights {
             const double x = (r - norm(point - atoms[list[k].atom].position)) * list[k].inverse_distance * (1 / a);
             if (x >= 1) return 0;
             if (x > -1) product *= 0.5 - x * (35 + x * x * (-35 + x * x * (21 - 5 * x * x))) / 32;
+            if (product < negligible_cell) return 0;
         }
         return product;
     }

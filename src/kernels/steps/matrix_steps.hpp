@@ -79,7 +79,7 @@ struct Unpack {
     }
 };
 
-/// Adds a dense matrix's upper triangle, with a factor for the diagonal and one for the rest.
+/// Adds a dense matrix plus its transpose, with a factor for the diagonal and one for the rest.
 struct AddPacked {
     PackedIndex packed;
     const double* dense;
@@ -89,7 +89,9 @@ struct AddPacked {
     HAYATE_HD void operator()(Index i) const {
         const int mu = int(i / packed.functions), nu = int(i % packed.functions);
         const Index place = nu <= mu ? packed(mu, nu) : -1;
-        if (place >= 0) values[place] += dense[i] * (mu == nu ? diagonal : off_diagonal);
+        if (place >= 0)
+            values[place] +=
+                (dense[i] + dense[Index(nu) * packed.functions + mu]) * (mu == nu ? diagonal : off_diagonal);
     }
 };
 
