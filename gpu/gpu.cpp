@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
-#include <filesystem>
 
 #include "core/errors.hpp"
 #include "gpu/eigensolver.cuh"
 #include "gpu/launches.cuh"
+#include "gpu/presence.hpp"
 
 namespace hayate {
 namespace gpu {
@@ -135,12 +134,6 @@ private:
     std::size_t used_ = 0, peak_ = 0;
 };
 
-bool has_card_for_this_process() {
-    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-    std::error_code ignored;
-    return (visible == nullptr || *visible != '\0') && std::filesystem::exists("/dev/nvidiactl", ignored);
-}
-
 }  // namespace
 }  // namespace gpu
 
@@ -148,7 +141,7 @@ int count_gpus() {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaSuccess) return count;
-    if (status == cudaErrorNoDevice || !gpu::has_card_for_this_process()) return 0;
+    if (status == cudaErrorNoDevice || !gpu::is_present()) return 0;
     throw MachineError(
         fmt::format("a GPU is present but CUDA {}.{} cannot use it ({}): mend its driver, or use --device cpu",
                     CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, cudaGetErrorString(status)));

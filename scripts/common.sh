@@ -18,22 +18,27 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
-# Puts nvcc on PATH if there is one. A machine with a card but no toolkit gets conda-forge's, in build/cuda.
+# Finds CUDA 12 or newer. A machine with a card but no such toolkit gets conda-forge's, in build/cuda.
 find_cuda() {
-    PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
-    if command -v nvcc >/dev/null || ! command -v nvidia-smi >/dev/null; then
-        return 0
-    fi
-    if [[ ! -x build/cuda/bin/nvcc ]]; then
-        if ! command -v micromamba >/dev/null; then
-            echo "This machine has a GPU but no CUDA toolkit, so the build is for CPUs only." >&2
-            echo "Install the toolkit or micromamba, remove build/, and run this again." >&2
+    local nvcc driver
+    for nvcc in "${CUDACXX:-nvcc}" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" "$PWD/build/cuda/bin/nvcc"; do
+        if [[ $("$nvcc" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12)); then
+            CUDACXX=$(command -v "$nvcc")
+            export CUDACXX NCCL_ROOT=${NCCL_ROOT:-${CUDACXX%/bin/nvcc}}
             return 0
         fi
-        # Every driver since 525 runs CUDA 12's code.
-        micromamba create -q -y -p "$PWD/build/cuda" -c conda-forge --override-channels 'cuda-version=12.9' \
-            cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcublas-dev libcusolver-dev nccl
+    done
+    [[ $(nvidia-smi 2>/dev/null) =~ CUDA\ Version:\ ([0-9]+)\.([0-9]+) ]] || return 0
+    driver=${BASH_REMATCH[1]}.${BASH_REMATCH[2]}
+    if ((BASH_REMATCH[1] < 12)) || ! command -v micromamba >/dev/null; then
+        echo "This machine has a GPU, but no CUDA 12 toolkit and driver, so the build is for --device cpu only." >&2
+        echo "Install them (or the driver and micromamba), remove build/, and run this again." >&2
+        export CUDA_VISIBLE_DEVICES=
+        return 0
     fi
+    # A driver cannot compile the PTX of a toolkit newer than itself.
+    micromamba create -q -y -p "$PWD/build/cuda" -c conda-forge --override-channels "cuda-version>=12,<=$driver" \
+        cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcublas-dev libcusolver-dev nccl
     export CUDACXX=$PWD/build/cuda/bin/nvcc NCCL_ROOT=$PWD/build/cuda
 }
 

@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import basis_set_exchange as bse  # type: ignore[import-untyped]
+import basis_set_exchange as bse
 
 FOLDER = Path(__file__).resolve().parent.parent / "data" / "basis"
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from scipy.integrate import lebedev_rule  # type: ignore[import-untyped, unused-ignore]
+from scipy.integrate import lebedev_rule
 
 DEGREES = [*range(3, 32, 2), *range(35, 132, 6)]
 OUTPUT = Path(__file__).resolve().parent.parent / "data" / "lebedev.inc"

@@ -17,7 +17,7 @@ namespace hayate {
 namespace {
 
 /// From this many functions on, several CPU ranks diagonalise faster together than each alone (docs/performance.md).
-constexpr int scalapack_pays_from = 500;
+constexpr int scalapack_pays_from = 1000;
 
 const char* option_that_needs_gpu(const Options& options) {
     if (options.device == DeviceChoice::gpu) return "--device gpu";
@@ -84,16 +84,17 @@ void Hardware::choose_eigensolver(EigensolverChoice choice, const MpiCommunicato
         choice = gpu_ != nullptr ? EigensolverChoice::cusolver
                  : together      ? EigensolverChoice::scalapack
                                  : EigensolverChoice::lapack;
-        may_rotate_ = choice != EigensolverChoice::scalapack;
+        may_rotate_ = true;
     }
     if (choice == EigensolverChoice::scalapack) {
         auto scalapack = std::make_unique<ScalapackEigensolver>(*mpi);
         eigensolver_description_ = "scalapack, " + scalapack->layout();
         eigensolver_ = std::move(scalapack);
-        return;
+    } else {
+        eigensolver_ = choice == EigensolverChoice::cusolver ? gpu_->make_eigensolver() : make_lapack_eigensolver();
+        eigensolver_description_ = eigensolver_->name();
     }
-    eigensolver_ = choice == EigensolverChoice::cusolver ? gpu_->make_eigensolver() : make_lapack_eigensolver();
-    eigensolver_description_ = eigensolver_->name() + (may_rotate_ ? ", and rotations of its orbitals" : "");
+    if (may_rotate_) eigensolver_description_ += ", and rotations of its orbitals";
 }
 
 }  // namespace hayate

@@ -39,12 +39,6 @@ struct Argument {
         return integer();
     }
 
-    [[nodiscard]] double positive_real() const {
-        const double value = parse_real(text).value_or(0);
-        if (value <= 0) throw error("a positive number");
-        return value;
-    }
-
     [[nodiscard]] double real_between(double least, double most) const {
         const std::optional<double> value = parse_real(text);
         if (!value || *value < least || *value > most)
@@ -213,10 +207,10 @@ void add_expert_options(CommandLine& line, Options& options) {
     line.group("For experts");
     line.flag("--model-potential", "split the XC potential into an analytic model and a remainder on the grid",
               [&] { options.model_potential = true; });
-    line.value("--coulomb-skip", "X", "skip a Coulomb term whose bound is under X",
-               [&](const Argument& value) { options.coulomb_skip = value.positive_real(); });
-    line.value("--coulomb-double", "X", "use double precision for a Coulomb term whose bound is over X",
-               [&](const Argument& value) { options.coulomb_double = value.positive_real(); });
+    line.value("--coulomb-skip", "X", "skip a density change's Coulomb terms whose bound is under X",
+               [&](const Argument& value) { options.coulomb_skip = value.real_between(1e-20, 1e-8); });
+    line.value("--coulomb-double", "X", "use double precision for those whose bound is over X",
+               [&](const Argument& value) { options.coulomb_double = value.real_between(1e-20, 1); });
 }
 
 /// Options of features to come. A value that asks for what the program does anyway is accepted.

@@ -27,6 +27,19 @@ Json molecule_of(const Molecule& molecule) {
             {"fix_orientation", true}};
 }
 
+Json keywords_of(const Options& options) {
+    Json keywords{{"grid", options.grid},
+                  {"precision", options.precision == Precision::mixed ? "mixed" : "double"},
+                  {"convergence", options.convergence},
+                  {"overlap_cut", options.overlap_cut},
+                  {"model_potential", options.model_potential}};
+    if (options.angular_form != AngularForm::by_family)
+        keywords["cartesian"] = options.angular_form == AngularForm::cartesian;
+    if (options.coulomb_skip) keywords["coulomb_skip"] = *options.coulomb_skip;
+    if (options.coulomb_double) keywords["coulomb_double"] = *options.coulomb_double;
+    return keywords;
+}
+
 Json by_name(const std::vector<NamedValue>& values) {
     Json object = Json::object();
     for (const auto& [name, value] : values) {
@@ -87,12 +100,7 @@ std::string atomic_result(const Options& options, const Outcome& outcome) {
                       {"molecule", molecule_of(outcome.model.molecule)},
                       {"driver", "energy"},
                       {"model", {{"method", outcome.model.functional.name()}, {"basis", outcome.model.basis_set.name}}},
-                      {"keywords",
-                       {{"grid", options.grid},
-                        {"precision", options.precision == Precision::mixed ? "mixed" : "double"},
-                        {"convergence", options.convergence},
-                        {"overlap_cut", options.overlap_cut},
-                        {"model_potential", options.model_potential}}},
+                      {"keywords", keywords_of(options)},
                       {"return_result", outcome.scf.energy},
                       {"properties", properties_of(outcome)},
                       {"extras", extras_of(outcome)},

@@ -8,6 +8,7 @@
 #include <parallel/algorithm>
 
 #include "core/errors.hpp"
+#include "core/parallel_for.hpp"
 #include "kernels/interaction.hpp"
 
 namespace hayate {
@@ -137,13 +138,12 @@ std::vector<double> estimate_costs(const std::vector<Tile>& tiles) {
 PairPlan::PairPlan(const Basis& basis) : primitives(basis), partners(basis.atom_count()) {
     const Cells cells(basis);
     std::vector<std::vector<Pair>> of_atom(basis.atom_count());
-#pragma omp parallel for schedule(dynamic)
-    for (int atom = basis.atom_count() - 1; atom >= 0; --atom) {
+    parallel_for(basis.atom_count(), [&](int atom) {
         for (int partner = 0; partner <= atom; ++partner) {
             const bool overlaps = add_pairs(primitives, cells, atom, partner, of_atom[atom]);
             if (overlaps && partner < atom) partners[atom].push_back(partner);
         }
-    }
+    });
     std::size_t count = 0;
     for (const auto& some : of_atom) count += some.size();
     if (count > INT_MAX) throw MachineError(fmt::format("{} pairs of primitives are more than can be indexed", count));

@@ -72,17 +72,34 @@ HAYATE_INLINE void differentiate(Int<Order> order, const T* g, T x, Body&& body)
     });
 }
 
-/// Adds one derivative of the potential to every bra component that a ket component completes to (T, U, V).
-template <int Bra, int Ket, int Tx, int Ty, int Tz, class T>
-HAYATE_INLINE void distribute(T derivative, const RealOf<T>* density, T* potential) {
-    up_to(Int<(Tx + 1) * (Ty + 1) * (Tz + 1) - 1>{}, [&](auto split) HAYATE_LAMBDA {
-        constexpr int i = decltype(split)::value;
-        constexpr int t = i % (Tx + 1), u = i / (Tx + 1) % (Ty + 1), v = i / (Tx + 1) / (Ty + 1);
-        if constexpr (t + u + v <= Bra && Tx + Ty + Tz - t - u - v <= Ket) {
-            constexpr int bra = hermite_index(Bra, t, u, v), ket = hermite_index(Ket, Tx - t, Ty - u, Tz - v);
-            potential[bra] += derivative * density[ket];
+/// The ways to split a derivative between a bra's Hermite Gaussian and a ket's.
+struct Splits {
+    int count = 0;
+    int bra[hermite_count(max_boys_order / 2)] = {}, ket[hermite_count(max_boys_order / 2)] = {};
+};
+
+constexpr Splits splits_of(int bra, int ket, Monomial derivative) {
+    Splits splits;
+    for (int t = 0; t <= derivative.x; ++t) {
+        for (int u = 0; u <= derivative.y; ++u) {
+            for (int v = 0; v <= derivative.z && t + u + v <= bra; ++v) {
+                const Monomial rest{derivative.x - t, derivative.y - u, derivative.z - v};
+                if (rest.x + rest.y + rest.z > ket) continue;
+                splits.bra[splits.count] = hermite_index(bra, t, u, v);
+                splits.ket[splits.count++] = hermite_index(ket, rest.x, rest.y, rest.z);
+            }
         }
-    });
+    }
+    return splits;
+}
+
+/// Adds one derivative of the potential in all its splits. This and add_scaled() are the innermost loops, and as fold
+/// expressions they compile faster than as lambdas.
+template <int Bra, int Ket, int X, int Y, int Z, class T, int... I>
+HAYATE_INLINE void distribute(T derivative, const RealOf<T>* density, T* potential,
+                              std::integer_sequence<int, I...> /*splits*/) {
+    constexpr Splits splits = splits_of(Bra, Ket, {X, Y, Z});
+    ((potential[Int<splits.bra[I]>::value] += derivative * density[Int<splits.ket[I]>::value]), ...);
 }
 
 /// McMurchie and Davidson, J. Comput. Phys. 26, 218 (1978).
@@ -95,17 +112,27 @@ HAYATE_INLINE void add_by_boys(const Separation<T>& apart, const RealOf<T>* dens
     differentiate(Int<l>{}, g, apart.r[0], [&](auto t, const T* gx) HAYATE_LAMBDA {
         differentiate(Int<l>{} - t, gx, apart.r[1], [&](auto u, const T* gy) HAYATE_LAMBDA {
             differentiate(Int<l>{} - t - u, gy, apart.r[2], [&](auto v, const T* gz) HAYATE_LAMBDA {
-                distribute<Bra, Ket, decltype(t)::value, decltype(u)::value, decltype(v)::value>(gz[0], density,
-                                                                                                 potential);
+                constexpr Monomial m{decltype(t)::value, decltype(u)::value, decltype(v)::value};
+                distribute<Bra, Ket, m.x, m.y, m.z>(gz[0], density, potential,
+                                                    std::make_integer_sequence<int, splits_of(Bra, Ket, m).count>{});
             });
         });
     });
 }
 
+template <class Factor, class T, int... I>
+HAYATE_INLINE void add_scaled(std::integer_sequence<int, I...> /*indices*/, Factor factor, const T* x, T* y) {
+    ((y[I] += factor * x[I]), ...);
+}
+
 /// y[0..last] += factor × x[0..last]
 template <class Last, class Factor, class T>
 HAYATE_INLINE void add_scaled(Last last, Factor factor, const T* x, T* y) {
-    up_to(last, [&](auto i) HAYATE_LAMBDA { y[i] += factor * x[i]; });
+    if constexpr (std::is_same_v<Last, int>) {
+        for (int i = 0; i <= last; ++i) y[i] += factor * x[i];
+    } else {
+        add_scaled(std::make_integer_sequence<int, Last::value + 1>{}, factor, x, y);
+    }
 }
 
 /// Gauss-Rys quadrature (Dupuis, Rys and King, J. Chem. Phys. 65, 111, 1976) makes the potential a sum of Gaussians.

@@ -23,18 +23,18 @@ public:
         const double gradient = *cycle.gradient_norm;
         if (!std::isfinite(gradient)) throw MachineError("the Fock matrix is not a number");
         if (std::abs(*cycle.change) < convergence_ && gradient < std::sqrt(convergence_)) return Verdict::settled;
-        if (gradient < best_ / 2 || gradient > above_any_noise) {
+        if (gradient < best_ / 2) {
             best_ = gradient;
             best_cycle_ = cycle.number;
         }
+        const int patience = gradient < near_the_end ? 6 : 20;  // a sound SCF halves its gradient in a cycle or two
         if (cycle.number - best_cycle_ < patience) return Verdict::going_on;
         best_ = std::numeric_limits<double>::infinity();
         return Verdict::stalled;
     }
 
 private:
-    static constexpr double above_any_noise = 1e-2;
-    static constexpr int patience = 6;  // cycles; a sound SCF halves its gradient in one or two
+    static constexpr double near_the_end = 1e-2;
 
     double convergence_;
     double best_ = std::numeric_limits<double>::infinity();

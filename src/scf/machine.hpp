@@ -15,8 +15,7 @@ struct Machine {
     Backend& backend;
     Reduction& reduction;
     Eigensolver& eigensolver;
-    /// Whether products may stand in for the eigensolver in some cycles. Each rank decides that alone, so the
-    /// eigensolver must not be collective.
+    /// Whether products of matrices may stand in for the eigensolver in some cycles.
     bool may_rotate;
 
     [[nodiscard]] Share share() const { return {ranks.rank(), ranks.size()}; }

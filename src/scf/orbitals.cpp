@@ -17,7 +17,8 @@ void Orbitals::occupy(const Matrix& fock) {
     if (rotation_) {
         const std::optional<Matrix> rotated =
             rotation_->follow(backend_.product(eigenvectors_.t(), backend_.product(fock, eigenvectors_)));
-        if (rotated) {
+        const bool all_followed = machine_.ranks.total(rotated ? 0 : 1) == 0;
+        if (rotated && all_followed) {
             occupied_ = backend_.product(eigenvectors_, *rotated);
             orthonormal_occupied_ = backend_.product(orthonormal_eigenvectors_, *rotated);
             return;

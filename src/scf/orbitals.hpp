@@ -15,6 +15,7 @@ struct Residual {
     double gradient_norm;       ///< of the energy by the orbital rotations, as 2 |F_virtual,occupied|
 };
 
+/// Occupying and diagonalising are collective.
 class Orbitals {
 public:
     Orbitals(const Machine& machine, const Matrix& orthogonaliser, int occupied)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "core/parallel_for.hpp"
 #include "xc/live_shells.hpp"
 
 namespace hayate {
@@ -120,11 +121,10 @@ GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choic
     const std::vector<double> shares = device_shares.download();
 
     std::vector<std::vector<Block>> of_atom(sites.size());
-#pragma omp parallel for schedule(dynamic)
-    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+    parallel_for(basis.atom_count(), [&](int atom) {
         of_atom[atom] = blocks_of_atom(atom, sites[atom], grids.at(basis.atom(atom).element),
                                        &shares[sites[atom].first_point], screen);
-    }
+    });
     for (auto& some : of_atom) std::ranges::move(some, std::back_inserter(blocks));
 }
 
