@@ -11,6 +11,7 @@
 #include "core/errors.hpp"
 
 // ScaLAPACK installs no header. The trailing sizes are the lengths of Fortran's character arguments.
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 void Cblacs_get(int context, int what, int* value);
 void Cblacs_gridinit(int* context, const char* order, int rows, int columns);
@@ -22,6 +23,7 @@ void pdsyevd_(const char* job, const char* triangle, const int* n, double* a, co
               const int* desc_a, double* w, double* z, const int* iz, const int* jz, const int* desc_z, double* work,
               const int* lwork, int* iwork, const int* liwork, int* info, std::size_t, std::size_t);
 }
+// NOLINTEND(readability-identifier-naming)
 
 namespace hayate {
 

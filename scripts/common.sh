@@ -48,9 +48,9 @@ build_hayate() {
         libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev
     find_cuda
     cmake -S . -B build "$@"
-    # The largest files take 2 GB each to compile.
+    # The largest files take 3 GB each to compile.
     local cores by_memory
     cores=$(nproc)
-    by_memory=$(awk '/MemTotal/ {print int($2 / 2500000) + 1}' /proc/meminfo)
+    by_memory=$(awk '/MemTotal/ {print int($2 / 3500000) + 1}' /proc/meminfo)
     cmake --build build -j $((cores < by_memory ? cores : by_memory))
 }

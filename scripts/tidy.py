@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -9,6 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+def command_of(entry: dict[str, str]) -> str:
+    """With Makefiles, CMake gives nvcc its include paths in a file."""
+    folder = Path(entry["directory"])
+    return re.sub(r"--options-file (\S+)", lambda match: (folder / match[1]).read_text(), entry["command"])
 
 
 def clang_flags(source: Path, command: str, build: Path) -> list[str]:
@@ -37,8 +44,9 @@ def tidy(source: Path, command: str, build: Path) -> bool:
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     chosen = [Path(name).resolve() for name in sys.argv[2:]]
-    commands = {Path(e["file"]): e["command"] for e in json.loads((build / "compile_commands.json").read_text())}
+    commands = {Path(e["file"]): command_of(e) for e in json.loads((build / "compile_commands.json").read_text())}
     sources = chosen or [source for source in commands if build not in source.parents]
+    sources.sort(key=lambda source: not source.name.startswith(("coulomb_", "simd_")))  # the slow ones first
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         passed = list(pool.map(lambda source: tidy(source, commands[source], build), sources))
     print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")

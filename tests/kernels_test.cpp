@@ -110,7 +110,8 @@ TEST(Harmonics, SphericalOnesAreTheStandardLibrarys) {
     for (int l = 2; l <= max_shell_l; ++l) {
         for (int m = -l; m <= l; ++m) {
             const double polar = std::sph_legendre(l, std::abs(m), theta) * (m % 2 == 0 ? 1 : -1);
-            const double azimuthal = m == 0 ? 1 : std::sqrt(2.0) * (m > 0 ? std::cos(m * phi) : std::sin(-m * phi));
+            const double azimuthal =
+                m == 0 ? 1 : std::numbers::sqrt2 * (m > 0 ? std::cos(m * phi) : std::sin(-m * phi));
             EXPECT_NEAR(angular_value(l, true, m + l, r), polar * azimuthal, 1e-14) << l << " " << m;
         }
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <set>
 
 #include "core/errors.hpp"
@@ -64,7 +65,7 @@ void check_electrons(const Molecule& molecule) {
 
 std::optional<std::pair<std::size_t, std::size_t>> find_close_pair(std::span<const Atom> atoms, double distance) {
     // Close atoms are close along any direction. This unit vector is normal to no plane that a model is built in.
-    const Vec3 direction = (1 / std::sqrt(10.0)) * Vec3{std::sqrt(2.0), std::sqrt(3.0), std::sqrt(5.0)};
+    const Vec3 direction = (1 / std::sqrt(10.0)) * Vec3{std::numbers::sqrt2, std::numbers::sqrt3, std::sqrt(5.0)};
     std::vector<std::pair<double, std::size_t>> heights;
     for (std::size_t a = 0; a < atoms.size(); ++a) heights.emplace_back(dot(atoms[a].position, direction), a);
     std::ranges::sort(heights);

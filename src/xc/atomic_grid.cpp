@@ -23,7 +23,7 @@ struct RadialPoint {
 RadialPoint radial_point(int index, int count, double scale) {
     const double angle = pi * (index + 1) / (count + 1);
     const double x = -std::cos(angle);
-    const double factor = scale / std::log(2.0) * std::pow(1 + x, 0.6);
+    const double factor = scale / std::numbers::ln2 * std::pow(1 + x, 0.6);
     const double logarithm = std::log(2 / (1 - x));
     const double r = factor * logarithm;
     const double dr_dx = factor * (0.6 * logarithm / (1 + x) + 1 / (1 - x));
