@@ -89,6 +89,7 @@ public:
         meanwhile();
         streams_.join();
     }
+    void add_exchange(const ExchangeWalks& /*walks*/) override { throw MachineError("there is no exchange engine"); }
     Buffer<int> sort(Buffer<std::uint32_t>& keys, std::uint32_t limit) override {
         return sort_keys(*this, streams_.main(), keys, limit);
     }

@@ -20,6 +20,7 @@ struct PairStep;
 struct GridStep;
 
 struct CoulombWalks;
+struct ExchangeWalks;
 struct GridBlock;
 template <class Real>
 struct GridWork;
@@ -58,6 +59,8 @@ public:
     /// Walks every tile over its kets, and adds to the potentials. What `meanwhile` asks of the back end may run beside
     /// that, so it may change the potentials only by atomic additions.
     virtual void add_coulomb(const CoulombWalks& walks, const std::function<void()>& meanwhile) = 0;
+    /// Walks some tiles of shell pairs over all bras, and adds to the exchange matrices.
+    virtual void add_exchange(const ExchangeWalks& walks) = 0;
 
     /// Sorts keys that are all under `limit`, stably, and returns where each came from.
     virtual Buffer<int> sort(Buffer<std::uint32_t>& keys, std::uint32_t limit) = 0;

@@ -8,6 +8,7 @@
 #include "backend/grid_steps.hpp"
 #include "backend/matrix_steps.hpp"
 #include "backend/pair_steps.hpp"
+#include "core/errors.hpp"
 #include "core/lapack.hpp"
 #include "cpu/cpu_kernels.hpp"
 
@@ -74,6 +75,8 @@ public:
         meanwhile();
         coulomb_.add(walks);
     }
+
+    void add_exchange(const ExchangeWalks& /*walks*/) override { throw MachineError("there is no exchange engine"); }
 
     Buffer<int> sort(Buffer<std::uint32_t>& keys, std::uint32_t limit) override {
         const std::vector<std::uint32_t> unsorted = keys.download();
