@@ -37,14 +37,14 @@ void measure(const Options& options) {
 
     Accuracy strict = calculation.accuracy();
     strict.atoms = strict.change = {strict.atoms.skip / 1000, 0};
-    const Build exact = build(machine, calculation.basis(), CoulombChoice::direct, strict, result.density);
+    const Build exact = build(machine, calculation.basis(), CoulombChoice::direct, strict, result.densities.front());
     fmt::print("{} after {} cycles; E_J = {:.8f}\n\n", result.converged ? "converged" : "not converged", result.cycles,
                exact.energy);
     fmt::print("| way | near pairs of leaves | ms | error of E_J | largest error in J |\n|---|---|---|---|---|\n");
     for (const CoulombChoice choice : {CoulombChoice::direct, CoulombChoice::fmm}) {
         const Accuracy usual(model.accuracy, calculation.orthogonaliser().least_kept,
                              choice == CoulombChoice::direct ? calculation.basis().atom_count() : 0);
-        const Build found = build(machine, calculation.basis(), choice, usual, result.density);
+        const Build found = build(machine, calculation.basis(), choice, usual, result.densities.front());
         double largest = 0;
         for (std::size_t i = 0; i < exact.matrix.size(); ++i)
             largest = std::max(std::abs(found.matrix[i] - exact.matrix[i]), largest);

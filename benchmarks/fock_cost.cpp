@@ -18,8 +18,9 @@ Solved solve(const Options& options, const KohnShamModel& model, int functions) 
     const Machine machine = hardware.machine();
     Timings timings;
     KohnSham calculation(machine, model, timings);
-    return {calculation.solve({options.convergence, options.max_cycles}, [](const Cycle&) {}).density.download(),
-            calculation.accuracy()};
+    return {
+        calculation.solve({options.convergence, options.max_cycles}, [](const Cycle&) {}).densities.front().download(),
+        calculation.accuracy()};
 }
 
 void measure(const Options& options) {

@@ -5,11 +5,15 @@
 
 #include "app/hardware.hpp"
 #include "app/model.hpp"
+#include "core/errors.hpp"
 
 namespace hayate {
 
 inline int run_benchmark(int argc, char** argv, void (*measure)(const Options&)) try {
-    if (const auto options = parse_options(argc, argv, std::cout)) measure(*options);
+    const std::optional<Options> options = parse_options(argc, argv, std::cout);
+    if (!options) return 0;
+    if (read_model(*options).spins().count() > 1) throw InputError("the benchmarks take only closed shells");
+    measure(*options);
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -171,16 +171,17 @@ void measure(const Options& options) {
         calculation.solve({options.convergence, options.max_cycles}, [&](const Cycle&) { real.end_cycle(); });
     if (real.rotations == 0) throw InputError("no cycle rotated its orbitals: use --eigensolver auto, and more cycles");
 
-    result.orbitals = {};
+    result.orbitals.clear();
     tape.recording = false;
     const auto replay = [&](int ranks) {
         const PackedLayout& layout = calculation.pairs().layout();
         Trial trial(machine, ranks, tape);
-        const Orthogonaliser orthogonaliser(trial.machine, layout, result.density, model.overlap_cut);
+        const Orthogonaliser orthogonaliser(trial.machine, layout, result.densities.front(), model.overlap_cut);
         Terms none(machine, layout);
         Accuracy accuracy = first_accuracy;
-        std::ignore = run_scf(trial.machine, {none, accuracy, layout, orthogonaliser, result.density, occupied},
-                              {0, result.cycles}, trial.timings, [&](const Cycle&) { trial.end_cycle(); });
+        std::ignore =
+            run_scf(trial.machine, {none, accuracy, layout, orthogonaliser, result.densities.front(), model.spins()},
+                    {0, result.cycles}, trial.timings, [&](const Cycle&) { trial.end_cycle(); });
         return trial.json(result.diagonalisations);
     };
     std::vector<std::string> shares;

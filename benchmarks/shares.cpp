@@ -70,8 +70,8 @@ void measure(const Options& options) {
     CoulombEngine engine(pairs, machine.reduction);
     CoulombTerm coulomb_term(machine.backend, engine, atoms.density(), calculation.accuracy());
     XcTerm xc_term(pairs, calculation.grid(), atoms, model.functional, calculation.accuracy());
-    const Shares coulomb(machine.backend, coulomb_term, atoms.density(), result.density),
-        xc(machine.backend, xc_term, atoms.density(), result.density);
+    const Shares coulomb(machine.backend, coulomb_term, atoms.density(), result.densities.front()),
+        xc(machine.backend, xc_term, atoms.density(), result.densities.front());
 
     std::vector<std::string> rows;
     for (int ranks = 1; ranks <= 64; ranks *= 2) {
@@ -82,8 +82,8 @@ void measure(const Options& options) {
                R"("far_field_bytes": {}, "empty_share": {{"coulomb_s": {:.6f}, "xc_s": {:.6f}}},)"
                "\n \"shares\": [\n  {}]}}\n",
                machine.backend.name(), result.cycles, result.converged, in_builds / result.cycles,
-               result.density.size() * sizeof(double), calculation.far_field().summed_bytes, coulomb.seconds({0, 0}),
-               xc.seconds({0, 0}), fmt::join(rows, ",\n  "));
+               result.densities.front().size() * sizeof(double), calculation.far_field().summed_bytes,
+               coulomb.seconds({0, 0}), xc.seconds({0, 0}), fmt::join(rows, ",\n  "));
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ void measure(const Options& options) {
     const Machine machine = hardware.machine();
     Timings timings;
     KohnSham calculation(machine, model, timings);
-    const Packed density = calculation.solve({}, [](const Cycle&) {}).density;
+    const Packed density = std::move(calculation.solve({}, [](const Cycle&) {}).densities.front());
 
     const PairList& pairs = calculation.pairs();
     const Promolecule atoms(machine.backend, calculation.basis(), pairs.layout());

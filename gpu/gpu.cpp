@@ -89,7 +89,11 @@ public:
         meanwhile();
         streams_.join();
     }
-    void add_exchange(const ExchangeWalks& /*walks*/) override { throw MachineError("there is no exchange engine"); }
+    void add_exchange(const ExchangeWalks& walks) override {
+        streams_.fork();
+        launch_exchange(streams_, walks);
+        streams_.join();
+    }
     Buffer<int> sort(Buffer<std::uint32_t>& keys, std::uint32_t limit) override {
         return sort_keys(*this, streams_.main(), keys, limit);
     }

@@ -24,6 +24,11 @@ struct Point {
         const Vec3 at = grid.offset(index);
         for (int axis = 0; axis < 3; ++axis) offset[axis] = Real(at[axis]);
     }
+
+    /// The density's product reads the first table's padding.
+    __device__ void clear_padding() const {
+        for (int row = block.functions; row % function_padding != 0; ++row) tables[0][row] = 0;
+    }
 };
 
 template <class Real>
@@ -31,7 +36,7 @@ __global__ void __launch_bounds__(block_points)
     values_of_blocks(const __grid_constant__ GridWork<Real> work, Batch<Real> batch) {
     const Point<Real> point(work.grid, batch);
     tabulate_values(work, point.block, point.offset, point.tables[0]);
-    for (int row = point.block.functions; row % function_padding != 0; ++row) point.tables[0][row] = 0;
+    point.clear_padding();
 }
 
 template <class Real>
@@ -50,6 +55,28 @@ __global__ void __launch_bounds__(block_points)
     Real u[4];
     for (int c = 0; c < 4; ++c) u[c] = Real(field[c * work.grid.points + point.index]);
     tabulate_potential(work, point.block, point.offset, u, point.tables[0], point.tables[1]);
+}
+
+template <class Real>
+__global__ void __launch_bounds__(block_points)
+    slopes_of_blocks(const __grid_constant__ GridWork<Real> work, Batch<Real> batch, int axis) {
+    const Point<Real> point(work.grid, batch);
+    tabulate_slopes(work, point.block, point.offset, axis, point.tables[0]);
+    point.clear_padding();
+}
+
+template <class Real>
+__global__ void __launch_bounds__(block_points)
+    tau_of_blocks(const __grid_constant__ GridView grid, Batch<Real> batch, double* field) {
+    const Point<Real> point(grid, batch);
+    field[tau_component * grid.points + point.index] += contract_tau(point.block, point.tables[0], point.tables[1]);
+}
+
+template <class Real>
+__global__ void __launch_bounds__(block_points)
+    weighted_slopes_of_blocks(const __grid_constant__ GridView grid, Batch<Real> batch, const double* field) {
+    const Point<Real> point(grid, batch);
+    weigh_slopes(point.block, Real(field[tau_component * grid.points + point.index]), point.tables[0], point.tables[1]);
 }
 
 /// Calls launch(batch, stream) for batches on several streams, so that one's products run beside another's values.
@@ -83,10 +110,18 @@ template <class Real>
 void launch_grid_density(Memory& memory, Streams& streams, const GridWork<Real>& work,
                          std::span<const GridBlock> blocks, const Real* matrix, double* field) {
     for_each_batch<Real>(memory, streams, blocks, [&](Batch<Real> batch, cudaStream_t stream) {
+        const auto multiply = [&] {
+            multiply_density<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(
+                work.grid, work.packed, batch, matrix);
+        };
         values_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch);
-        multiply_density<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(
-            work.grid, work.packed, batch, matrix);
+        multiply();
         density_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, field);
+        for (int axis = 0; work.with_tau && axis < 3; ++axis) {
+            slopes_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, axis);
+            multiply();
+            tau_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work.grid, batch, field);
+        }
     });
 }
 
@@ -95,9 +130,17 @@ void launch_grid_matrix(Memory& memory, Streams& streams, const GridWork<Real>& 
                         const double* field, double* matrix) {
     for_each_batch<Real>(memory, streams, blocks, [&](Batch<Real> batch, cudaStream_t stream) {
         const int side = pieces(batch.rows, product_rows);
+        const auto multiply = [&] {
+            multiply_potential<<<dim3(side * (side + 1) / 2, batch.blocks), potential_threads, 0, stream>>>(
+                work.grid, work.packed, batch, matrix);
+        };
         potential_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, field);
-        multiply_potential<<<dim3(side * (side + 1) / 2, batch.blocks), potential_threads, 0, stream>>>(
-            work.grid, work.packed, batch, matrix);
+        multiply();
+        for (int axis = 0; work.with_tau && axis < 3; ++axis) {
+            slopes_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, axis);
+            weighted_slopes_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work.grid, batch, field);
+            multiply();
+        }
     });
 }
 

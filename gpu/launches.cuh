@@ -8,6 +8,7 @@ namespace hayate::gpu {
 
 /// On the side streams.
 void launch_coulomb(Streams& streams, const CoulombWalks& walks);
+void launch_exchange(Streams& streams, const ExchangeWalks& walks);
 
 void launch_step(cudaStream_t stream, Index count, const MatrixStep& step);
 void launch_step(cudaStream_t stream, Index count, const PairStep& step);

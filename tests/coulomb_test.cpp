@@ -60,18 +60,6 @@ protected:
 };
 HAYATE_ON_EACH_BACKEND(Coulomb);
 
-/// Four atoms with a shell each. The last two are `distance` from the first two.
-Basis four_shells(std::array<int, 4> l, bool spherical, double distance, std::mt19937& random) {
-    std::uniform_real_distribution<double> place(-0.8, 0.8), exponent(0.4, 2.0);
-    Molecule molecule;
-    BasisSet set;
-    for (int i = 0; i < 4; ++i) {
-        molecule.atoms.push_back({i + 1, {place(random) + (i < 2 ? 0 : distance), place(random), place(random)}});
-        set.shells[i + 1] = {{l[i], spherical, {exponent(random)}, {1}}};
-    }
-    return {molecule, set};
-}
-
 TEST_P(Coulomb, EveryClassMatchesTheFourCentreIntegral) {
     std::mt19937 random(7);
     for (int bra = 0; bra < pair_classes; ++bra) {

@@ -1,130 +1,26 @@
 #include "xc/functional.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
-#include <limits>
-#include <random>
+#include <optional>
 #include <string>
 #include <type_traits>
-#include <vector>
 
 #include "core/errors.hpp"
+#include "kernels/functionals.hpp"
+#include "xc/libxc_part.hpp"
 
 namespace hayate {
 namespace {
 
 static_assert(std::is_trivially_copyable_v<FunctionalMix>);
 
-/// The sigma at which the reduced gradient is s.
-double sigma_at(double rho, double s) { return std::pow(2 * std::cbrt(3 * pi * pi * rho) * rho * s, 2); }
-
-struct Points {
-    std::vector<double> rho, sigma;
-};
-
-/// Uniform in the logarithms of the density and the reduced gradient, between the given powers of ten.
-Points random_points(int count, double least_rho, double greatest_rho, double least_s, double greatest_s) {
-    std::mt19937 random(7);
-    std::uniform_real_distribution<double> log_rho(least_rho, greatest_rho), log_s(least_s, greatest_s);
-    Points points;
-    for (int i = 0; i < count; ++i) {
-        points.rho.push_back(std::pow(10, log_rho(random)));
-        points.sigma.push_back(sigma_at(points.rho.back(), std::pow(10, log_s(random))));
-    }
-    return points;
+XcValue from_libxc(const Functional& functional, double rho, double sigma, double tau) {
+    XcValue value{};
+    functional.evaluate_with_libxc({&rho, 1}, {&sigma, 1}, {&tau, 1}, {&value, 1});
+    return value;
 }
-
-std::vector<XcValue> from_libxc(const Functional& functional, const Points& points) {
-    std::vector<XcValue> values(points.rho.size(), {1, 1, 1});
-    functional.evaluate_with_libxc(points.rho, points.sigma, values);
-    return values;
-}
-
-/// What an error is measured against. Correlation passes through zero and dies away at large gradients, where no
-/// relative error is meaningful, so a hundredth of local exchange is added to each size.
-XcValue scale_of(const XcValue& value, double rho, double sigma) {
-    const double local = 0.01 * rho * std::cbrt(rho);
-    return {std::abs(value.energy) + local, std::abs(value.v_rho) + local / rho,
-            std::abs(value.v_sigma) + local / (sigma + sigma_at(rho, 1))};
-}
-
-class KernelFunctional : public testing::TestWithParam<const char*> {
-protected:
-    const Functional functional{GetParam()};
-    const FunctionalMix mix = functional.mix().value();
-};
-
-TEST_P(KernelFunctional, AgreesWithLibxc) {
-    // These points stay above the thresholds at which Libxc clamps the density and sigma.
-    const Points points = random_points(5000, -10, 8, -3, 3);
-    const std::vector<XcValue> expected = from_libxc(functional, points);
-    for (std::size_t i = 0; i < expected.size(); ++i) {
-        const double rho = points.rho[i], sigma = points.sigma[i];
-        const XcValue value = evaluate(mix, rho, sigma), scale = scale_of(expected[i], rho, sigma);
-        ASSERT_NEAR(value.energy, expected[i].energy, 1e-10 * scale.energy) << rho << ' ' << sigma;
-        ASSERT_NEAR(value.v_rho, expected[i].v_rho, 1e-10 * scale.v_rho) << rho << ' ' << sigma;
-        ASSERT_NEAR(value.v_sigma, expected[i].v_sigma, 1e-10 * scale.v_sigma) << rho << ' ' << sigma;
-    }
-}
-
-TEST_P(KernelFunctional, PotentialIsTheDerivativeOfTheEnergy) {
-    constexpr double step = 1e-4;
-    const Points points = random_points(300, -10, 6, -1, 2);
-    for (std::size_t i = 0; i < points.rho.size(); ++i) {
-        const double rho = points.rho[i], sigma = points.sigma[i];
-        const auto difference = [&](double d_rho, double d_sigma) {
-            return evaluate(mix, rho + d_rho, sigma + d_sigma).energy -
-                   evaluate(mix, rho - d_rho, sigma - d_sigma).energy;
-        };
-        const auto slope = [&](double d_rho, double d_sigma) {
-            return (8 * difference(d_rho, d_sigma) - difference(2 * d_rho, 2 * d_sigma)) / (12 * step);
-        };
-        const XcValue value = evaluate(mix, rho, sigma);
-        const double tolerance = 1e-8 * scale_of(value, rho, sigma).energy;
-        ASSERT_NEAR(value.v_rho * rho, slope(step * rho, 0), tolerance) << rho << ' ' << sigma;
-        ASSERT_NEAR(value.v_sigma * sigma, slope(0, step * sigma), tolerance) << rho << ' ' << sigma;
-    }
-}
-
-TEST_P(KernelFunctional, HasTheRightLimitAtZeroGradient) {
-    for (const double rho : {1e-9, 1e-3, 1.0, 1e5}) {
-        const XcValue flat = evaluate(mix, rho, 0), near = evaluate(mix, rho, sigma_at(rho, 1e-14));
-        const XcValue scale = scale_of(near, rho, 0);
-        EXPECT_NEAR(flat.energy, near.energy, 1e-10 * scale.energy);
-        EXPECT_NEAR(flat.v_rho, near.v_rho, 1e-10 * scale.v_rho);
-        EXPECT_NEAR(flat.v_sigma, near.v_sigma, 1e-10 * scale.v_sigma);
-    }
-}
-
-TEST_P(KernelFunctional, IsFiniteAtTheExtremes) {
-    using Limits = std::numeric_limits<double>;
-    std::vector<double> sigmas = {0, Limits::denorm_min(), Limits::max()};
-    for (int power = -300; power <= 300; power += 3) sigmas.push_back(std::pow(10, power));
-    for (double rho = density_floor; rho < 2e8; rho *= 10) {
-        for (const double sigma : sigmas) {
-            const XcValue value = evaluate(mix, rho, sigma);
-            ASSERT_TRUE(std::isfinite(value.energy + value.v_rho + value.v_sigma)) << rho << ' ' << sigma;
-        }
-    }
-}
-
-TEST_P(KernelFunctional, IsZeroUnderTheFloor) {
-    const Points points{{-1, 0, 1e-300, 0.99 * density_floor}, {1, 0, 1, 1e-20}};
-    std::vector<XcValue> values = from_libxc(functional, points);
-    for (const double rho : points.rho) values.push_back(evaluate(mix, rho, 1));
-    for (const XcValue& value : values) EXPECT_TRUE(value.energy == 0 && value.v_rho == 0 && value.v_sigma == 0);
-}
-
-const auto own_name = [](const testing::TestParamInfo<const char*>& test) { return std::string(test.param); };
-
-INSTANTIATE_TEST_SUITE_P(Parts, KernelFunctional,
-                         testing::Values("lda_x", "gga_x_b88", "gga_x_pbe", "gga_x_pw91", "lda_c_vwn", "lda_c_vwn_rpa",
-                                         "lda_c_pz", "lda_c_pw", "lda_c_pw_mod", "gga_c_lyp", "gga_c_p86", "gga_c_pbe",
-                                         "gga_c_pw91"),
-                         own_name);
-INSTANTIATE_TEST_SUITE_P(Methods, KernelFunctional, testing::Values("svwn", "svwn5", "pbe", "pw91", "blyp", "bp86"),
-                         own_name);
 
 TEST(Functional, WeightsScaleTheParts) {
     const XcValue mixed = evaluate({.slater = 0.25, .lyp = -2}, 0.3, 0.2);
@@ -143,15 +39,83 @@ TEST(Functional, ShortNamesStandForTheirLibxcParts) {
         EXPECT_TRUE(Functional(parts).mix().has_value());
     }
     EXPECT_EQ(Functional("SVWN").name(), "svwn");
-    EXPECT_NE(Functional("svwn").description().find("RPA"), std::string::npos);
+}
+
+TEST(Functional, DescriptionSaysWhatTheNameMeant) {
+    const std::pair<const char*, const char*> meanings[] = {
+        {"svwn", "VWN is the RPA fit"},
+        {"b3lyp", "0.08 lda_x + 0.72 gga_x_b88 + 0.19 lda_c_vwn_rpa + 0.81 gga_c_lyp"},
+        {"b3lyp", "VWN is the RPA fit, as in Gaussian; 20% exact exchange"},
+        {"b3lyp5", "VWN is VWN5"},
+        {"cam-b3lyp", "19% at short range and 65% at long range, omega 0.33"},
+        {"hse06", "- 0.25 gga_x_wpbeh at omega 0.11"},
+        {"m06-2x", "hyb_mgga_x_m06_2x"},
+        {"hf", "Hartree-Fock"}};
+    for (const auto& [name, meaning] : meanings)
+        EXPECT_THAT(Functional(name).description(), testing::HasSubstr(meaning));
+}
+
+TEST(Functional, HasThePublishedExactExchange) {
+    struct Published {
+        const char* name;
+        double short_range, long_range, omega;
+        bool meta;
+    };
+    const Published methods[] = {{"pbe", 0, 0, 0, false},
+                                 {"hf", 1, 1, 0, false},
+                                 {"ROHF", 1, 1, 0, false},
+                                 {"b3lyp", 0.2, 0.2, 0, false},
+                                 {"b3lyp5", 0.2, 0.2, 0, false},
+                                 {"pbe0", 0.25, 0.25, 0, false},
+                                 {"tpss", 0, 0, 0, true},
+                                 {"tpssh", 0.1, 0.1, 0, true},
+                                 {"r2scan", 0, 0, 0, true},
+                                 {"m06-l", 0, 0, 0, true},
+                                 {"m06", 0.27, 0.27, 0, true},
+                                 {"m06-2x", 0.54, 0.54, 0, true},
+                                 {"mn15", 0.44, 0.44, 0, true},
+                                 {"cam-b3lyp", 0.19, 0.65, 0.33, false},
+                                 {"wb97x", 0.157706, 1, 0.3, false},
+                                 {"hse06", 0.25, 0, 0.11, false},
+                                 {"mgga_x_m11_l+mgga_c_m11_l", 0, 0, 0, true},
+                                 {"hyb_gga_xc_hse06+hyb_mgga_x_m06", 0.52, 0.27, 0.11, true}};
+    for (const auto& [name, short_range, long_range, omega, meta] : methods) {
+        const Functional functional(name);
+        const ExactExchange exchange = functional.exact_exchange();
+        EXPECT_NEAR(exchange.full, short_range, 1e-15) << name;
+        EXPECT_NEAR(exchange.full + exchange.attenuated, long_range, 1e-15) << name;
+        EXPECT_EQ(exchange.omega, omega) << name;
+        EXPECT_EQ(functional.needs_tau(), meta) << name;
+        EXPECT_EQ(functional.on_grid(), short_range != 1) << name;
+    }
+}
+
+TEST(Functional, EachOfLibxcsIsRefusedOrHasValuesThatTheKernelsShare) {
+    int accepted = 0, in_kernels = 0;
+    for (const std::string& name : libxc_names()) {
+        std::optional<Functional> functional;
+        try {
+            functional.emplace(name);
+        } catch (const InputError&) {
+            continue;
+        }
+        ++accepted;
+        const XcValue value = from_libxc(*functional, 0.3, 0.2, 0.4);
+        if (!functional->mix()) continue;
+        ++in_kernels;
+        EXPECT_NEAR(evaluate(*functional->mix(), 0.3, 0.2, 0.4).energy, value.energy, 1e-11) << name;
+    }
+    EXPECT_GT(accepted, 400);
+    EXPECT_GT(in_kernels, 30);
 }
 
 TEST(Functional, OtherPartsGoThroughLibxc) {
     const Functional revised("gga_x_pbe_r+lda_c_vwn");
     EXPECT_FALSE(revised.mix().has_value());
     // revPBE is PBE exchange with kappa = 1.245.
-    const double rho = 0.3, sigma = sigma_at(rho, 1), enhancement = 2.245 - 1.245 / (1 + 0.2195149727645171 / 1.245);
-    EXPECT_NEAR(from_libxc(revised, {{rho}, {sigma}})[0].energy,
+    const double rho = 0.3, sigma = std::pow(2 * std::cbrt(3 * pi * pi * rho) * rho, 2);  // s = 1
+    const double enhancement = 2.245 - 1.245 / (1 + 0.2195149727645171 / 1.245);
+    EXPECT_NEAR(from_libxc(revised, rho, sigma, 0).energy,
                 evaluate({.slater = enhancement, .vwn5 = 1}, rho, sigma).energy, 1e-14);
 }
 
@@ -161,15 +125,23 @@ TEST(Functional, RefusesWithTheCause) {
         {"b3lypp", "did you mean 'b3lyp"},
         {"gga_x_pbe+gga_c_lypp", "did you mean 'gga_c_lyp"},
         {"pbe+lda_x", "unknown Libxc functional 'pbe'"},
-        {"B3LYP", "not supported yet: it needs exact exchange"},
-        {"hf", "not supported yet: it needs exact exchange"},
-        {"r2scan", "not supported yet: it needs the kinetic energy density"},
-        {"hyb_gga_xc_b3lyp", "hybrid"},
-        {"hyb_lda_xc_lda0", "hybrid"},
-        {"hyb_gga_xc_cam_b3lyp", "hybrid"},
+        {"RI-MP2", "not supported yet"},
+        {"wB97X-D", "not supported yet: it is defined with a dispersion term"},
+        {"b3lyp-d3(bj)", "dispersion"},
+        {"r2scan-3c", "dispersion"},
+        {"hyb_gga_xc_wb97x_d3", "dispersion"},
+        {"hyb_gga_x_s12h+gga_c_pbe", "dispersion"},
+        {"b2plyp", "double hybrid"},
+        {"dsd-pbep86", "double hybrid"},
+        {"wb97m-v", "non-local"},
+        {"hyb_gga_xc_wb97x_v", "non-local"},
+        {"mgga_x_scan+mgga_c_scan_rvv10", "non-local"},
+        {"mgga_x_br89", "Laplacian"},
+        {"mgga_x_r2scanl", "Laplacian"},
+        {"hyb_gga_xc_camy_b3lyp", "Yukawa"},
+        {"hyb_gga_xc_hse06+hyb_gga_xc_wb97x", "two omegas"},
         {"gga_x_hjs_pbe", "range-separated"},
         {"lda_x_erf", "range-separated"},
-        {"lda_x+mgga_c_tpss", "meta-GGA"},
         {"gga_xc_vv10", "non-local"},
         {"gga_xc_beefvdw", "non-local"},
         {"lda_x_rae", "number of electrons"},

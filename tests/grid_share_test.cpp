@@ -18,10 +18,10 @@ struct Result {
 };
 
 /// Two builds, so that the second rests on what the first kept.
-Result build_twice(const XcSystem& system, XcTerm& term) {
-    std::ignore = system.evaluate(term, system.density(1));
-    const auto [energy, matrix] = system.evaluate(term, system.density(2));
-    return {energy, term.electrons(), matrix.download()};
+Result build_twice(const XcSystem& system, XcTerm& term, int spins = 1) {
+    std::ignore = system.evaluate(term, system.densities(spins, 1));
+    const XcBuild build = system.evaluate(term, system.densities(spins, 2));
+    return {build.energy, term.electrons(), build.download()};
 }
 
 void expect_same(const Result& found, const Result& exact) {
@@ -84,7 +84,7 @@ TEST_P(GridShares, StopMovingAfterFourBuilds) {
     for (int build = 0; build < 4; ++build) {
         EXPECT_TRUE(term.cost_of_moving().has_value());
         term.take(Share::even(build % 2, 2));
-        std::ignore = system.evaluate(term, system.atoms.density());
+        std::ignore = system.evaluate(term, std::span(&system.atoms.density(), 1));
     }
     EXPECT_FALSE(term.cost_of_moving().has_value());
 }
@@ -110,6 +110,27 @@ TEST_P(GridShares, ATightCapChangesOnlyThePeak) {
                 EXPECT_LT(peak, ample_peak / 3);
             }
         }
+    }
+}
+
+TEST_P(GridShares, KeepBothSpinsAndTauWhenParkedOrShared) {
+    const XcSystem system(backend(), molecule, set, "20,50");
+    for (const auto& [method, spins] : {std::pair{"pbe", 2}, {"tpss", 1}, {"tpss", 2}, {"mgga_x_ms0+lda_c_pw", 2}}) {
+        XcTerm whole = system.term(method);
+        const Result exact = build_twice(system, whole, spins);
+
+        constexpr std::size_t cap = 1'100'000;
+        const std::unique_ptr<Backend> capped = new_backend();
+        capped->cap_at(cap);
+        const XcSystem tight(*capped, molecule, set, "20,50");
+        Result found;
+        for (const Share share : {Share{0, 0}, {0, 0.7}, {0.7, 1}}) {
+            XcTerm term = tight.term(method);
+            term.take(share);
+            found += build_twice(tight, term, spins);
+        }
+        expect_same(found, exact);
+        EXPECT_LE(capped->peak(), cap);
     }
 }
 

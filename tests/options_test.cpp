@@ -26,7 +26,8 @@ Options parse(const std::string& line) {
 TEST(Options, HaveTheDocumentedDefaults) {
     const Options options = parse("water.xyz");
     EXPECT_EQ(options.input, "water.xyz");
-    EXPECT_EQ(options.method + " " + options.basis + " " + options.grid, "pbe def2-svp fine");
+    EXPECT_EQ(options.method + " " + options.basis, "pbe def2-svp");
+    EXPECT_FALSE(options.grid);
     EXPECT_EQ(options.angular_form, AngularForm::by_family);
     EXPECT_EQ(options.precision, Precision::mixed);
     EXPECT_EQ(options.overlap_cut, 1e-6);
@@ -43,7 +44,7 @@ TEST(Options, ReadEveryValueInAnyCase) {
         "Out.json "
         "--benchmark --model-potential --coulomb-skip 1e-12 --coulomb-double 0.01");
     EXPECT_EQ(options.input, "Water.xyz");
-    EXPECT_EQ(options.method + " " + options.basis + " " + options.grid, "pw91 My.gbs 99,590");
+    EXPECT_EQ(options.method + " " + options.basis + " " + options.grid.value(), "pw91 My.gbs 99,590");
     EXPECT_EQ(options.angular_form, AngularForm::cartesian);
     EXPECT_EQ(options.charge, -2);
     EXPECT_EQ(options.multiplicity, 1);
@@ -88,9 +89,8 @@ TEST(Options, AcceptValuesThatAskForWhatIsDoneAnyway) {
 }
 
 TEST(Options, RefuseFeaturesToCome) {
-    for (const std::string option :
-         {"--task gradient", "--task optimize+frequencies", "--guess mix", "--unrestricted", "--multiplicity 3",
-          "--fit jk", "--dispersion d4", "--memory 8GB", "--checkpoint a.h5", "--solvent water"}) {
+    for (const std::string option : {"--task gradient", "--task optimize+frequencies", "--fit jk", "--dispersion d4",
+                                     "--memory 8GB", "--checkpoint a.h5", "--solvent water"}) {
         EXPECT_TRUE(refuses([&] { return parse("a.xyz " + option); }, "is not supported yet")) << option;
     }
 }
@@ -108,6 +108,8 @@ TEST(Options, RefuseFaultsWithTheirCause) {
         {"a.xyz --json --benchmark", "--json needs a value"},
         {"a.xyz --charge 0.5", "whole number"},
         {"a.xyz --multiplicity 0", "at least 1"},
+        {"a.xyz --method rohf --unrestricted", "--unrestricted contradicts"},
+        {"a.xyz --method ROHF --guess mix", "--guess mix contradicts"},
         {"a.xyz --max-cycles -1", "at least 1"},
         {"a.xyz --convergence nan", "from 1e-13 to 0.01"},
         {"a.xyz --overlap-cut 0.1", "from 1e-12 to 0.01"},

@@ -67,8 +67,10 @@ AxisTable along_axis(Four l, std::array<double, 4> e, std::array<double, 4> at, 
     return table;
 }
 
-/// Adds one quartet of primitives, with 1/r = 2/√π ∫ exp(-u²r²) du and u² = α t² / (1 - t²).
-void add_primitives(const std::array<const PlacedShell*, 4>& shells, Four terms, std::vector<double>& integrals) {
+/// Adds one quartet of primitives, with 1/r = 2/√π ∫ exp(-u²r²) du and u² = α t² / (1 - t²). For
+/// erf(ωr) / r, the integral ends at u = ω.
+void add_primitives(const std::array<const PlacedShell*, 4>& shells, Four terms, double omega,
+                    std::vector<double>& integrals) {
     static const auto legendre = gauss_rule(40, 2, [](double k) { return k / std::sqrt(4 * k * k - 1); });
     Four l{}, counts{};
     std::array<double, 4> e{};
@@ -84,7 +86,8 @@ void add_primitives(const std::array<const PlacedShell*, 4>& shells, Four terms,
     }
     const double p = e[0] + e[1], q = e[2] + e[3], alpha = p * q / (p + q);
     for (int n = 0; n < 4; ++n) apart = apart + (n < 2 ? e[n] / p : -e[n] / q) * shells[n]->centre;
-    const double reach = std::min(1.0, std::sqrt(70 / (alpha * squared_norm(apart) + 1)));  // beyond it: exp(-70)
+    const double reach = std::min(1 / std::sqrt(1 + alpha / (omega * omega)),
+                                  std::sqrt(70 / (alpha * squared_norm(apart) + 1)));  // beyond it: exp(-70)
 
     for (const Node& node : legendre) {
         const double t = reach * (node.x + 1) / 2;
@@ -130,7 +133,8 @@ std::vector<PlacedShell> shells_of(const Basis& basis) {
     return shells;
 }
 
-std::vector<double> repulsion(const PlacedShell& a, const PlacedShell& b, const PlacedShell& c, const PlacedShell& d) {
+std::vector<double> repulsion(const PlacedShell& a, const PlacedShell& b, const PlacedShell& c, const PlacedShell& d,
+                              double omega) {
     const std::array shells{&a, &b, &c, &d};
     Four terms{};
     std::size_t size = 1;
@@ -139,7 +143,7 @@ std::vector<double> repulsion(const PlacedShell& a, const PlacedShell& b, const 
         size *= cartesian_count(shells[n]->shell->l);
     }
     std::vector<double> integrals(size);
-    for_each_index(terms, [&](int i, int j, int k, int l) { add_primitives(shells, {i, j, k, l}, integrals); });
+    for_each_index(terms, [&](int i, int j, int k, int l) { add_primitives(shells, {i, j, k, l}, omega, integrals); });
     for (const PlacedShell* placed : shells) integrals = to_functions(*placed->shell, integrals);
     return integrals;
 }

@@ -1,6 +1,7 @@
 // Slow four-centre integrals by plain numerical quadrature. They share no recurrence and no table with the program.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "chem/basis.hpp"
@@ -15,8 +16,9 @@ struct PlacedShell {
 
 std::vector<PlacedShell> shells_of(const Basis& basis);
 
-/// (ab|cd) for all the shells' functions, with d's running fastest.
-std::vector<double> repulsion(const PlacedShell& a, const PlacedShell& b, const PlacedShell& c, const PlacedShell& d);
+/// (ab|cd) for all the shells' functions, with d's running fastest. The operator is erf(omega r) / r.
+std::vector<double> repulsion(const PlacedShell& a, const PlacedShell& b, const PlacedShell& c, const PlacedShell& d,
+                              double omega = INFINITY);
 
 /// F_m(t), by its series.
 long double boys(int m, long double t);

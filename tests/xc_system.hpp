@@ -5,6 +5,18 @@
 
 namespace hayate::support {
 
+struct XcBuild {
+    double energy;
+    std::vector<Packed> matrices;
+
+    /// All spins' elements, end to end.
+    [[nodiscard]] std::vector<double> download() const {
+        std::vector<double> elements;
+        for (const Packed& matrix : matrices) std::ranges::copy(matrix.download(), std::back_inserter(elements));
+        return elements;
+    }
+};
+
 struct XcSystem {
     XcSystem(Backend& on, const Molecule& molecule, const BasisSet& set, const std::string& grid_name)
         : backend(on),
@@ -13,19 +25,28 @@ struct XcSystem {
           atoms(on, basis, pairs.layout()),
           grid(on, basis, GridChoice(grid_name), SingleRank()) {}
 
-    /// The free atoms' density, and a random part that keeps it positive.
-    [[nodiscard]] Packed density(unsigned seed) const {
+    /// A part of the free atoms' density, and a random one that keeps it positive.
+    [[nodiscard]] Packed density(unsigned seed, double of_atoms = 1) const {
         const int n = basis.size();
         const Matrix root(Buffer(backend, random_symmetric(n, 0.3 / n, seed)), n, n);
         Packed result = pairs.layout().pack_density(backend.product(root, root));
-        backend.add(1, atoms.density(), result);
+        backend.add(of_atoms, atoms.density(), result);
         return result;
     }
 
-    [[nodiscard]] std::pair<double, Packed> evaluate(XcTerm& term, const Packed& density) const {
-        Packed matrix = pairs.layout().zeros();
-        const double energy = term.add(std::span(&density, 1), std::span(&matrix, 1));
-        return {energy, std::move(matrix)};
+    /// A closed shell's, or two unequal spins'.
+    [[nodiscard]] std::vector<Packed> densities(int spins, unsigned seed) const {
+        std::vector<Packed> result;
+        result.push_back(density(seed, spins == 1 ? 1 : 0.6));
+        if (spins == 2) result.push_back(density(seed + 100, 0.35));
+        return result;
+    }
+
+    [[nodiscard]] XcBuild evaluate(XcTerm& term, std::span<const Packed> densities) const {
+        XcBuild build{0, std::vector<Packed>(densities.size())};
+        for (Packed& matrix : build.matrices) matrix = pairs.layout().zeros();
+        build.energy = term.add(densities, build.matrices);
+        return build;
     }
 
     [[nodiscard]] XcTerm term(const std::string& method, Precision precision = Precision::double_only) const {

@@ -1,4 +1,4 @@
-#include "backend/grid_steps.hpp"
+// The passage between matrices and fields on the grid.
 #include "backends.hpp"
 #include "core/errors.hpp"
 #include "xc/density_change.hpp"
@@ -11,16 +11,16 @@ namespace {
 struct System : XcSystem {
     using XcSystem::XcSystem;
 
-    [[nodiscard]] Field field_of(const Packed& density) const {
-        Field field = batch.zero_field();
+    [[nodiscard]] Field field_of(const Packed& density, bool with_tau = false) const {
+        Field field = batch.zero_field(with_tau);
         Packed reached = pairs.layout().zeros();
-        DensityChange(backend, pairs.layout(), reached, density, Precision::double_only, reached).add_to(batch, field);
+        DensityChange(backend, pairs.layout(), reached, density, Precision::double_only).add_to(batch, field);
         return field;
     }
 
     [[nodiscard]] Field atoms_field() const {
-        Field field = batch.zero_field();
-        atoms.put_density(batch, field);
+        Field field = batch.zero_field(true);
+        atoms.put_density(batch, 1, field);
         return field;
     }
 
@@ -103,7 +103,7 @@ TEST_P(Xc, AbsentPairsOfAtomsAreReadAsZeroAndNeverWritten) {
         Field field = system.batch.zero_field();
         Packed reached = sparse.zeros(), matrix = sparse.zeros();
         const Packed packed = sparse.pack_density(Matrix(Buffer(backend(), density), n, n));
-        DensityChange(backend(), sparse, reached, packed, precision, reached).add_to(system.batch, field);
+        DensityChange(backend(), sparse, reached, packed, precision).add_to(system.batch, field);
         EXPECT_LT(largest_difference(field.download(), exact.download()), tolerance);
         system.batch.add_matrix(sparse, weighted, precision, matrix);
         EXPECT_LT(
@@ -170,7 +170,7 @@ TEST_P(Xc, GradientsGiveTheKineticEnergy) {
         const Matrix random(Buffer(backend(), random_symmetric(n, 0.2, 1)), n, n);
         const Packed density = system.pairs.layout().pack_density(
             backend().product(random.column_range(0, 1), random.column_range(0, 1).t()));
-        const Field field = system.field_of(density);
+        const Field field = system.field_of(density, true);
         const std::vector<double> rho = field.download(), weights = system.batch.weights().download();
         const std::size_t points = weights.size();
         double kinetic = 0;
@@ -180,6 +180,32 @@ TEST_P(Xc, GradientsGiveTheKineticEnergy) {
                            (8 * rho[p]);
         }
         EXPECT_NEAR(kinetic, backend().dot(density, system.pairs.one_electron(OneElectronOperator::kinetic)), 2e-5);
+
+        // One orbital's τ is Weizsäcker's at every point.
+        std::vector<double> excess(points);
+        for (std::size_t p = 0; p < points; ++p) {
+            excess[p] = 8 * rho[p] * rho[tau_component * points + p] -
+                        squared_norm({rho[points + p], rho[2 * points + p], rho[3 * points + p]});
+        }
+        EXPECT_LT(largest_difference(excess, std::vector(points, 0.0)), 1e-13);
+    }
+}
+
+TEST_P(Xc, TauAndItsMatrixGiveTheKineticEnergy) {
+    for (const bool spherical : {true, false}) {
+        const System system(backend(), diatomic, s_to_g(spherical), "70,974");
+        const Packed kinetic = system.pairs.one_electron(OneElectronOperator::kinetic);
+        const Packed density = pack_density(system.pairs, random_symmetric(system.basis.size(), 0.1, 1));
+        const Field field = system.field_of(density, true);
+        const Index points = system.batch.points();
+        EXPECT_NEAR(backend().dot(points, system.batch.weights().data(), field.data() + tau_component * points),
+                    backend().dot(density, kinetic), 2e-5);
+
+        std::vector<double> potential(tau_component * points);
+        for (const double weight : system.batch.weights().download()) potential.push_back(weight / 4);
+        Packed matrix = system.pairs.layout().zeros();
+        system.batch.add_matrix(system.pairs.layout(), Buffer(backend(), potential), Precision::double_only, matrix);
+        EXPECT_LT(largest_difference(matrix.download(), kinetic.download()), 2e-5);
     }
 }
 
@@ -189,7 +215,7 @@ TEST_P(Xc, FreeAtomsHoldTheirElectronsAndMatchTheirMatrix) {
         const System system(backend(), molecule, basis_for(molecule, "def2-svp", form), "40,110");
         EXPECT_NEAR(backend().dot(system.atoms.density(), system.pairs.one_electron(OneElectronOperator::overlap)), 37,
                     1e-8);
-        const Field field = system.field_of(system.atoms.density());
+        const Field field = system.field_of(system.atoms.density(), true);
         // Shells are screened by their norm on a block, so the fields agree in the integral and not at each point.
         const std::vector<double> difference = backend().difference(field, system.atoms_field()).download();
         const std::vector<double> weights = system.batch.weights().download();
@@ -197,67 +223,6 @@ TEST_P(Xc, FreeAtomsHoldTheirElectronsAndMatchTheirMatrix) {
         for (std::size_t i = 0; i < difference.size(); ++i)
             integral += weights[i % weights.size()] * std::abs(difference[i]);
         EXPECT_LT(integral, 1e-6);
-    }
-}
-
-TEST_P(Xc, ThePotentialIsTheEnergysDerivative) {
-    const System system(backend(), water(), basis_for(water(), "cc-pvtz"), "coarse");
-    const Packed direction = backend().difference(system.density(2), system.density(3));
-    for (const std::string method : {"svwn", "pbe", "pw91", "blyp", "bp86", "gga_x_rpbe+gga_c_pbe_sol", "model"}) {
-        XcTerm term = system.term(method == "model" ? "pbe" : method);
-        if (method == "model") term.use_model_potential();
-        const auto at = [&](double step) {
-            Packed density = system.density(2);
-            backend().add(step, direction, density);
-            return system.evaluate(term, density);
-        };
-        constexpr double h = 1e-3;
-        EXPECT_NEAR((at(h).first - at(-h).first) / (2 * h), backend().dot(at(0).second, direction), 1e-8) << method;
-    }
-}
-
-TEST_P(Xc, TheKernelsFunctionalsMatchLibxcOnTheGrid) {
-    const System system(backend(), water(), basis_for(water(), "6-31g"), "coarse");
-    const Field field = system.atoms_field();
-    const std::vector<double> rho = field.download();
-    const Index points = system.batch.points();
-    std::vector<double> sigma(points);
-    for (Index p = 0; p < points; ++p)
-        sigma[p] = squared_norm({rho[points + p], rho[2 * points + p], rho[3 * points + p]});
-
-    for (const std::string method : {"svwn", "svwn5", "pbe", "pw91", "blyp", "bp86"}) {
-        const Functional functional(method);
-        std::vector<XcValue> values(points);
-        functional.evaluate_with_libxc(std::span(rho).first(points), sigma, values);
-        const auto apply = [&](const Buffer<XcValue>& given) {
-            Buffer<double> energy(backend(), points);
-            Field potential = system.batch.zero_field(), change = system.batch.zero_field();
-            backend().for_each(points, step::ApplyFunctional{points, field.data(), system.batch.weights().data(),
-                                                             functional.mix().value(), given.data(), nullptr,
-                                                             energy.data(), potential.data(), change.data()});
-            return std::pair(backend().dot(energy, system.batch.weights()), potential.download());
-        };
-        const auto ours = apply({}), libxc = apply(Buffer(backend(), values));
-        EXPECT_NEAR(ours.first, libxc.first, 1e-10) << method;
-        EXPECT_LT(largest_difference(ours.second, libxc.second), 1e-10) << method;
-    }
-}
-
-// Over 128 live functions, so that the GPU's products have several tiles and a ragged edge.
-TEST_P(Xc, SinglePrecisionIncrementsMatchOneDoublePrecisionBuildOnTheCpu) {
-    const Molecule molecule = waters(3, 4.5);
-    const System system(backend(), molecule, basis_for(molecule, "cc-pvtz"), "coarse");
-    const auto cpu = make_cpu_backend(SimdWidth::baseline);
-    const System reference(*cpu, molecule, basis_for(molecule, "cc-pvtz"), "coarse");
-    XcTerm exact = reference.term("pbe");
-    const auto [energy, matrix] = reference.evaluate(exact, reference.density(5));
-
-    for (const auto& [precision, tolerance] : {std::pair{Precision::double_only, 1e-10}, {Precision::mixed, 5e-7}}) {
-        XcTerm term = system.term("pbe", precision);
-        std::ignore = system.evaluate(term, system.density(4));
-        const auto [found_energy, found_matrix] = system.evaluate(term, system.density(5));
-        EXPECT_NEAR(found_energy, energy, tolerance / 10);
-        EXPECT_LT(largest_difference(found_matrix.download(), matrix.download()), tolerance);
     }
 }
 

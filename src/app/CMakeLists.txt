@@ -1,5 +1,5 @@
 hayate_layer(app
-  SOURCES algebra_choice.cpp checks.cpp hardware.cpp job.cpp log.cpp model.cpp options.cpp qcschema.cpp rank_times.cpp
+  SOURCES algebra_choice.cpp checks.cpp hardware.cpp job.cpp log.cpp log_scf.cpp model.cpp options.cpp qcschema.cpp rank_times.cpp
     reduction_choice.cpp self_test.cpp
   USES hayate_cpu hayate_gpu hayate_io hayate_parallel hayate_scf
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

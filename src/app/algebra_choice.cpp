@@ -37,9 +37,10 @@ double least_room(const Means& means, int functions) {
 
 }  // namespace
 
-AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, int functions)
+AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, int functions, int spins)
     : means_(means),
       functions_(functions),
+      spins_(spins),
       room_(least_room(means, functions)),
       may_rotate_(choice == EigensolverChoice::automatic),
       shared_(means.ranks.size() > 1 && sharing_pays(means, functions)) {
@@ -82,7 +83,7 @@ void AlgebraChoice::use_scalapack() {
 std::optional<std::string> AlgebraChoice::fit() {
     const int ranks = means_.ranks.size();
     const auto need = [&](int sharers, int depth) {
-        return means_.ranks.agree(dense_footprint(functions_, sharers, depth, *eigensolver_).value_or(-1));
+        return means_.ranks.agree(dense_footprint(functions_, sharers, depth, *eigensolver_, spins_).value_or(-1));
     };
     const double alone = need(1, Machine::full_diis_depth);
     if (alone < 0) return fmt::format("{} functions are too many for {}", functions_, eigensolver_->name());
@@ -114,7 +115,7 @@ Machine AlgebraChoice::machine() const {
                       : shared_ ? Team{means_.ranks, means_.backend, means_.reduction}
                                 : Team::alone(means_.backend);
     const double bytes =
-        host_ ? 0 : dense_footprint(functions_, team.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
+        host_ ? 0 : dense_footprint(functions_, team.ranks.size(), diis_depth_, *eigensolver_, spins_).value_or(0);
     return {means_.ranks, means_.backend, means_.reduction, *eigensolver_,
             may_rotate_,  team,           diis_depth_,      std::size_t(bytes)};
 }

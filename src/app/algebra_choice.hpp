@@ -24,7 +24,7 @@ struct Means {
 class AlgebraChoice {
 public:
     /// Collective. Throws MachineError if the matrices are too large for a named eigensolver, or for all.
-    AlgebraChoice(EigensolverChoice choice, const Means& means, int functions);
+    AlgebraChoice(EigensolverChoice choice, const Means& means, int functions, int spins = 1);
 
     [[nodiscard]] Machine machine() const;
     /// For the log.
@@ -38,7 +38,7 @@ private:
     void describe(const std::optional<std::string>& obstacle);
 
     Means means_;
-    int functions_;
+    int functions_, spins_;
     double room_;                               ///< the bytes that every rank has for dense matrices
     std::unique_ptr<MpiCommunicator> own_mpi_;  ///< of a lone process that turns out to need ScaLAPACK
     std::unique_ptr<Backend> host_;             ///< if the matrices do not fit the card

@@ -45,11 +45,12 @@ std::vector<Placement> place_ranks(const Options& options, const Communicator& r
 
 }  // namespace
 
-Hardware::Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, int functions)
+Hardware::Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, int functions,
+                   int spins)
     : ranks_(ranks), placements_(place_ranks(options, ranks)) {
     choose_backend(options);
     sums_ = choose_reduction(options.reduction, ranks, nccl_offer(options));
-    algebra_.emplace(options.eigensolver, Means{ranks, mpi, *backend_, gpu_, *sums_.reduction}, functions);
+    algebra_.emplace(options.eigensolver, Means{ranks, mpi, *backend_, gpu_, *sums_.reduction}, functions, spins);
 }
 
 std::vector<std::string> Hardware::warnings() const {

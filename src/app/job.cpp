@@ -49,7 +49,8 @@ ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiC
     log.title();
     log.job(options, model);
 
-    const Hardware hardware(options, ranks, mpi, Basis(model.molecule, model.basis_set).size());
+    const int spins = options.stability ? 2 : model.spins().count();  // the check lets a closed shell's spins differ
+    const Hardware hardware(options, ranks, mpi, Basis(model.molecule, model.basis_set).size(), spins);
     const Machine machine = hardware.machine();
     log.hardware(hardware);
 
@@ -57,7 +58,8 @@ ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiC
     KohnSham calculation(machine, model, timings);
     log.plans(calculation, model);
     std::vector<double> cycle_seconds;
-    const ScfResult scf = calculation.solve({options.convergence, options.max_cycles}, [&](const Cycle& cycle) {
+    const ScfSettings settings{options.convergence, options.max_cycles, options.stability};
+    const ScfResult scf = calculation.solve(settings, [&](const Cycle& cycle) {
         log.cycle(cycle);
         cycle_seconds.push_back(cycle.seconds);
     });

@@ -40,8 +40,6 @@ std::string angular_form(const BasisSet& set) {
     return text;
 }
 
-std::string optional_number(std::optional<double> value) { return value ? fmt::format("{:.2e}", *value) : ""; }
-
 }  // namespace
 
 void Log::write(const std::string& line) const {
@@ -56,8 +54,9 @@ void Log::title() const { line("Hayate {}\n", HAYATE_VERSION); }
 void Log::job(const Options& options, const KohnShamModel& model) const {
     const Molecule& molecule = model.molecule;
     entry("input", "{}", options.input.string());
-    entry("molecule", "{}, {} atoms, charge {}, {} electrons, closed shell", formula(molecule), molecule.atoms.size(),
+    entry("molecule", "{}, {} atoms, charge {}, {} electrons", formula(molecule), molecule.atoms.size(),
           molecule.charge, molecule.electrons());
+    spins(model);
     entry("method", "{}: {}", model.functional.name(), model.functional.description());
     entry("functional evaluated", "{}{}", model.functional.mix() ? "by Hayate's kernels" : "by Libxc on the host",
           model.model_potential ? ", with the model potential" : "");
@@ -103,12 +102,6 @@ void Log::plans(const KohnSham& calculation, const KohnShamModel& model) const {
     line("\n  cycle  {:>22}  {:>10}  {:>9}  {:>8}", "energy / hartree", "change", "gradient", "time / s");
 }
 
-void Log::cycle(const Cycle& cycle) const {
-    line("  {:>5}  {:>22.10f}  {:>10}  {:>9}  {:>8.3f}", cycle.number, cycle.energy, optional_number(cycle.change),
-         optional_number(cycle.gradient_norm), cycle.seconds);
-    if (cycle.tightened) line("         progress has stalled: rebuilding with tighter thresholds");
-}
-
 void Log::outcome(const Outcome& outcome) const {
     if (outcome.scf.converged) {
         line("\nConverged in {} cycles.\n", outcome.scf.cycles);
@@ -125,13 +118,7 @@ void Log::results(const Outcome& outcome) const {
     for (const auto& [name, energy] : outcome.scf.energies) entry(name, "{:>22.10f}", energy);
     entry("total energy", "{:>22.10f} hartree\n", outcome.scf.energy);
 
-    entry("HOMO", "{:.6f} hartree ({:.3f} eV)", outcome.homo(), outcome.homo() * ev_per_hartree);
-    if (const auto lumo = outcome.lumo()) {
-        const double gap = (*lumo - outcome.homo()) * ev_per_hartree;
-        entry("LUMO", "{:.6f} hartree ({:.3f} eV), gap {:.3f} eV", *lumo, *lumo * ev_per_hartree, gap);
-        constexpr double small_gap_ev = 0.3;
-        if (gap < small_gap_ev) entry("warning", "the gap is small: a closed shell may not describe this system");
-    }
+    state(outcome);
     const Vec3 dipole = debye_per_au * outcome.properties.dipole;
     entry("dipole", "{:.5f} debye ({:.5f}, {:.5f}, {:.5f}){}", norm(dipole), dipole.x, dipole.y, dipole.z,
           outcome.model.molecule.charge != 0 ? ", about the input's origin" : "");
@@ -155,6 +142,7 @@ void Log::costs(const Outcome& outcome) const {
         entry("one XC build", "{:>10.4f}", outcome.whole_build->xc);
     }
     line("");
+    entry("Fock builds", "{}", outcome.scf.builds);
     entry("diagonalisations", "{}", outcome.scf.diagonalisations);
     entry("in single precision", "{:.1f}% of a whole build's integrals, {:.1f}% of all builds' arithmetic",
           100 * outcome.properties.whole_build_quartets.single_share(), 100 * outcome.properties.flops.single_share());

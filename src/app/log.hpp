@@ -24,6 +24,11 @@ public:
     void checks_passed(double seconds, std::size_t warnings) const;
 
 private:
+    void spins(const KohnShamModel& model) const;
+    /// The frontier levels, the spin density and the stability.
+    void state(const Outcome& outcome) const;
+    void frontier(const Outcome& outcome) const;
+    void spin_properties(const Outcome& outcome) const;
     void results(const Outcome& outcome) const;
     void costs(const Outcome& outcome) const;
     void rank_times(const Outcome& outcome) const;

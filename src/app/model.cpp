@@ -14,10 +14,6 @@ Molecule read_molecule(const Options& options) {
     molecule.multiplicity = options.multiplicity.value_or(molecule.multiplicity);
     try {
         check_electrons(molecule);
-        if (molecule.multiplicity > 1) {
-            throw InputError(
-                fmt::format("multiplicity {} is not supported yet: only closed shells are", molecule.multiplicity));
-        }
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", options.input.string(), error.what()));
     }
@@ -28,14 +24,17 @@ Molecule read_molecule(const Options& options) {
 
 KohnShamModel read_model(const Options& options) {
     const Molecule molecule = read_molecule(options);
+    const Functional functional(options.method);
     return {molecule,
             load_basis(options.basis, molecule.elements(), options.angular_form),
-            Functional(options.method),
-            GridChoice(options.grid),
+            functional,
+            GridChoice(options.grid.value_or(functional.needs_tau() ? "ultrafine" : "fine")),
             {options.precision, options.convergence, options.coulomb_skip, options.coulomb_double},
             options.overlap_cut,
             options.model_potential,
-            options.coulomb};
+            options.coulomb,
+            options.unrestricted,
+            options.mixed_guess};
 }
 
 }  // namespace hayate

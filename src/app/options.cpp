@@ -171,11 +171,12 @@ void add_model_options(CommandLine& line, Options& options) {
     line.flag("--spherical", "make all shells spherical", set_form(AngularForm::spherical));
     line.value("--charge", "N", "the molecule's charge (default: the file's, else 0)",
                [&](const Argument& value) { options.charge = value.integer(); });
-    line.value("--multiplicity", "N", "2S+1; only 1 is supported so far", [&](const Argument& value) {
-        options.multiplicity = value.positive_integer();
-        if (options.multiplicity > 1) throw value.unsupported();
-    });
-    line.value("--grid", "NAME|R,A", "fine (default), coarse, ultrafine, or R radial by A Lebedev points",
+    line.value("--multiplicity", "N", "2S+1 (default: the file's, else 1); over 1 is unrestricted, except with rohf",
+               [&](const Argument& value) { options.multiplicity = value.positive_integer(); });
+    line.flag("--unrestricted", "give each spin its own orbitals, even in a singlet",
+              [&] { options.unrestricted = true; });
+    line.value("--grid", "NAME|R,A",
+               "fine (default), coarse, ultrafine (default for meta-GGAs), or R radial by A Lebedev points",
                [&](const Argument& value) { options.grid = lower_case(value.text); });
 }
 
@@ -185,6 +186,10 @@ void add_convergence_options(CommandLine& line, Options& options) {
                [&](const Argument& value) { options.convergence = value.real_between(1e-13, 1e-2); });
     line.value("--max-cycles", "N", "give up after this many cycles (default 100)",
                [&](const Argument& value) { options.max_cycles = value.positive_integer(); });
+    line.value("--guess", "NAME", "atoms (default), or mix to break the spin symmetry, which implies --unrestricted",
+               [&](const Argument& value) { options.mixed_guess = value.one_of({"atoms", "mix"}) == 1; });
+    line.flag("--stability", "check that the solution is a minimum, and go downhill if it is not",
+              [&] { options.stability = true; });
     line.value("--overlap-cut", "X", "drop overlap eigenvalues under this (default 1e-6)",
                [&](const Argument& value) { options.overlap_cut = value.real_between(1e-12, 1e-2); });
 }
@@ -249,7 +254,6 @@ void add_reserved_options(CommandLine& line) {
     const auto only = [&line](const std::string& name, const Names& accepted, const Names& later) {
         line.value(name, "NAME", "", [=](const Argument& value) { value.one_of(accepted, later); });
     };
-    only("--guess", {"atoms"}, {"mix"});
     only("--fit", {"none"}, {"j", "jk"});
     only("--dispersion", {"none"}, {"d3bj", "d3zero", "d4"});
     line.value("--task", "NAME", "", [](const Argument& value) {
@@ -262,9 +266,7 @@ void add_reserved_options(CommandLine& line) {
         line.value(name, "VALUE", "",
                    [](const Argument& value) { throw InputError(value.option + " is not supported yet"); });
     }
-    for (const char* name : {"--unrestricted", "--all-electron"}) {
-        line.flag(name, "", [name] { throw InputError(fmt::format("{} is not supported yet", name)); });
-    }
+    line.flag("--all-electron", "", [] { throw InputError("--all-electron is not supported yet"); });
 }
 
 void refuse_beside_self_test(const std::string& input, const Names& given) {
@@ -277,6 +279,10 @@ void refuse_beside_self_test(const std::string& input, const Names& given) {
 }
 
 void refuse_contradictions(const Options& options) {
+    if (options.method == "rohf" && (options.unrestricted || options.mixed_guess)) {
+        throw InputError(fmt::format("{} contradicts --method rohf, where both spins share their orbitals",
+                                     options.unrestricted ? "--unrestricted" : "--guess mix"));
+    }
     if (options.coulomb_double && options.precision == Precision::double_only) {
         throw InputError("--coulomb-double contradicts --precision double, where every term is in double precision");
     }

@@ -18,11 +18,12 @@ enum class ReductionChoice { automatic, nccl, mpi };
 
 struct Options {
     std::filesystem::path input;
-    std::string method = "pbe";      ///< in lower case, not yet checked
-    std::string basis = "def2-svp";  ///< as typed, since it may name a file
-    std::string grid = "fine";       ///< in lower case, not yet checked
+    std::string method = "pbe";       ///< in lower case, not yet checked
+    std::string basis = "def2-svp";   ///< as typed, since it may name a file
+    std::optional<std::string> grid;  ///< in lower case, not yet checked
     AngularForm angular_form = AngularForm::by_family;
     std::optional<int> charge, multiplicity;  ///< override the input file's
+    bool unrestricted = false, mixed_guess = false;
 
     DeviceChoice device = DeviceChoice::automatic;
     Precision precision = Precision::mixed;
@@ -36,6 +37,7 @@ struct Options {
     double overlap_cut = 1e-6;
     double convergence = 1e-8;  ///< hartree
     int max_cycles = 100;
+    bool stability = false;
 
     std::optional<std::filesystem::path> json;
     bool benchmark = false;

@@ -24,12 +24,12 @@ struct Outcome {
     double wall_seconds;
     double peak_host_bytes, peak_device_bytes;  ///< the largest over the ranks
 
-    [[nodiscard]] int occupied() const { return model.molecule.electrons() / 2; }
-    [[nodiscard]] double homo() const { return scf.orbital_energies[occupied() - 1]; }
-    /// Nothing if every orbital is occupied.
+    /// The highest of either spin.
+    [[nodiscard]] double homo() const { return std::max(scf.levels.front().homo(), scf.levels.back().homo()).value(); }
+    /// The lowest of either spin. Nothing if every orbital is occupied.
     [[nodiscard]] std::optional<double> lumo() const {
-        if (occupied() == int(scf.orbital_energies.size())) return std::nullopt;
-        return scf.orbital_energies[occupied()];
+        const std::optional<double> alpha = scf.levels.front().lumo(), beta = scf.levels.back().lumo();
+        return alpha && beta ? std::min(alpha, beta) : beta;
     }
 };
 

@@ -1,6 +1,7 @@
 #include "app/qcschema.hpp"
 
 #include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "chem/elements.hpp"
@@ -27,14 +28,17 @@ Json molecule_of(const Molecule& molecule) {
             {"fix_orientation", true}};
 }
 
-Json keywords_of(const Options& options) {
-    Json keywords{{"grid", options.grid},
+Json keywords_of(const Options& options, const GridChoice& grid) {
+    Json keywords{{"grid", grid.name},
                   {"precision", options.precision == Precision::mixed ? "mixed" : "double"},
                   {"convergence", options.convergence},
                   {"overlap_cut", options.overlap_cut},
                   {"model_potential", options.model_potential}};
     if (options.angular_form != AngularForm::by_family)
         keywords["cartesian"] = options.angular_form == AngularForm::cartesian;
+    if (options.unrestricted) keywords["unrestricted"] = true;
+    if (options.mixed_guess) keywords["guess"] = "mix";
+    if (options.stability) keywords["stability"] = true;
     if (options.coulomb_skip) keywords["coulomb_skip"] = *options.coulomb_skip;
     if (options.coulomb_double) keywords["coulomb_double"] = *options.coulomb_double;
     return keywords;
@@ -59,9 +63,9 @@ Json properties_of(const Outcome& outcome) {
             {"scf_dipole_moment", {dipole.x, dipole.y, dipole.z}},
             {"calcinfo_natom", outcome.model.molecule.atoms.size()},
             {"calcinfo_nbasis", outcome.calculation.basis().size()},
-            {"calcinfo_nmo", outcome.scf.orbital_energies.size()},
-            {"calcinfo_nalpha", outcome.occupied()},
-            {"calcinfo_nbeta", outcome.occupied()}};
+            {"calcinfo_nmo", outcome.calculation.orthogonaliser().orbitals()},
+            {"calcinfo_nalpha", outcome.model.spins().alpha},
+            {"calcinfo_nbeta", outcome.model.spins().beta}};
 }
 
 Json placement_of(const Hardware& hardware) {
@@ -90,6 +94,27 @@ Json timings_of(const Outcome& outcome) {
             {"ranks", ranks}};
 }
 
+Json stability_of(const Stability& stability) {
+    constexpr std::array verdicts{"minimum", "saddle", "undecided"};
+    return {{"verdict", verdicts.at(std::size_t(stability.verdict))},
+            {"curvature", stability.curvature ? Json(*stability.curvature) : Json(nullptr)}};
+}
+
+Json state_of(const Outcome& outcome) {
+    const ScfResult& scf = outcome.scf;
+    constexpr std::array references{"restricted", "unrestricted", "restricted_open"};
+    Json state{{"reference", references.at(std::size_t(outcome.model.spins().kind))},
+               {"fock_builds", scf.builds},
+               {"orbital_energies", {{"alpha", scf.levels.front().energies}, {"beta", scf.levels.back().energies}}}};
+    if (const auto& spin = outcome.properties.spin) {
+        state["s_squared"] = spin->s_squared;
+        state["spin_populations"] = spin->populations;
+    }
+    if (scf.stability) state["stability"] = stability_of(*scf.stability);
+    if (scf.spin_stability) state["spin_stability"] = stability_of(*scf.spin_stability);
+    return state;
+}
+
 Json extras_of(const Outcome& outcome) {
     const Properties& properties = outcome.properties;
     Json extras{{"energy_terms", by_name(outcome.scf.energies)},
@@ -113,6 +138,7 @@ Json extras_of(const Outcome& outcome) {
         extras["far_field"] = {
             {"leaves", far.leaves}, {"levels", far.levels}, {"order", far.order}, {"near_fraction", far.near_share}};
     }
+    extras.update(state_of(outcome));
     if (const auto lumo = outcome.lumo()) extras["lumo"] = *lumo;
     if (!outcome.scf.converged) extras["stop_reason"] = "not_converged";
     if (const auto& build = outcome.whole_build) {
@@ -130,7 +156,7 @@ std::string atomic_result(const Options& options, const Outcome& outcome) {
                       {"molecule", molecule_of(outcome.model.molecule)},
                       {"driver", "energy"},
                       {"model", {{"method", outcome.model.functional.name()}, {"basis", outcome.model.basis_set.name}}},
-                      {"keywords", keywords_of(options)},
+                      {"keywords", keywords_of(options, outcome.model.grid)},
                       {"return_result", outcome.scf.energy},
                       {"properties", properties_of(outcome)},
                       {"extras", extras_of(outcome)},

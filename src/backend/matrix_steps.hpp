@@ -9,7 +9,8 @@
 namespace hayate {
 
 struct MatrixStep : std::variant<step::Combine, step::ScaleColumns, step::SubtractFromIdentity, step::CopyBlock,
-                                 step::RelaxRotation, step::AntisymmetricPart, step::Unpack, step::PackDensityBlock> {
+                                 step::RelaxRotation, step::AddOccupiedVirtual, step::AddGaps, step::Decouple,
+                                 step::Precondition, step::AntisymmetricPart, step::Unpack, step::PackDensityBlock> {
     using variant::variant;
 };
 

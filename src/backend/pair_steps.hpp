@@ -1,10 +1,11 @@
-// The steps over pairs of primitives, and over the boxes that hold them.
+// The steps over pairs of primitives or of shells, and over the boxes that hold them.
 #pragma once
 
 #include <variant>
 
 #include "backend/backend.hpp"
 #include "kernels/steps/coulomb_steps.hpp"
+#include "kernels/steps/exchange_steps.hpp"
 #include "kernels/steps/leaf_steps.hpp"
 #include "kernels/steps/octree_steps.hpp"
 #include "kernels/steps/pair_steps.hpp"
@@ -15,7 +16,8 @@ namespace hayate {
 template <class... Tiers, int... L>
 std::variant<step::AddOneElectron, step::AddGaussianPotential, step::FindStarts, step::PlanWalks,
              step::DifferentiateCoulomb, step::PassMomentsUp, step::ReduceMoments, step::TranslateMoments,
-             step::PassLocalsDown, step::ExpandDerivatives, step::ContractPotentials<Tiers>...,
+             step::PassLocalsDown, step::ExpandDerivatives, step::DensityToCartesian, step::OperatorFromCartesian,
+             step::FindLargestDensities, step::WeighTiles, step::ContractPotentials<Tiers>...,
              step::WeighKets<Tiers>..., step::WriteKets<Tiers>..., step::AddLocalPotential<Tiers>...,
              step::AddMoments<L>...>
 pair_steps(std::integer_sequence<int, L...> classes);

@@ -1,5 +1,5 @@
 hayate_layer(cpu
-  SOURCES cpu_backend.cpp cpu_kernels.cpp
+  SOURCES cpu_backend.cpp cpu_exchange.cpp cpu_kernels.cpp grid_steps.cpp
   USES hayate_backend)
 
 # The SIMD loops, once for each precision and instruction set. The back end picks among them at run time.
@@ -9,7 +9,7 @@ foreach(real float double)
       continue()
     endif()
     set(loops simd_${real}_${width})
-    add_library(${loops} OBJECT coulomb_loops.cpp grid_loops.cpp)
+    add_library(${loops} OBJECT coulomb_loops.cpp exchange_loops.cpp grid_loops.cpp)
     target_compile_definitions(${loops} PRIVATE HAYATE_REAL=${real})
     # The kernels are unrolled already, and -O3 only doubles the time to compile them.
     target_compile_options(${loops} PRIVATE -O2 $<$<STREQUAL:${width},widest>:-march=x86-64-v4>)

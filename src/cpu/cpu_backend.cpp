@@ -5,12 +5,12 @@
 #include <new>
 #include <numeric>
 
-#include "backend/grid_steps.hpp"
 #include "backend/matrix_steps.hpp"
 #include "backend/pair_steps.hpp"
-#include "core/errors.hpp"
 #include "core/lapack.hpp"
+#include "cpu/cpu_exchange.hpp"
 #include "cpu/cpu_kernels.hpp"
+#include "cpu/step_loop.hpp"
 
 namespace hayate {
 namespace {
@@ -36,26 +36,20 @@ CoulombLoop<Real> coulomb_loop_for(SimdWidth width) {
 }
 
 template <class Real>
-CpuKernels<Real> kernels_for(Memory& memory, SimdWidth width) {
-    return {memory, takes_widest(width) ? grid_loops<Real, widest_bytes>() : grid_loops<Real, baseline_bytes>()};
+ExchangeLoop<Real> exchange_loop_for(SimdWidth width) {
+    return takes_widest(width) ? exchange_loop<Real, widest_bytes>() : exchange_loop<Real, baseline_bytes>();
 }
 
-template <class... Steps>
-void run(Index count, const std::variant<Steps...>& step) {
-    // Items differ in cost, so threads take them in runs: a few hundred runs in all.
-    const Index length = pieces(count, 512) + 1;
-    std::visit(
-        [&](const auto& body) {
-#pragma omp parallel for schedule(dynamic, length) firstprivate(body)
-            for (Index i = 0; i < count; ++i) body(i);
-        },
-        step);
+template <class Real>
+CpuKernels<Real> kernels_for(Memory& memory, SimdWidth width) {
+    return {memory, takes_widest(width) ? grid_loops<Real, widest_bytes>() : grid_loops<Real, baseline_bytes>()};
 }
 
 class CpuBackend final : public Backend {
 public:
     explicit CpuBackend(SimdWidth width)
         : coulomb_(coulomb_loop_for<double>(width), coulomb_loop_for<float>(width)),
+          exchange_(exchange_loop_for<double>(width), exchange_loop_for<float>(width)),
           singles_(kernels_for<float>(*this, width)),
           doubles_(kernels_for<double>(*this, width)) {}
 
@@ -67,16 +61,16 @@ public:
     [[nodiscard]] std::size_t peak_device_bytes() const override { return 0; }
     void wait() override {}
 
-    void for_each(Index count, const MatrixStep& step) override { run(count, step); }
-    void for_each(Index count, const PairStep& step) override { run(count, step); }
-    void for_each(Index count, const GridStep& step) override { run(count, step); }
+    void for_each(Index count, const MatrixStep& step) override { run_step(count, step); }
+    void for_each(Index count, const PairStep& step) override { run_step(count, step); }
+    void for_each(Index count, const GridStep& step) override { run_grid_step(count, step); }
 
     void add_coulomb(const CoulombWalks& walks, const std::function<void()>& meanwhile) override {
         meanwhile();
         coulomb_.add(walks);
     }
 
-    void add_exchange(const ExchangeWalks& /*walks*/) override { throw MachineError("there is no exchange engine"); }
+    void add_exchange(const ExchangeWalks& walks) override { exchange_.add(*this, walks); }
 
     Buffer<int> sort(Buffer<std::uint32_t>& keys, std::uint32_t limit) override {
         const std::vector<std::uint32_t> unsorted = keys.download();
@@ -114,6 +108,7 @@ private:
     Kernels<double>& double_kernels() override { return doubles_; }
 
     CpuCoulomb coulomb_;
+    CpuExchange exchange_;
     CpuKernels<float> singles_;
     CpuKernels<double> doubles_;
 };

@@ -116,9 +116,19 @@ void CpuKernels<Real>::add_grid_density(const GridWork<Real>& work, std::span<co
                                 for (const auto [j, place] : columns)
                                     density[i * n + j] = density[Index(j) * n + i] = matrix[start + place];
                             });
+        const auto multiply = [&] {
+            gemm('N', 'N', block_points, n, n, Real(1), values, block_points, density, n, Real(0), product,
+                 block_points);
+        };
+        double* own = field + Index(block) * block_points;
         loops_.tabulate_values(work, block, values);
-        gemm('N', 'N', block_points, n, n, Real(1), values, block_points, density, n, Real(0), product, block_points);
-        loops_.contract_density(work, block, product, field + Index(block) * block_points);
+        multiply();
+        loops_.contract_density(work, block, product, own);
+        for (int axis = 0; work.with_tau && axis < 3; ++axis) {
+            loops_.tabulate_slopes(work, block, axis, values);
+            multiply();
+            loops_.contract_tau(blocks[block], values, product, own + tau_component * work.grid.points);
+        }
     });
 }
 
@@ -129,8 +139,17 @@ void CpuKernels<Real>::add_grid_matrix(const GridWork<Real>& work, std::span<con
     std::array<Lock, 256> row_locks;
     for_each_block(blocks, [&](int block, Real* values, Real* z, Real* half) {
         const int n = blocks[block].functions;
-        loops_.tabulate_potential(work, block, field + Index(block) * block_points, values, z);
-        gemm('T', 'N', n, n, block_points, Real(1), values, block_points, z, block_points, Real(0), half, n);
+        const auto multiply = [&](Real kept) {
+            gemm('T', 'N', n, n, block_points, Real(1), values, block_points, z, block_points, kept, half, n);
+        };
+        const double* own = field + Index(block) * block_points;
+        loops_.tabulate_potential(work, block, own, values, z);
+        multiply(0);
+        for (int axis = 0; work.with_tau && axis < 3; ++axis) {
+            loops_.tabulate_slopes(work, block, axis, values);
+            loops_.weigh_slopes(blocks[block], own + tau_component * work.grid.points, values, z);
+            multiply(1);
+        }
         for_each_packed_row(work.packed, live_functions(work.grid, blocks[block]),
                             [&](Index i, int function, Index start, std::span<const KeptColumn> columns) {
                                 const std::lock_guard<std::mutex> lock(row_locks[function % row_locks.size()]);

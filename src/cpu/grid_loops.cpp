@@ -23,6 +23,12 @@ void for_each_lane_set(const GridView& grid, int block, Body&& body) {
 
 Column<T> column(Real* table, int first) { return {reinterpret_cast<T*>(table + first)}; }
 
+T lanes_of(const double* values) {
+    T lanes = {};
+    for (int lane = 0; lane < width; ++lane) lanes[lane] = Real(values[lane]);
+    return lanes;
+}
+
 void values_of_block(const GridWork<Real>& work, int block, Real* values) {
     for_each_lane_set(work.grid, block, [&](int first, const T* offset) {
         tabulate_values(work, work.grid.blocks[block], offset, column(values, first));
@@ -39,19 +45,34 @@ void density_of_block(const GridWork<Real>& work, int block, Real* density_times
 
 void potential_of_block(const GridWork<Real>& work, int block, const double* field, Real* values, Real* z) {
     for_each_lane_set(work.grid, block, [&](int first, const T* offset) {
-        T u[4] = {};
-        for (int c = 0; c < 4; ++c) {
-            for (int lane = 0; lane < width; ++lane) u[c][lane] = Real(field[c * work.grid.points + first + lane]);
-        }
+        T u[4];
+        for (int c = 0; c < 4; ++c) u[c] = lanes_of(field + c * work.grid.points + first);
         tabulate_potential(work, work.grid.blocks[block], offset, u, column(values, first), column(z, first));
     });
+}
+
+void slopes_of_block(const GridWork<Real>& work, int block, int axis, Real* slopes) {
+    for_each_lane_set(work.grid, block, [&](int first, const T* offset) {
+        tabulate_slopes(work, work.grid.blocks[block], offset, axis, column(slopes, first));
+    });
+}
+
+void tau_of_block(const GridBlock& block, Real* slopes, Real* density_times_slopes, double* tau) {
+    for (int first = 0; first < block_points; first += width)
+        add_lanes(contract_tau(block, column(slopes, first), column(density_times_slopes, first)), tau + first);
+}
+
+void weighted_slopes_of_block(const GridBlock& block, const double* u, Real* slopes, Real* z) {
+    for (int first = 0; first < block_points; first += width)
+        weigh_slopes(block, lanes_of(u + first), column(slopes, first), column(z, first));
 }
 
 }  // namespace
 
 template <>
 GridLoops<Real> grid_loops<Real, lane_bytes>() {
-    return {values_of_block, density_of_block, potential_of_block};
+    return {values_of_block, density_of_block, potential_of_block,
+            slopes_of_block, tau_of_block,     weighted_slopes_of_block};
 }
 
 }  // namespace hayate

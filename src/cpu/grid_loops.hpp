@@ -11,6 +11,9 @@ struct GridLoops {
     void (*tabulate_values)(const GridWork<Real>& work, int block, Real* values);
     void (*contract_density)(const GridWork<Real>& work, int block, Real* density_times_values, double* field);
     void (*tabulate_potential)(const GridWork<Real>& work, int block, const double* field, Real* values, Real* z);
+    void (*tabulate_slopes)(const GridWork<Real>& work, int block, int axis, Real* slopes);
+    void (*contract_tau)(const GridBlock& block, Real* slopes, Real* density_times_slopes, double* tau);
+    void (*weigh_slopes)(const GridBlock& block, const double* u, Real* slopes, Real* z);
 };
 
 template <class Real, int LaneBytes>

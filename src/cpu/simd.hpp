@@ -11,7 +11,7 @@ using Real = HAYATE_REAL;
 using T = Lanes<Real>;
 constexpr int width = Math<T>::width;
 
-[[gnu::noinline]] static void add_lanes(T values, double* sums) {
+[[gnu::noinline, maybe_unused]] static void add_lanes(T values, double* sums) {
     for (int lane = 0; lane < width; ++lane) sums[lane] += values[lane];
 }
 

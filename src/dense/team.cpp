@@ -24,6 +24,17 @@ SharedMatrix Team::matrix(int rows, int columns) const {
     return {Matrix(backend, rows, mine.count), mine.first, columns};
 }
 
+SharedMatrix Team::matrix(int rows, int columns, const std::function<double(int, int)>& element) const {
+    SharedMatrix result = matrix(rows, columns);
+    std::vector<double> values;
+    values.reserve(result.slab.size());
+    for (int column = result.first; column < result.first + result.slab.columns(); ++column) {
+        for (int row = 0; row < rows; ++row) values.push_back(element(row, column));
+    }
+    result.slab.values().upload(values);
+    return result;
+}
+
 SharedMatrix Team::zeros(int rows, int columns) const {
     SharedMatrix result = matrix(rows, columns);
     result.slab.values().zero();

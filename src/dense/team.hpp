@@ -31,6 +31,8 @@ struct Team {
     [[nodiscard]] ColumnSlab slab(int columns, int rank) const { return ColumnSlab::of(columns, rank, ranks.size()); }
     /// Its values are undefined.
     [[nodiscard]] SharedMatrix matrix(int rows, int columns) const;
+    /// The host computes its elements, from their rows and columns.
+    [[nodiscard]] SharedMatrix matrix(int rows, int columns, const std::function<double(int, int)>& element) const;
     [[nodiscard]] SharedMatrix zeros(int rows, int columns) const;
 
     /// Takes some columns, and the number of the first.

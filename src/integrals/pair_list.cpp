@@ -1,17 +1,30 @@
 #include "integrals/pair_list.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "backend/pair_steps.hpp"
 #include "chem/atom_cells.hpp"
 
 namespace hayate {
+namespace {
 
-PairList::PairList(Backend& backend, const Basis& basis, Share share, CoulombChoice choice)
+std::vector<std::vector<int>> all_earlier_atoms(int atoms) {
+    std::vector<std::vector<int>> earlier(atoms);
+    for (int atom = 0; atom < atoms; ++atom) {
+        earlier[atom].resize(atom);
+        std::iota(earlier[atom].begin(), earlier[atom].end(), 0);
+    }
+    return earlier;
+}
+
+}  // namespace
+
+PairList::PairList(Backend& backend, const Basis& basis, Share share, CoulombChoice choice, KeptBlocks kept)
     : backend_(backend),
       plan_(basis, choice),
       share_(share),
-      layout_(backend, basis, plan_.partners),
+      layout_(backend, basis, kept == KeptBlocks::all ? all_earlier_atoms(basis.atom_count()) : plan_.partners),
       primitives_(backend, plan_.primitives.list),
       components_(backend, plan_.primitives.components),
       distributions_(backend, plan_.distributions),

@@ -9,9 +9,13 @@
 
 namespace hayate {
 
+/// The blocks between atoms that packed matrices keep. Exact exchange needs them all.
+enum class KeptBlocks { overlapping, all };
+
 class PairList {
 public:
-    PairList(Backend& backend, const Basis& basis, Share share, CoulombChoice choice = CoulombChoice::direct);
+    PairList(Backend& backend, const Basis& basis, Share share, CoulombChoice choice = CoulombChoice::direct,
+             KeptBlocks kept = KeptBlocks::overlapping);
 
     [[nodiscard]] Backend& backend() const { return backend_; }
     /// Without its distributions, which are in the back end's memory only.

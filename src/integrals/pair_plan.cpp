@@ -16,16 +16,9 @@
 namespace hayate {
 namespace {
 
-/// Pairs with a smaller Schwarz bound are left out of every matrix. It is under the rounding error of the overlap
-/// matrix's eigenvalues, and costs little, since such pairs end their walks at once.
-constexpr double pair_cut = 1e-14;
-
 /// A tile stays within a cell. One of 24 bohr lets single precision hold its coordinates to 5e-7 bohr. The octree's
 /// leaves have the edge that is fastest for water clusters and peptides: smaller ones need too many translations.
 constexpr double direct_edge = 24, leaf_edge = 5.5;
-
-/// No pair with αβR² / (α + β) over this is looked at: exp(-50) is 2e-22.
-constexpr double hopeless_exponent = 50;
 
 /// Pairs with a larger exponent get tiles of their own, since they can force a tile into double precision.
 constexpr double steep_exponent = 8e3;

@@ -72,15 +72,20 @@ Primitives::Primitives(const Basis& basis) {
 
 // The product is at most (|PA| + r)^la (|PB| + r)^lb times its Gaussian, with r taken from P. That has no more
 // self-repulsion than its charge would have in the bare Gaussian, and Hölder's inequality bounds the charge.
+GaussianProduct::GaussianProduct(double alpha, double beta, double distance, int l) {
+    const double inverse_p = 1 / (alpha + beta), width = std::sqrt(inverse_p);
+    const double pa = beta * inverse_p * distance, radius = mean_radius[l] * width;
+    charge = pi * std::sqrt(pi) * inverse_p * width * std::exp(-alpha * pa * distance);
+    bound_per_charge = std::sqrt(std::sqrt(2 / pi) / width);
+    reach_from_a = pa + radius;
+    reach_from_b = distance - pa + radius;
+}
+
 double Primitives::schwarz_bound(int a, int b) const {
-    const double inverse_p = 1 / (list[a].exponent + list[b].exponent);
-    const double distance = norm(list[a].centre - list[b].centre);
-    const double pa = list[b].exponent * inverse_p * distance, pb = distance - pa;
-    const double width = std::sqrt(inverse_p);
-    const double radius = mean_radius[envelopes[a].l + envelopes[b].l] * width;
-    const double charge = pi * std::sqrt(pi) * inverse_p * width * std::exp(-list[a].exponent * pa * distance);
-    return charge * std::sqrt(std::sqrt(2 / pi) / width) * largest_factor(envelopes[a], pa + radius) *
-           largest_factor(envelopes[b], pb + radius);
+    const GaussianProduct product(list[a].exponent, list[b].exponent, norm(list[a].centre - list[b].centre),
+                                  envelopes[a].l + envelopes[b].l);
+    return product.charge * product.bound_per_charge * largest_factor(envelopes[a], product.reach_from_a) *
+           largest_factor(envelopes[b], product.reach_from_b);
 }
 
 }  // namespace hayate

@@ -9,6 +9,22 @@
 
 namespace hayate {
 
+/// Pairs with a smaller Schwarz bound are left out of every matrix. It is under the rounding error of the overlap
+/// matrix's eigenvalues, and costs little, since such pairs end their walks at once.
+inline constexpr double pair_cut = 1e-14;
+
+/// No pair with αβR² / (α + β) over this is looked at: exp(-50) is 2e-22.
+inline constexpr double hopeless_exponent = 50;
+
+/// The product of two Gaussians some distance apart, with powers of the distances from their centres that add up to l.
+/// The square root of its self-repulsion is at most charge × bound_per_charge × reach_from_a^la × reach_from_b^lb.
+struct GaussianProduct {
+    GaussianProduct(double alpha, double beta, double distance, int l);
+
+    double charge;  ///< without the powers
+    double bound_per_charge, reach_from_a, reach_from_b;
+};
+
 struct Primitives {
     /// For each l, the most that the primitive's part of any function of that l reaches, over r^l exp(-a r²).
     struct Envelope {

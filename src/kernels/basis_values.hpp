@@ -1,4 +1,4 @@
-// Basis functions and their gradients on grid points, and the three uses that a Fock build has for them.
+// Basis functions and their gradients on grid points, and the uses that a Fock build has for them.
 #pragma once
 
 #include "kernels/grid.hpp"
@@ -129,6 +129,30 @@ HAYATE_INLINE void tabulate_potential(const GridWork<RealOf<T>>& work, const Gri
         values[row] = value;
         z[row] = u[0] * value + u[1] * gradient[0] + u[2] * gradient[1] + u[3] * gradient[2];
     });
+}
+
+/// ∂φ along one axis. τ and its matrix take the density's and the potential's products with these, once for each axis.
+template <class T>
+HAYATE_INLINE void tabulate_slopes(const GridWork<RealOf<T>>& work, const GridBlock& block, const T* offset, int axis,
+                                   Column<T> slopes) {
+    for_each_live_function(work, block, offset, [&](int row, T /*value*/, const T* gradient) HAYATE_LAMBDA {
+        const T x = gradient[0], y = gradient[1], z = gradient[2];
+        slopes[row] = axis == 0 ? x : axis == 1 ? y : z;
+    });
+}
+
+/// One axis's part of τ, ½ Σ ∂φ (D ∂φ).
+template <class T>
+HAYATE_INLINE T contract_tau(const GridBlock& block, Column<T> slopes, Column<T> density_times_slopes) {
+    T sum = {};
+    for (int row = 0; row < block.functions; ++row) sum += slopes[row] * density_times_slopes[row];
+    return sum * RealOf<T>(0.5);
+}
+
+/// Z = u ∂φ. One axis's part of τ's matrix is ∂φ Zᵀ + Z ∂φᵀ.
+template <class T>
+HAYATE_INLINE void weigh_slopes(const GridBlock& block, T u, Column<T> slopes, Column<T> z) {
+    for (int row = 0; row < block.functions; ++row) z[row] = u * slopes[row];
 }
 
 }  // namespace hayate

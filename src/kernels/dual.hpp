@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include "core/host_device.hpp"
+
+// A long formula stays a function of its own. It is then compiled once, and its registers are not its caller's.
+#define HAYATE_OUT_OF_LINE HAYATE_HD __attribute__((noinline)) inline
 
 namespace hayate {
 
@@ -12,6 +16,13 @@ template <int Variables>
 struct Dual {
     double value = 0;
     double derivative[Variables] = {};
+
+    /// The variable with that index, or a constant if there are not so many.
+    HAYATE_INLINE static Dual variable(double x, int index = 0) {
+        Dual result{x};
+        for (int i = 0; i < Variables; ++i) result.derivative[i] = i == index ? 1 : 0;
+        return result;
+    }
 
     friend HAYATE_HD Dual operator-(const Dual& a) { return chain(-a.value, -1, a); }
 
@@ -66,8 +77,10 @@ struct Dual {
     friend HAYATE_HD Dual asinh(const Dual& a) {
         return chain(std::asinh(a.value), 1 / std::sqrt(1 + a.value * a.value), a);
     }
+    friend HAYATE_HD Dual erf(const Dual& a) {
+        return chain(std::erf(a.value), 2 * std::numbers::inv_sqrtpi * std::exp(-a.value * a.value), a);
+    }
 
-private:
     /// f(a), given f and its slope.
     HAYATE_INLINE static Dual chain(double f, double by_a, const Dual& a) {
         Dual result{f};
@@ -82,5 +95,35 @@ private:
         return result;
     }
 };
+
+/// f(x), where f was differentiated by x alone. That is cheaper than to carry all of x's derivatives through f.
+template <int Variables>
+HAYATE_INLINE Dual<Variables> chained(const Dual<1>& f, const Dual<Variables>& x) {
+    return Dual<Variables>::chain(f.value, f.derivative[0], x);
+}
+
+/// c[0] + c[1] x + c[2] x² + ...
+template <int Variables, int Terms>
+HAYATE_INLINE Dual<Variables> polynomial(const Dual<Variables>& x, const double (&c)[Terms]) {
+    double sum = c[Terms - 1], slope = 0;
+    for (int k = Terms - 2; k >= 0; --k) {
+        slope = slope * x.value + sum;
+        sum = sum * x.value + c[k];
+    }
+    return Dual<Variables>::chain(sum, slope, x);
+}
+
+HAYATE_INLINE double raised(double x, int exponent) {
+    double product = 1;
+    for (int k = 0; k < exponent; ++k) product *= x;
+    return product;
+}
+
+/// For an exponent of 1 or more.
+template <int Variables>
+HAYATE_INLINE Dual<Variables> raised(const Dual<Variables>& x, int exponent) {
+    const double lower = raised(x.value, exponent - 1);
+    return Dual<Variables>::chain(lower * x.value, exponent * lower, x);
+}
 
 }  // namespace hayate

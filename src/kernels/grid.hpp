@@ -38,6 +38,11 @@ struct GridShell {
     int first_term, end_term;
 };
 
+/// A field holds a value for each point, then as many x, y and z components, and then for a meta-GGA as many for τ.
+inline constexpr int tau_component = 4;
+
+HAYATE_INLINE constexpr int field_components(bool with_tau) { return with_tau ? tau_component + 1 : tau_component; }
+
 struct GridView {
     const GridBlock* blocks;  ///< from the most functions to the fewest
     const Vec3* offsets;      ///< from its atom, for each point of each element's grid
@@ -45,7 +50,7 @@ struct GridView {
     const int* live_shells;
     const int* live_functions;
     const GridShell* shells;
-    Index points;  ///< with the filling; a field holds this many values, then as many x, y and z derivatives
+    Index points;  ///< with the filling
 
     /// From its block's origin.
     [[nodiscard]] HAYATE_INLINE Vec3 offset(Index point) const {
@@ -58,6 +63,7 @@ struct GridWork {
     GridView grid;
     const RadialTerm<Real>* terms;
     PackedIndex packed;
+    bool with_tau = false;
 };
 
 }  // namespace hayate

@@ -1,6 +1,7 @@
 #include "scf/diis.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -9,25 +10,47 @@
 
 namespace hayate {
 
-Buffer<double> Diis::slice_of(const Buffer<double>& value) {
-    size_ = Index(value.size());
+Diis::Parts Diis::slices_of(const Parts& value) {
+    size_ = Index(value.front().size());
     const auto [first, count] = slice();
-    Buffer<double> part(team_.backend, count);
-    if (count > 0) team_.backend.copy(part.data(), value.data() + first, count * sizeof(double));
-    return part;
+    Parts slices;
+    for (const Buffer<double>& part : value) {
+        slices.emplace_back(team_.backend, count);
+        if (count > 0) team_.backend.copy(slices.back().data(), part.data() + first, count * sizeof(double));
+    }
+    return slices;
 }
 
-void Diis::add(const Buffer<double>& value, Buffer<double> error) {
+void Diis::add(const Parts& value, Parts error) {
+    if (!entries_.empty()) guess_.clear();
     if (std::ssize(entries_) == depth_) {
         entries_.pop_front();
         for (Entry& entry : entries_) entry.products.pop_front();
     }
-    entries_.push_back({slice_of(value), std::move(error), {}});
+    entries_.push_back({slices_of(value), std::move(error), {}});
     Entry& added = entries_.back();
     std::vector<double> products;
-    for (const Entry& entry : entries_) products.push_back(team_.backend.dot(entry.error, added.error));
+    for (const Entry& entry : entries_) {
+        double& product = products.emplace_back();
+        for (std::size_t spin = 0; spin < value.size(); ++spin) {
+            if (added.error[spin].size() > 0) product += team_.backend.dot(entry.error[spin], added.error[spin]);
+        }
+    }
     team_.ranks.sum(products);
     added.products.assign(products.begin(), products.end());
+}
+
+std::vector<double> Diis::products_with(const Parts& whole, int count) const {
+    const Slab<Index> mine = slice();
+    std::vector<double> products;
+    for (auto entry = entries_.end() - count; entry != entries_.end(); ++entry) {
+        double& product = products.emplace_back();
+        for (std::size_t spin = 0; spin < whole.size() && mine.count > 0; ++spin) {
+            product += team_.backend.dot(mine.count, entry->value[spin].data(), whole[spin].data() + mine.first);
+        }
+    }
+    team_.ranks.sum(products);
+    return products;
 }
 
 // Minimises cᵀBc under Σc = 1 with a Lagrange multiplier. The errors are scaled to unit length, since they span many
@@ -50,27 +73,34 @@ std::vector<double> Diis::least_error_weights() const {
     for (std::size_t i = 0; i < n; ++i) weights[i] /= lengths[i];
     const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (double& weight : weights) weight /= sum;
-    team_.ranks.broadcast(std::as_writable_bytes(std::span(weights)), 0);  // all slices need the very same
     return weights;
 }
 
-Buffer<double> Diis::extrapolate() const {
-    auto result = Buffer<double>::zeros(team_.backend, size_);
-    double* mine = result.data() + slice().first;
-    const auto add_in = [&](double weight, const Buffer<double>& value) {
-        team_.backend.for_each(Index(value.size()), step::Combine{weight, value.data(), 1, mine, mine});
-    };
-    if (entries_.empty()) {
-        add_in(1, guess_.value());
-    } else if (entries_.size() == 1 && guess_) {
-        // The first response to the guess overshoots, and in a large molecule sets charge sloshing. Half is enough.
-        add_in(0.5, *guess_);
-        add_in(0.5, entries_.front().value);
-    } else {
-        const std::vector<double> weights = least_error_weights();
-        for (std::size_t i = 0; i < entries_.size(); ++i) add_in(weights[i], entries_[i].value);
+Diis::Parts Diis::extrapolate() const {
+    if (guess_.empty()) return combine(least_error_weights());
+    // The first response to the guess overshoots, and in a large molecule sets charge sloshing. Half is enough.
+    return sum_of(std::array{&guess_, &entries_.front().value}, std::array{0.5, 0.5});
+}
+
+Diis::Parts Diis::combine(std::vector<double> weights) const {
+    team_.ranks.broadcast(std::as_writable_bytes(std::span(weights)), 0);  // all slices need the very same
+    std::vector<const Parts*> values;
+    for (auto entry = entries_.end() - std::ssize(weights); entry != entries_.end(); ++entry) {
+        values.push_back(&entry->value);
     }
-    team_.reduction.sum(result);
+    return sum_of(values, weights);
+}
+
+Diis::Parts Diis::sum_of(std::span<const Parts* const> values, std::span<const double> weights) const {
+    const auto [first, count] = slice();
+    Parts result;
+    for (std::size_t spin = 0; spin < values.front()->size(); ++spin) {
+        double* mine = result.emplace_back(Buffer<double>::zeros(team_.backend, size_)).data() + first;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            team_.backend.for_each(count, step::Combine{weights[i], (*values[i])[spin].data(), 1, mine, mine});
+        }
+        team_.reduction.sum(result.back());
+    }
     return result;
 }
 

@@ -2,44 +2,52 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "dense/team.hpp"
 
 namespace hayate {
 
-/// Each rank of the team keeps a slice of every value and error. Adding and extrapolating are collective.
+/// Each rank of the team keeps a slice of every value and error. Every call but clear() is collective.
 class Diis {
 public:
+    /// A value or an error has a part for each spin.
+    using Parts = std::vector<Buffer<double>>;
+
     /// Remembers the last `depth` values.
     Diis(const Team& team, int depth) : team_(team), depth_(depth) {}
 
     /// A first value, which has no error to judge it by.
-    void start_from(const Buffer<double>& guess) { guess_ = slice_of(guess); }
+    void start_from(const Parts& guess) { guess_ = slices_of(guess); }
     void clear() {
-        guess_.reset();
+        guess_.clear();
         entries_.clear();
     }
 
     /// Takes a whole value, and this rank's part of its error.
-    void add(const Buffer<double>& value, Buffer<double> error);
+    void add(const Parts& value, Parts error);
+    /// The dot products of a whole vector with the last `count` values.
+    [[nodiscard]] std::vector<double> products_with(const Parts& whole, int count) const;
+
     /// The whole combination of the values, with weights that sum to 1, whose error is least.
-    [[nodiscard]] Buffer<double> extrapolate() const;
+    [[nodiscard]] Parts extrapolate() const;
+    /// The whole combination of the last values, one for each weight.
+    [[nodiscard]] Parts combine(std::vector<double> weights) const;
 
 private:
     struct Entry {
-        Buffer<double> value, error;
+        Parts value, error;
         std::deque<double> products;  ///< of its error with the earlier entries' and its own
     };
 
     [[nodiscard]] Slab<Index> slice() const { return Slab<Index>::of(size_, team_.ranks.rank(), team_.ranks.size()); }
-    [[nodiscard]] Buffer<double> slice_of(const Buffer<double>& value);
+    [[nodiscard]] Parts slices_of(const Parts& value);
     [[nodiscard]] std::vector<double> least_error_weights() const;
+    [[nodiscard]] Parts sum_of(std::span<const Parts* const> values, std::span<const double> weights) const;
 
     Team team_;
     int depth_;
-    Index size_ = 0;  ///< of a whole value
-    std::optional<Buffer<double>> guess_;
+    Index size_ = 0;  ///< of a whole part
+    Parts guess_;
     std::deque<Entry> entries_;
 };
 

@@ -1,110 +1,73 @@
 #include "scf/driver.hpp"
 
-#include <cmath>
-#include <limits>
-#include <numeric>
-
-#include "core/errors.hpp"
-#include "scf/diis.hpp"
-#include "scf/orbitals.hpp"
+#include "scf/iteration.hpp"
+#include "scf/newton.hpp"
+#include "scf/stability.hpp"
 
 namespace hayate {
 namespace {
 
-enum class Verdict { going_on, settled, stalled };
-
-/// Judges the cycles by their energies and gradients.
-class Progress {
-public:
-    explicit Progress(double convergence) : convergence_(convergence) {}
-
-    Verdict judge(const Cycle& cycle) {
-        if (!cycle.change || !cycle.gradient_norm) return Verdict::going_on;
-        const double gradient = *cycle.gradient_norm;
-        if (!std::isfinite(gradient)) throw MachineError("the Fock matrix is not a number");
-        if (std::abs(*cycle.change) < convergence_ && gradient < std::sqrt(convergence_)) return Verdict::settled;
-        if (gradient < best_ / 2) {
-            best_ = gradient;
-            best_cycle_ = cycle.number;
-        }
-        const int patience = gradient < near_the_end ? 6 : 20;  // a sound SCF halves its gradient in a cycle or two
-        if (cycle.number - best_cycle_ < patience) return Verdict::going_on;
-        best_ = std::numeric_limits<double>::infinity();
-        return Verdict::stalled;
+/// Goes down from saddle point to saddle point. Returns nothing if the cycles run out before it has settled.
+std::optional<Stability> descend(const Landscape& landscape, Point& point, bool settled) {
+    while (settled || minimise(landscape, point)) {
+        SoftestMode mode = softest_mode(landscape, point);
+        if (mode.stability.verdict != Stability::Verdict::saddle || landscape.cycles.left() == 0) return mode.stability;
+        if (!leave_saddle(landscape, point, mode))
+            return Stability{Stability::Verdict::minimum, mode.stability.curvature};
+        settled = false;
     }
+    return std::nullopt;
+}
 
-private:
-    static constexpr double near_the_end = 1e-2;
+/// Whether a closed shell would gain by letting its spins differ.
+Stability spin_stability(Cycles& cycles, const SharedMatrix& orbitals) {
+    const Landscape two_spins(cycles, cycles.problem.spins.unrestricted());
+    std::vector<SharedMatrix> sets;
+    for (int spin = 0; spin < 2; ++spin) sets.push_back(orbitals.clone());
+    cycles.problem.terms.forget();
+    Point point = two_spins.at(std::move(sets));
+    return softest_mode(two_spins, point).stability;
+}
 
-    double convergence_;
-    double best_ = std::numeric_limits<double>::infinity();
-    int best_cycle_ = 0;
-};
+void take_state(Cycles& cycles, Point point, ScfResult& result) {
+    // Each spin of a restricted open shell has levels of its own too, within its occupied and its empty orbitals.
+    const Spins spins = cycles.problem.spins;
+    if (spins.kind == Spins::Kind::restricted_open) point.orbitals.push_back(point.orbitals.front().clone());
+    result.levels = Landscape(cycles, spins.count() == 2 ? spins.unrestricted() : spins).make_canonical(point);
+    result.energy = point.fock.energy;
+    result.energies = std::move(point.fock.energies);
+    result.densities = std::move(point.densities);
+    result.orbitals = std::move(point.orbitals);
+}
 
-/// Whether a density that commutes with its Fock matrix fills the lowest levels. If not, tr(DF) lies above their sum
-/// by the inverted gap, where an unfinished SCF puts it only gradient² / gap above.
-bool fills_lowest_levels(double density_times_fock, std::span<const double> lowest, double convergence) {
-    const double tolerance = 1e-5 + 100 * convergence;
-    return std::abs(density_times_fock - 2 * std::accumulate(lowest.begin(), lowest.end(), 0.0)) < tolerance;
+/// A state with an empty level under a filled one counts only if it is known to be a minimum.
+bool is_a_result(const std::optional<Stability>& stability, double gap) {
+    if (!stability || stability->verdict == Stability::Verdict::saddle) return false;
+    return stability->verdict == Stability::Verdict::minimum || gap >= 0;
 }
 
 }  // namespace
 
 ScfResult run_scf(const Machine& machine, const ScfProblem& problem, ScfSettings settings, Timings& timings,
-                  const std::function<void(const Cycle&)>& report) {
-    const Team& team = machine.team;
-    const Packing packing(team, problem.layout);
-    Orbitals orbitals(machine, packing, problem.orthogonaliser, problem.occupied);
-    Diis diis(team, machine.diis_depth);
-    Progress progress(settings.convergence);
+                  const CycleReport& report) {
+    Cycles cycles(machine, problem, settings, timings, report);
     ScfResult result;
-    result.density = problem.guess.clone();
-
-    for (bool finished = false; !finished;) {
-        const double start = timings.total();
-        Fock fock = problem.terms.build(std::span(&result.density, 1), timings);
-        const Packed matrix = packing.bring(std::move(fock.matrices.front()));
-        Cycle cycle{++result.cycles, fock.energy, {}, {}, 0, false};
-        if (cycle.number == 1) {
-            diis.start_from(matrix);
-        } else {
-            Residual residual = orbitals.residual(matrix);
-            cycle.change = fock.energy - result.energy;
-            cycle.gradient_norm = residual.gradient_norm;
-            diis.add(matrix, std::move(residual.commutator));
+    if (std::optional<Unfinished> unfinished = iterate(cycles, result)) {
+        result.densities.clear();
+        while (settings.stability && cycles.tighten()) continue;
+        const Landscape landscape(cycles, problem.spins);
+        Point point = landscape.spanned_by(std::move(unfinished->occupied));
+        result.stability = descend(landscape, point, unfinished->settled);
+        take_state(cycles, std::move(point), result);
+        result.converged = is_a_result(result.stability, least_gap(result.levels));
+        if (result.converged && settings.stability && problem.spins.kind == Spins::Kind::closed) {
+            result.spin_stability = spin_stability(cycles, result.orbitals.front());
         }
-        result.energy = fock.energy;
-        result.energies = std::move(fock.energies);
-        machine.lap(timings, "DIIS");
-
-        const Verdict verdict = machine.ranks.agree(progress.judge(cycle));
-        finished = cycle.number == settings.max_cycles;
-        if (verdict == Verdict::settled || finished) {
-            result.orbital_energies = orbitals.diagonalise(matrix);
-            const auto lowest = std::span(result.orbital_energies).first(problem.occupied);
-            const double density_times_fock = team.backend.dot(packing.bring(result.density.clone()), matrix);
-            const bool ground_state = fills_lowest_levels(density_times_fock, lowest, settings.convergence);
-            result.converged = verdict == Verdict::settled && machine.ranks.agree(ground_state);
-            finished |= result.converged;
-        } else {
-            orbitals.occupy(diis.extrapolate());
-        }
-        if (!finished) {
-            result.density = packing.send(orbitals.density(2));
-            // Ranks that work each for itself could fill degenerate levels differently.
-            if (team.ranks.size() < machine.ranks.size()) machine.reduction.broadcast(result.density);
-            cycle.tightened = verdict == Verdict::stalled && problem.accuracy.tighten();
-        }
-        if (cycle.tightened) {
-            problem.terms.forget();
-            diis.clear();
-        }
-        machine.lap(timings, "orbitals and density");
-        cycle.seconds = timings.total() - start;
-        report(cycle);
+        cycles.lap("orbitals and density");
     }
-    result.diagonalisations = orbitals.diagonalisations();
-    result.orbitals = std::move(orbitals).eigenvectors();
+    result.cycles = cycles.done();
+    result.builds = cycles.builds();
+    result.diagonalisations = cycles.diagonalisations;
     return result;
 }
 

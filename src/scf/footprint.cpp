@@ -12,7 +12,7 @@ constexpr double packed_row = 2000;
 
 }  // namespace
 
-std::optional<double> dense_footprint(int functions, int sharers, int depth, const Eigensolver& solver) {
+std::optional<double> dense_footprint(int functions, int sharers, int depth, const Eigensolver& solver, int spins) {
     const std::optional<std::size_t> work = solver.work_bytes(functions);
     if (!work) return std::nullopt;
     const bool shared = sharers > 1;
@@ -27,7 +27,9 @@ std::optional<double> dense_footprint(int functions, int sharers, int depth, con
     const double diagonalising = 2 * slab + gathered + std::max(double(*work), gathered > 0 ? 3 * slab : 0);
     // An entry is made before the oldest goes, and the guess has a value too.
     const double history = (depth + 1) * slab / 2 + (depth + 2) * packed / sharers;
-    return std::max(rotating, diagonalising) + history + 4 * packed;
+    // Meanwhile another spin keeps its eigenvectors and two narrow matrices, and both keep their best orbitals.
+    const double waiting = (spins - 1) * 3 * slab;
+    return std::max(rotating, diagonalising) + waiting + spins * (history + 4 * packed);
 }
 
 }  // namespace hayate

@@ -30,7 +30,7 @@ std::vector<RadialSample> radial_grid() {
     std::vector<RadialSample> samples(300);
     for (std::size_t p = 0; p < samples.size(); ++p) {
         const double r = 1e-6 * std::exp(step * double(p));
-        samples[p] = {r, 4 * pi * r * r * r * step, 0, 0};
+        samples[p] = {r, 4 * pi * r * r * r * step, 0, 0, 0};
     }
     return samples;
 }
@@ -188,9 +188,10 @@ FreeAtom::FreeAtom(int element, const ElementBasis& basis)
     for (const Channel& channel : channels) channel.add_to(*this, basis.functions);
     for (RadialSample& sample : samples) {
         for (const NormalisedShell& subshell : subshells) {
-            const double value = subshell.radial(sample.r);
+            const double value = subshell.radial(sample.r), slope = radial_slope(subshell, sample.r);
             sample.density += value * value;
-            sample.slope += 2 * value * radial_slope(subshell, sample.r);
+            sample.slope += 2 * value * slope;
+            sample.tau += (slope * slope + subshell.l * (subshell.l + 1) * std::pow(value / sample.r, 2)) / 2;
         }
     }
 }

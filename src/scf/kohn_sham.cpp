@@ -6,6 +6,13 @@
 
 namespace hayate {
 
+Spins KohnShamModel::spins() const {
+    const int unpaired = molecule.multiplicity - 1, beta = (molecule.electrons() - unpaired) / 2;
+    if (unpaired == 0 && !unrestricted && !mixed_guess) return Spins::closed_shell(beta);
+    return {functional.name() == "rohf" ? Spins::Kind::restricted_open : Spins::Kind::unrestricted, beta + unpaired,
+            beta};
+}
+
 template <class Make>
 auto KohnSham::timed(const std::string& step, Make&& make) {
     struct Lap {
@@ -21,6 +28,8 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
     : machine_(machine),
       timings_(timings),
       molecule_(model.molecule),
+      spins_(model.spins()),
+      mixed_guess_(model.mixed_guess),
       basis_(molecule_, model.basis_set),
       pairs_(timed("pairs", [&] { return PairList(machine.backend, basis_, machine.share(), model.coulomb); })),
       orthogonaliser_(
@@ -31,11 +40,7 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
                   [&] { return Grid(machine.backend, basis_, accuracy_.applied_to(model.grid), machine.ranks); })),
       engine_(pairs_, machine.reduction),
       terms_(machine, pairs_.layout()) {
-    if (const int orbitals = orthogonaliser_.orbitals(); molecule_.electrons() > 2 * orbitals) {
-        throw InputError(
-            fmt::format("{} electrons do not fit into the {} independent functions of {}: check the charge",
-                        molecule_.electrons(), orbitals, model.basis_set.name));
-    }
+    check_room(model.basis_set.name);
     Backend& backend = machine.backend;
     terms_.add<ConstantTerm>("nuclear repulsion", machine.ranks.rank() == 0 ? molecule_.nuclear_repulsion() : 0);
     terms_.add<OneElectronTerm>(backend, "kinetic", pairs_.one_electron(OneElectronOperator::kinetic));
@@ -49,33 +54,54 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
     machine.lap(timings, "grid");
 }
 
+void KohnSham::check_room(const std::string& basis_name) const {
+    const int orbitals = orthogonaliser_.orbitals();
+    if (spins_.alpha > orbitals) {
+        throw InputError(fmt::format(
+            "{} electrons of one spin do not fit into the {} independent functions of {}: check the charge and the "
+            "multiplicity",
+            spins_.alpha, orbitals, basis_name));
+    }
+    if (mixed_guess_ && spins_.alpha == orbitals && (spins_.beta == 0 || spins_.beta == orbitals)) {
+        throw InputError(
+            fmt::format("--guess mix has nothing to mix: in {} no spin has both a HOMO and a LUMO", basis_name));
+    }
+}
+
 Packed KohnSham::overlap() const {
     Packed packed = pairs_.one_electron(OneElectronOperator::overlap);
     machine_.reduction.sum(packed);
     return packed;
 }
 
-ScfResult KohnSham::solve(ScfSettings settings, const std::function<void(const Cycle&)>& report) {
-    const ScfProblem problem{terms_,          accuracy_,        pairs_.layout(),
-                             orthogonaliser_, atoms_.density(), molecule_.electrons() / 2};
+ScfResult KohnSham::solve(ScfSettings settings, const CycleReport& report) {
+    const ScfProblem problem{terms_,           accuracy_, pairs_.layout(), orthogonaliser_,
+                             atoms_.density(), spins_,    mixed_guess_};
     return run_scf(machine_, problem, settings, timings_, report);
 }
 
 Properties KohnSham::properties(const ScfResult& result) const {
+    const Packed density = total_density(machine_.backend, result.densities);
     const auto moment = [&](OneElectronOperator axis) {
-        return machine_.ranks.total(machine_.backend.dot(result.density, pairs_.one_electron(axis)));
+        return machine_.ranks.total(machine_.backend.dot(density, pairs_.one_electron(axis)));
     };
     Vec3 dipole{-moment(OneElectronOperator::x), -moment(OneElectronOperator::y), -moment(OneElectronOperator::z)};
     for (const Atom& atom : molecule_.atoms) dipole = dipole + atom.element * atom.position;
     const Operations quartets = coulomb_->whole_build_quartets();
+    std::optional<SpinProperties> spin;
+    if (spins_.count() == 2) {
+        const Packing packing(machine_.team, pairs_.layout());
+        spin = spin_properties(machine_.team, packing, basis_, packing.bring(overlap()), result);
+    }
     return {dipole,
             machine_.ranks.total(xc_->electrons()),
             {machine_.ranks.total(quartets.in_single), machine_.ranks.total(quartets.in_double)},
-            terms_.flops()};
+            terms_.flops(),
+            spin};
 }
 
 BuildTimes KohnSham::time_whole_build(const ScfResult& result) {
-    const std::span densities(&result.density, 1);
+    const std::span densities(result.densities);
     return {terms_.time_whole_build(*coulomb_, densities), terms_.time_whole_build(*xc_, densities)};
 }
 

@@ -1,10 +1,11 @@
-// A closed-shell Kohn-Sham calculation at one geometry: its plans, its terms, and what comes out.
+// A Kohn-Sham or Hartree-Fock calculation at one geometry: its plans, its terms, and what comes out.
 #pragma once
 
 #include "integrals/coulomb_engine.hpp"
 #include "scf/coulomb_term.hpp"
 #include "scf/driver.hpp"
 #include "scf/orthogonaliser.hpp"
+#include "scf/spin_properties.hpp"
 #include "scf/xc_term.hpp"
 
 namespace hayate {
@@ -18,13 +19,18 @@ struct KohnShamModel {
     double overlap_cut = 1e-6;
     bool model_potential = false;
     CoulombChoice coulomb = CoulombChoice::automatic;
+    bool unrestricted = false;  ///< even as a singlet
+    bool mixed_guess = false;   ///< which makes it unrestricted too
+
+    [[nodiscard]] Spins spins() const;
 };
 
 struct Properties {
     Vec3 dipole;  ///< about the origin of the input's frame
     double grid_electrons;
     Operations whole_build_quartets;
-    Operations flops;  ///< of all the Fock builds
+    Operations flops;                   ///< of all the Fock builds
+    std::optional<SpinProperties> spin{};  ///< if there are two
 };
 
 struct BuildTimes {
@@ -36,7 +42,7 @@ class KohnSham {
 public:
     KohnSham(const Machine& machine, const KohnShamModel& model, Timings& timings);
 
-    [[nodiscard]] ScfResult solve(ScfSettings settings, const std::function<void(const Cycle&)>& report);
+    [[nodiscard]] ScfResult solve(ScfSettings settings, const CycleReport& report);
     [[nodiscard]] Properties properties(const ScfResult& result) const;
     [[nodiscard]] BuildTimes time_whole_build(const ScfResult& result);
 
@@ -52,10 +58,14 @@ private:
     template <class Make>
     auto timed(const std::string& step, Make&& make);
     [[nodiscard]] Packed overlap() const;
+    /// Throws InputError if the basis has too few functions for the electrons, or for a mixed guess.
+    void check_room(const std::string& basis_name) const;
 
     const Machine& machine_;
     Timings& timings_;
     Molecule molecule_;
+    Spins spins_;
+    bool mixed_guess_;
     Basis basis_;
     PairList pairs_;
     Orthogonaliser orthogonaliser_;

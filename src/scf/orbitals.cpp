@@ -1,15 +1,18 @@
 #include "scf/orbitals.hpp"
 
-#include "backend/matrix_steps.hpp"
+#include <cmath>
+
 #include "dense/products.hpp"
+#include "scf/smearing.hpp"
 
 namespace hayate {
 
 SharedMatrix Orbitals::in_basis(const Packed& fock, const SharedMatrix& basis) const {
-    return inner_product(team_, basis, packing_.times(fock, basis));
+    return inner_product(team_, basis, cycles_.packing.times(fock, basis));
 }
 
 void Orbitals::occupy(const Packed& fock) {
+    if (levels_.occupied == 0) return;
     occupied_ = {};
     if (rotation_) {
         if (const std::optional<SharedMatrix> rotated = rotation_->follow(in_basis(fock, eigenvectors_))) {
@@ -20,34 +23,60 @@ void Orbitals::occupy(const Packed& fock) {
     diagonalise(fock);
 }
 
-std::vector<double> Orbitals::diagonalise(const Packed& fock) {
+void Orbitals::diagonalise(const Packed& fock) {
     // The eigensolver's work space takes the place of these.
     rotation_.reset();
     occupied_ = {};
     eigenvectors_ = {};
 
-    const SharedMatrix& x = orthogonaliser_.x;
-    SharedMatrix orthonormal = in_basis(fock, x);
-    std::vector<double> energies = team_.diagonalise(machine_.eigensolver, orthonormal);
-    ++diagonalisations_;
-    eigenvectors_ = product(team_, x, orthonormal);
+    SharedMatrix orthonormal = in_basis(fock, x_);
+    levels_.energies = team_.diagonalise(cycles_.machine.eigensolver, orthonormal);
+    ++cycles_.diagonalisations;
+    eigenvectors_ = product(team_, x_, orthonormal);
     orthonormal = {};
-    occupied_ = team_.transposed(eigenvectors_, count_);
-    if (machine_.may_rotate && count_ < x.columns) rotation_.emplace(team_, count_, x.columns);
-    return energies;
+    occupy_lowest();
 }
 
-// Over the columns of X, the orbitals are CᵀSX = CᵀX s, and their images under F are CᵀFX.
-Residual Orbitals::residual(const Packed& fock) const {
-    const SharedMatrix& x = orthogonaliser_.x;
-    SharedMatrix images = product(team_, occupied_, packing_.unpack(fock));
-    images = product(team_, images, x);
-    SharedMatrix orbitals = product(team_, occupied_, x);
-    team_.backend.for_each(orbitals.slab.size(),
-                           step::ScaleColumns{orbitals.slab.data(), count_, orthogonaliser_.eigenvalues.data()});
-    Buffer<double> commutator = antisymmetric_product(team_, images, orbitals);
-    const double norm = 2 * team_.norm(commutator.data(), Index(commutator.size()));
-    return {std::move(commutator), norm};
+void Orbitals::copy_from(const Orbitals& other) {
+    levels_.energies = other.levels_.energies;
+    eigenvectors_ = other.eigenvectors_.clone();
+    occupy_lowest();
+}
+
+void Orbitals::occupy_lowest() {
+    if (levels_.occupied > 0) occupied_ = team_.transposed(eigenvectors_, levels_.occupied);
+    if (cycles_.machine.may_rotate && has_frontier()) rotation_.emplace(team_, levels_.occupied, x_.columns);
+}
+
+void Orbitals::mix_frontier(double angle) {
+    if (!has_frontier()) return;
+    const int homo = levels_.occupied - 1;
+    const SharedMatrix mixing = team_.matrix(levels_.occupied, x_.columns, [&](int row, int column) {
+        if (row < homo) return row == column ? 1.0 : 0.0;
+        return column == homo ? std::cos(angle) : column == homo + 1 ? std::sin(angle) : 0.0;
+    });
+    occupied_ = outer_product(team_, mixing, eigenvectors_);
+    rotation_.reset();
+}
+
+double Orbitals::heat_to(double temperature) {
+    if (!has_frontier()) return 0;
+    team_.ranks.broadcast(std::as_writable_bytes(std::span(levels_.energies)), 0);
+    const Smeared smeared = smear(levels_, temperature);
+    const SharedMatrix roots = team_.matrix(int(smeared.fillings.size()), x_.columns, [&](int row, int column) {
+        return row == column ? std::sqrt(smeared.fillings[row]) : 0.0;
+    });
+    occupied_ = outer_product(team_, roots, eigenvectors_);
+    rotation_.reset();
+    return smeared.heat;
+}
+
+// Over the columns of X, the orbitals' images under F are CᵀFX.
+Buffer<double> Orbitals::commutator(const Packed& fock) const {
+    if (levels_.occupied == 0) return {};
+    SharedMatrix images = product(team_, occupied_, cycles_.packing.unpack(fock));
+    images = product(team_, images, x_);
+    return antisymmetric_product(team_, images, cycles_.problem.orthogonaliser.coordinates(team_, occupied_));
 }
 
 }  // namespace hayate

@@ -1,56 +1,56 @@
-// The step from a Fock matrix to the occupied orbitals, and to their density.
+// The step from a Fock matrix to the occupied orbitals.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "dense/packing.hpp"
-#include "scf/orthogonaliser.hpp"
+#include "scf/cycles.hpp"
 #include "scf/rotation.hpp"
 
 namespace hayate {
 
-/// How far the occupied orbitals are from spanning eigenvectors of a Fock matrix.
-struct Residual {
-    Buffer<double> commutator;  ///< this rank's part of a triangle of FP - PF, in the orthonormal basis
-    double gradient_norm;       ///< of the energy by the orbital rotations, as 2 |F_virtual,occupied|
-};
-
-/// Of one spin. Packed matrices are in the team's memory, and every call that takes or gives one is collective.
+/// Of one spin. Packed matrices are in the team's memory, and every call that takes one or changes the orbitals is
+/// collective.
 class Orbitals {
 public:
-    Orbitals(const Machine& machine, const Packing& packing, const Orthogonaliser& orthogonaliser, int occupied)
-        : machine_(machine),
-          team_(machine.team),
-          packing_(packing),
-          orthogonaliser_(orthogonaliser),
-          count_(occupied) {}
+    Orbitals(Cycles& cycles, int occupied)
+        : cycles_(cycles), team_(cycles.machine.team), x_(cycles.problem.orthogonaliser.x), levels_{{}, occupied} {}
 
     /// Occupies the lowest eigenvectors, by rotating the last ones if that is allowed and they are near.
     void occupy(const Packed& fock);
-    /// Occupies the lowest eigenvectors, and returns all the eigenvalues.
-    std::vector<double> diagonalise(const Packed& fock);
+    /// Occupies the lowest eigenvectors.
+    void diagonalise(const Packed& fock);
+    /// Occupies the lowest of the eigenvectors that the other spin has just found.
+    void copy_from(const Orbitals& other);
 
-    [[nodiscard]] Packed density(double occupation) const { return packing_.density(occupied_, occupation); }
-    [[nodiscard]] Residual residual(const Packed& fock) const;
-    [[nodiscard]] int diagonalisations() const { return diagonalisations_; }
-    /// Those of the last diagonalisation.
+    /// After a diagonalisation, turns the HOMO towards the LUMO, if there are both.
+    void mix_frontier(double angle);
+    /// After a diagonalisation, spreads the electrons over the levels. Returns the temperature times the entropy.
+    double heat_to(double temperature);
+
+    /// This rank's part of a triangle of FP - PF, in the orthonormal basis. Its norm is that of F_virtual,occupied.
+    [[nodiscard]] Buffer<double> commutator(const Packed& fock) const;
+
+    /// A row for each orbital, times the root of its filling.
+    [[nodiscard]] const SharedMatrix& occupied() const { return occupied_; }
+    /// These two are of the last diagonalisation.
+    [[nodiscard]] const Levels& levels() const { return levels_; }
     [[nodiscard]] SharedMatrix eigenvectors() && { return std::move(eigenvectors_); }
 
 private:
     /// BᵀFB
     [[nodiscard]] SharedMatrix in_basis(const Packed& fock, const SharedMatrix& basis) const;
+    void occupy_lowest();
+    [[nodiscard]] bool has_frontier() const { return levels_.homo() && levels_.lumo(); }
 
-    const Machine& machine_;
+    Cycles& cycles_;
     const Team& team_;
-    const Packing& packing_;
-    const Orthogonaliser& orthogonaliser_;
-    int count_;
-    /// A row for each orbital. As a product's first factor, this narrow matrix travels and the square one stays.
+    const SharedMatrix& x_;
+    Levels levels_;
+    /// As a product's first factor, this narrow matrix travels and the square one stays.
     SharedMatrix occupied_;
     SharedMatrix eigenvectors_;
     std::optional<Rotation> rotation_;  ///< away from them
-    int diagonalisations_ = 0;
 };
 
 }  // namespace hayate

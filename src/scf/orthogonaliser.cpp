@@ -5,6 +5,7 @@
 
 #include "backend/matrix_steps.hpp"
 #include "dense/packing.hpp"
+#include "dense/products.hpp"
 
 namespace hayate {
 
@@ -24,6 +25,12 @@ Orthogonaliser::Orthogonaliser(const Machine& machine, const PackedLayout& layou
     for (double& factor : factors) factor = 1 / std::sqrt(factor);
     const Buffer on_backend(team.backend, factors);
     team.backend.for_each(x.slab.size(), step::ScaleColumns{x.slab.data(), x.rows(), on_backend.data()});
+}
+
+SharedMatrix Orthogonaliser::coordinates(const Team& team, const SharedMatrix& rows) const {
+    SharedMatrix result = product(team, rows, x);
+    team.backend.for_each(result.slab.size(), step::ScaleColumns{result.slab.data(), rows.rows(), eigenvalues.data()});
+    return result;
 }
 
 }  // namespace hayate

@@ -12,6 +12,8 @@ struct Orthogonaliser {
 
     /// The independent combinations of functions.
     [[nodiscard]] int orbitals() const { return x.columns; }
+    /// The orbitals in a matrix's rows, over the columns of X: CᵀSX, which is CᵀX s. Collective.
+    [[nodiscard]] SharedMatrix coordinates(const Team& team, const SharedMatrix& rows) const;
 
     SharedMatrix x;
     Buffer<double> eigenvalues;  ///< s of this rank's columns, with S X = X s

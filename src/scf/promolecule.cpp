@@ -29,9 +29,9 @@ Promolecule::Promolecule(Backend& backend, const Basis& basis, const PackedLayou
     terms_ = Buffer(backend, terms);
 }
 
-void Promolecule::put_density(const GridBatch& batch, Field& field) const {
+void Promolecule::put_density(const GridBatch& batch, double part, Field& field) const {
     backend_.for_each(batch.points(), step::FreeAtomDensity{batch.view(), subshells_of_.data(), subshells_.data(),
-                                                            terms_.data(), field.data()});
+                                                            terms_.data(), part, batch.has_tau(field), field.data()});
 }
 
 std::vector<Gaussian> Promolecule::model_potential(const Functional& functional) const {

@@ -14,8 +14,8 @@ public:
     Promolecule(Backend& backend, const Basis& basis, const PackedLayout& layout);
 
     [[nodiscard]] const Packed& density() const { return density_; }
-    /// Sets a field to the same density, in double precision.
-    void put_density(const GridBatch& batch, Field& field) const;
+    /// Sets a field to a part of the same density, in double precision.
+    void put_density(const GridBatch& batch, double part, Field& field) const;
     /// The atoms' model potentials, in place.
     [[nodiscard]] std::vector<Gaussian> model_potential(const Functional& functional) const;
 

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
-#include "backend/grid_steps.hpp"
 #include "core/timings.hpp"
 #include "xc/density_change.hpp"
+#include "xc/functional_on_grid.hpp"
 
 namespace hayate {
 namespace {
 
-// Estimates for the report of the arithmetic: a GGA over dual numbers, and the exponentials of the free atoms.
-constexpr double functional_flops_per_point = 600;
+/// An estimate for the report of the arithmetic: the exponentials of the free atoms.
 constexpr double atoms_flops_per_live_function = 30;
 
 /// A new start rounds differently, which would disturb the energy's convergence after this many builds.
@@ -27,7 +27,8 @@ XcTerm::XcTerm(const PairList& pairs, const Grid& grid, const Promolecule& atoms
       atoms_(atoms),
       functional_(std::move(functional)),
       accuracy_(accuracy),
-      lasting_room_(backend_.cap() - std::min(dense_bytes, backend_.cap())) {
+      lasting_room_(backend_.cap() - std::min(dense_bytes, backend_.cap())),
+      shape_{1, functional_.needs_tau()} {
     take(grid.first_share());
 }
 
@@ -48,49 +49,70 @@ void XcTerm::take(Share share) {
     backend_.wait();
     const Stopwatch watch;
     share_ = share;
-    loaded_.emplace(grid_, share, room(), lasting_room_);
+    loaded_.emplace(grid_, share, shape_, room(), lasting_room_);
     backend_.wait();
     load_seconds_ = watch.seconds();
 }
 
 std::size_t XcTerm::room() const {
-    const std::size_t matrices = (last_ ? 1 : 3) * atoms_.density().size() * sizeof(double);
+    const std::size_t matrices = (last_ ? 1 : 3) * shape_.spins * atoms_.density().size() * sizeof(double);
     return backend_.available() - std::min(matrices, backend_.available());
 }
 
 double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
-    if (densities.size() != 1) throw std::invalid_argument("the functionals are written for closed shells");
-    const Packed& density = densities.front();
-    const PackedLayout& layout = pairs_.layout();
+    const int spins = int(densities.size());
+    if (spins < 1 || spins > 2) throw std::invalid_argument("a functional takes one density or two");
     // Others may have taken the memory that the batches were cut for. The kernels' tables need the other half.
-    if (loaded_->visit_bytes() > room() / 2) take(share_);
+    if (std::exchange(shape_.spins, spins) != spins || loaded_->visit_bytes() > room() / 2) take(share_);
 
     const bool afresh = !last_;
     if (afresh) {
-        last_ = {Packed(backend_, density.size()), model_ ? model_->matrix.clone() : layout.zeros(), 0};
+        last_ = first_build();
         start_seconds_ = 0;
     }
-    const DensityChange change(backend_, layout, afresh ? atoms_.density() : last_->density, density, accuracy_.grid,
-                               last_->density);
-    double energy = model_ ? backend_.dot(density, model_->matrix) : 0;
+    double energy = 0;
+    std::vector<DensityChange> changes;
+    std::vector<bool> empty;
+    for (int s = 0; s < spins; ++s) {
+        // A spin without electrons is cleared. A change would leave noise, and the energy goes with its power 2/3.
+        empty.push_back(spins == 2 && backend_.dot(densities[s], densities[s]) == 0);
+        if (empty[s]) last_->densities[s].zero();
+        changes.emplace_back(backend_, pairs_.layout(), last_->densities[s], densities[s], accuracy_.grid);
+        if (model_) energy += backend_.dot(densities[s], model_->matrix);
+    }
     last_->electrons = 0;
     loaded_->for_each_batch([&](const GridBatch& batch, KeptFields& fields) {
         if (afresh) start(batch, fields);
-        if (!change.is_zero()) {
-            change.add_to(batch, fields.density);
-            flops_ += batch.flops(accuracy_.grid);
+        for (int s = 0; s < spins; ++s) {
+            Field& density = fields.spins[s].density;
+            if (empty[s]) density.zero();
+            if (changes[s].is_zero()) continue;
+            changes[s].add_to(batch, density);
+            flops_ += batch.flops(density, accuracy_.grid);
         }
         energy += integrate(batch, fields);
     });
-    backend_.add(1, last_->matrix, focks.front());
+    for (int s = 0; s < spins; ++s) backend_.add(1, last_->matrices[s], focks[s]);
     ++builds_;
     return energy;
 }
 
+XcTerm::Build XcTerm::first_build() const {
+    Build build;
+    for (int s = 0; s < shape_.spins; ++s) {
+        backend_.add(1.0 / shape_.spins, atoms_.density(), build.densities.emplace_back(pairs_.layout().zeros()));
+        build.matrices.push_back(model_ ? model_->matrix.clone() : pairs_.layout().zeros());
+    }
+    return build;
+}
+
 void XcTerm::start(const GridBatch& batch, KeptFields& fields) {
     const Stopwatch watch;
-    atoms_.put_density(batch, fields.density);
-    fields.potential.zero();
+    Field& first = fields.spins.front().density;
+    atoms_.put_density(batch, 1.0 / shape_.spins, first);
+    if (shape_.spins == 2)
+        backend_.copy(fields.spins.back().density.data(), first.data(), first.size() * sizeof(double));
+    for (KeptFields::OfSpin& spin : fields.spins) spin.potential.zero();
     if (model_ && fields.model_potential.size() == 0) fields.model_potential = model_->potential.on(batch);
     backend_.wait();
     start_seconds_ += watch.seconds();
@@ -98,32 +120,14 @@ void XcTerm::start(const GridBatch& batch, KeptFields& fields) {
 }
 
 double XcTerm::integrate(const GridBatch& batch, KeptFields& fields) {
-    const Index points = batch.points();
-    const Buffer<XcValue> given = functional_.mix() ? Buffer<XcValue>() : libxc_values(fields.density);
-    Buffer<double> energy_density(backend_, points);
-    Field potential_change(backend_, 4 * points);
-    backend_.for_each(points, step::ApplyFunctional{points, fields.density.data(), batch.weights().data(),
-                                                    functional_.mix().value_or(FunctionalMix{}), given.data(),
-                                                    fields.model_potential.data(), energy_density.data(),
-                                                    fields.potential.data(), potential_change.data()});
-    flops_.in_double += functional_flops_per_point * double(points);
-
-    batch.add_matrix(pairs_.layout(), potential_change, accuracy_.grid, last_->matrix);
-    flops_ += batch.flops(accuracy_.grid);
-    last_->electrons += backend_.dot(points, batch.weights().data(), fields.density.data());
-    return backend_.dot(batch.weights(), energy_density);
-}
-
-Buffer<XcValue> XcTerm::libxc_values(const Field& density) const {
-    const std::vector<double> field = density.download();
-    const std::size_t points = field.size() / 4;
-    std::vector<double> sigma(points);
-    for (std::size_t p = 0; p < points; ++p) {
-        sigma[p] = squared_norm({field[points + p], field[2 * points + p], field[3 * points + p]});
+    const auto [energy_density, potential_changes] = apply_functional(functional_, batch, fields);
+    flops_.in_double += functional_flops_per_point(shape_) * double(batch.points());
+    for (int s = 0; s < shape_.spins; ++s) {
+        batch.add_matrix(pairs_.layout(), potential_changes[s], accuracy_.grid, last_->matrices[s]);
+        flops_ += batch.flops(potential_changes[s], accuracy_.grid);
+        last_->electrons += backend_.dot(batch.points(), batch.weights().data(), fields.spins[s].density.data());
     }
-    std::vector<XcValue> values(points);
-    functional_.evaluate_with_libxc(std::span(field).first(points), sigma, values);
-    return {backend_, values};
+    return backend_.dot(batch.weights(), energy_density);
 }
 
 }  // namespace hayate

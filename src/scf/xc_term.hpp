@@ -1,5 +1,6 @@
-// Exchange and correlation on a grid. The density there starts as the free atoms', in double precision. Only its
-// changes, and those of the potential, pass through single precision, so rounding fades as the SCF converges.
+// Exchange and correlation on a grid. The density there starts as the free atoms', or half of it for each spin, in
+// double precision. Only its changes, and those of the potential, pass through single precision, so rounding fades as
+// the SCF converges.
 #pragma once
 
 #include <optional>
@@ -24,6 +25,7 @@ public:
     void use_model_potential();
 
     [[nodiscard]] std::string name() const override { return "exchange-correlation"; }
+    /// A call with another number of spins than the last starts anew.
     double add(std::span<const Packed> densities, std::span<Packed> focks) override;
     void forget() override { last_.reset(); }
     [[nodiscard]] std::optional<double> cost_of_moving() const override;
@@ -35,8 +37,8 @@ public:
 
 private:
     struct Build {
-        Packed density, matrix;
-        double electrons;
+        std::vector<Packed> densities, matrices;  ///< by spin
+        double electrons = 0;
     };
     struct Model {
         GaussianSum potential;
@@ -45,11 +47,12 @@ private:
 
     /// What is left of the back end's memory beside the packed matrices that the next build will make.
     [[nodiscard]] std::size_t room() const;
+    /// The matrices that go with the fields of start().
+    [[nodiscard]] Build first_build() const;
     /// Sets the fields to those of the free atoms.
     void start(const GridBatch& batch, KeptFields& fields);
-    /// Adds to the last matrix what the density on a batch has changed, and returns the batch's energy.
+    /// Adds to the last matrices what the densities on a batch have changed, and returns the batch's energy.
     double integrate(const GridBatch& batch, KeptFields& fields);
-    [[nodiscard]] Buffer<XcValue> libxc_values(const Field& density) const;
 
     Backend& backend_;
     const PairList& pairs_;
@@ -58,6 +61,7 @@ private:
     Functional functional_;
     const Accuracy& accuracy_;
     std::size_t lasting_room_;
+    FieldShape shape_;
     Share share_;
     std::optional<GridShare> loaded_;
     std::optional<Model> model_;

@@ -78,17 +78,17 @@ constexpr std::array<NamedGrid, 3> named_grids{{{"coarse", 50, 194, {{26, 86, 14
 
 }  // namespace
 
-GridChoice::GridChoice(std::string_view name) {
-    if (const auto* named = std::ranges::find(named_grids, name, &NamedGrid::name); named != named_grids.end()) {
+GridChoice::GridChoice(std::string_view text) : name(text) {
+    if (const auto* named = std::ranges::find(named_grids, text, &NamedGrid::name); named != named_grids.end()) {
         radial = named->radial;
         angular = named->angular;
         pruning = named->pruning;
         shell_cut = named->shell_cut;
         return;
     }
-    const std::size_t comma = name.find(',');
-    const auto shells = parse_integer(trim(name.substr(0, comma)));
-    const auto points = comma == std::string_view::npos ? std::nullopt : parse_integer(trim(name.substr(comma + 1)));
+    const std::size_t comma = text.find(',');
+    const auto shells = parse_integer(trim(text.substr(0, comma)));
+    const auto points = comma == std::string_view::npos ? std::nullopt : parse_integer(trim(text.substr(comma + 1)));
     if (!shells || !points) {
         const std::vector<std::string> names{"coarse", "fine", "ultrafine"};
         throw InputError(fmt::format("unknown grid {}{}: give coarse, fine, ultrafine, or R,A as in 99,590",

@@ -19,10 +19,11 @@ struct GridChoice {
     };
 
     /// Takes "coarse", "fine", "ultrafine" or "R,A". Throws InputError.
-    explicit GridChoice(std::string_view name);
+    explicit GridChoice(std::string_view text);
 
     [[nodiscard]] std::string description() const;
 
+    std::string name;
     int radial = 0, angular = 0;
     std::optional<Pruning> pruning;
     /// A shell is alive on a block unless its norm there is known to be under this. Each grid's value keeps that error

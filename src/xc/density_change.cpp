@@ -4,20 +4,20 @@
 
 namespace hayate {
 
-DensityChange::DensityChange(Backend& backend, const PackedLayout& layout, const Packed& before, const Packed& after,
-                             Precision precision, Packed& reached)
+DensityChange::DensityChange(Backend& backend, const PackedLayout& layout, Packed& reached, const Packed& wanted,
+                             Precision precision)
     : layout_(layout) {
     auto changed = Buffer<int>::zeros(backend, 1);
     const auto take = [&]<class Real>(Buffer<Real> values) {
-        backend.for_each(Index(values.size()), step::HalveChange<Real>{before.data(), after.data(), reached.data(),
-                                                                       values.data(), changed.data()});
+        backend.for_each(Index(values.size()),
+                         step::HalveChange<Real>{wanted.data(), reached.data(), values.data(), changed.data()});
         backend.for_each(layout.functions(), step::DoubleDiagonal<Real>{layout.index(), values.data()});
         values_ = std::move(values);
     };
     if (precision == Precision::mixed) {
-        take(Buffer<float>(backend, after.size()));
+        take(Buffer<float>(backend, wanted.size()));
     } else {
-        take(Buffer<double>(backend, after.size()));
+        take(Buffer<double>(backend, wanted.size()));
     }
     is_zero_ = changed.download().front() == 0;
 }

@@ -9,14 +9,14 @@ namespace hayate {
 
 class DensityChange {
 public:
-    /// From `before` to `after`, as far as the precision holds it. That much is added to `before` and stored in
-    /// `reached`, which may be `before` itself: what rounding takes stays owed, and is part of the next change.
-    DensityChange(Backend& backend, const PackedLayout& layout, const Packed& before, const Packed& after,
-                  Precision precision, Packed& reached);
+    /// Takes `reached` to `wanted`, as far as the precision holds the change. What rounding takes stays owed, and is
+    /// part of the next one.
+    DensityChange(Backend& backend, const PackedLayout& layout, Packed& reached, const Packed& wanted,
+                  Precision precision);
 
     [[nodiscard]] bool is_zero() const { return is_zero_; }
 
-    /// Adds its density and gradient to a field.
+    /// Adds its density, gradient and τ to a field.
     void add_to(const GridBatch& batch, Field& field) const {
         std::visit([&](const auto& values) { batch.add_density(layout_, values, field); }, values_);
     }

@@ -1,58 +1,29 @@
 #include "xc/functional.hpp"
 
 #include <fmt/format.h>
-#include <xc.h>
+#include <xc_funcs.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdlib>
-#include <deque>
 #include <map>
-#include <memory>
+#include <set>
 #include <stdexcept>
 
 #include "core/errors.hpp"
 #include "core/text.hpp"
+#include "xc/libxc_part.hpp"
+#include "xc/method_names.hpp"
 
 namespace hayate {
 namespace {
-
-const std::map<std::string, std::string> short_names = {
-    {"svwn", "lda_x+lda_c_vwn_rpa"},   {"svwn5", "lda_x+lda_c_vwn"},    {"pbe", "gga_x_pbe+gga_c_pbe"},
-    {"pw91", "gga_x_pw91+gga_c_pw91"}, {"blyp", "gga_x_b88+gga_c_lyp"}, {"bp86", "gga_x_b88+gga_c_p86"},
-};
-
-constexpr std::string_view exact_exchange = "exact exchange";
-constexpr std::string_view kinetic_density = "the kinetic energy density";
-constexpr std::string_view both = "exact exchange and the kinetic energy density";
-
-/// Methods that are not supported yet, and what they need.
-const std::map<std::string, std::string_view> unsupported_methods = {
-    {"hf", exact_exchange},
-    {"rohf", exact_exchange},
-    {"ri-mp2", exact_exchange},
-    {"b3lyp", exact_exchange},
-    {"b3lyp5", exact_exchange},
-    {"pbe0", exact_exchange},
-    {"cam-b3lyp", exact_exchange},
-    {"wb97x", exact_exchange},
-    {"wb97x-d", exact_exchange},
-    {"hse06", exact_exchange},
-    {"tpss", kinetic_density},
-    {"r2scan", kinetic_density},
-    {"m06-l", kinetic_density},
-    {"tpssh", both},
-    {"m06", both},
-    {"m06-2x", both},
-    {"mn15", both},
-};
 
 const std::map<int, double FunctionalMix::*> parts_in_kernels = {
     {XC_LDA_X, &FunctionalMix::slater},
     {XC_GGA_X_B88, &FunctionalMix::b88},
     {XC_GGA_X_PBE, &FunctionalMix::pbe_x},
     {XC_GGA_X_PW91, &FunctionalMix::pw91_x},
+    {XC_GGA_X_WPBEH, &FunctionalMix::pbe_hole},
+    {XC_GGA_X_ITYH, &FunctionalMix::b88_short},
     {XC_LDA_C_VWN, &FunctionalMix::vwn5},
     {XC_LDA_C_VWN_RPA, &FunctionalMix::vwn_rpa},
     {XC_LDA_C_PZ, &FunctionalMix::pz81},
@@ -62,185 +33,147 @@ const std::map<int, double FunctionalMix::*> parts_in_kernels = {
     {XC_GGA_C_P86, &FunctionalMix::p86},
     {XC_GGA_C_PBE, &FunctionalMix::pbe_c},
     {XC_GGA_C_PW91, &FunctionalMix::pw91_c},
+    {XC_HYB_GGA_XC_WB97X, &FunctionalMix::wb97x},
+    {XC_MGGA_X_TPSS, &FunctionalMix::tpss_x},
+    {XC_MGGA_X_R2SCAN, &FunctionalMix::r2scan_x},
+    {XC_MGGA_X_M06_L, &FunctionalMix::m06_l_x},
+    {XC_HYB_MGGA_X_M06, &FunctionalMix::m06_x},
+    {XC_HYB_MGGA_X_M06_2X, &FunctionalMix::m06_2x_x},
+    {XC_HYB_MGGA_X_MN15, &FunctionalMix::mn15_x},
+    {XC_MGGA_C_TPSS, &FunctionalMix::tpss_c},
+    {XC_MGGA_C_R2SCAN, &FunctionalMix::r2scan_c},
+    {XC_MGGA_C_M06_L, &FunctionalMix::m06_l_c},
+    {XC_MGGA_C_M06, &FunctionalMix::m06_c},
+    {XC_MGGA_C_M06_2X, &FunctionalMix::m06_2x_c},
+    {XC_MGGA_C_MN15, &FunctionalMix::mn15_c},
 };
 
-std::string libxc_name(int number) {
-    const std::unique_ptr<char, void (*)(void*)> name(xc_functional_get_name(number), std::free);
-    return name.get();
-}
-
-/// Points in one call of Libxc: enough to hide the call, few enough for the stack.
-constexpr std::size_t batch_size = 256;
-
-/// One functional of Libxc, for closed shells.
-class LibxcPart {
-public:
-    explicit LibxcPart(int number) {
-        if (xc_func_init(&functional_, number, XC_UNPOLARIZED) != 0) {
-            throw MachineError(fmt::format("Libxc cannot set up its functional {}", number));
-        }
-    }
-    LibxcPart(const LibxcPart&) = delete;
-    LibxcPart& operator=(const LibxcPart&) = delete;
-    ~LibxcPart() { xc_func_end(&functional_); }
-
-    [[nodiscard]] std::string name() const { return libxc_name(xc_func_info_get_number(info())); }
-    [[nodiscard]] std::string title() const { return xc_func_info_get_name(info()); }
-
-    /// Why this cannot be used, if so.
-    [[nodiscard]] std::optional<std::string_view> obstacle() const {
-        const int flags = xc_func_info_get_flags(info());
-        const std::string key = name();
-        if (xc_func_info_get_kind(info()) == XC_KINETIC) return "is a kinetic energy functional";
-        if (!(flags & XC_FLAGS_3D)) return "is not made for three dimensions";
-        if (key.starts_with("hyb_")) return "is not supported yet: it is a hybrid and needs exact exchange";
-        if (family() != XC_FAMILY_LDA && family() != XC_FAMILY_GGA) {
-            return "is not supported yet: it is a meta-GGA and needs the kinetic energy density or the Laplacian";
-        }
-        if (is_range_separated()) return "is not supported yet: it is range-separated";
-        if (has_parameter("number of electrons")) return "is not supported: it depends on the number of electrons";
-        if (!(flags & XC_FLAGS_HAVE_EXC)) return "has no energy";
-        if (!(flags & XC_FLAGS_HAVE_VXC)) return "has no potential in this build of Libxc";
-        // Libxc flags neither BEEF-vdW's non-local term nor any dispersion term.
-        if ((flags & XC_FLAGS_VV10) || key == "gga_xc_beefvdw")
-            return "is not supported: it needs non-local correlation";
-        if (key.ends_with("_d") || key.ends_with("_3c")) {
-            return "is not supported yet: it is defined with a dispersion term";
-        }
-        return std::nullopt;
-    }
-
-    /// Adds this part's values at a batch of points.
-    void add(const double* rho, const double* sigma, std::span<XcValue> out) const {
-        std::array<double, batch_size> per_electron{}, v_rho{}, v_sigma{};
-        if (family() == XC_FAMILY_LDA) {
-            xc_lda_exc_vxc(&functional_, out.size(), rho, per_electron.data(), v_rho.data());
-        } else {
-            xc_gga_exc_vxc(&functional_, out.size(), rho, sigma, per_electron.data(), v_rho.data(), v_sigma.data());
-        }
-        for (std::size_t i = 0; i < out.size(); ++i) {
-            if (rho[i] < density_floor) continue;
-            out[i].energy += rho[i] * per_electron[i];
-            out[i].v_rho += v_rho[i];
-            out[i].v_sigma += v_sigma[i];
-        }
-    }
-
-private:
-    [[nodiscard]] const xc_func_info_type* info() const { return xc_func_get_info(&functional_); }
-    [[nodiscard]] int family() const { return xc_func_info_get_family(info()); }
-
-    /// Whether the description of one of the adjustable parameters starts so.
-    [[nodiscard]] bool has_parameter(std::string_view meaning) const {
-        for (int i = 0; i < xc_func_info_get_n_ext_params(info()); ++i) {
-            if (lower_case(xc_func_info_get_ext_params_description(info(), i)).starts_with(meaning)) return true;
-        }
-        return false;
-    }
-
-    /// The semi-local half of such a functional has no flag, only a parameter that Libxc describes in three ways.
-    [[nodiscard]] bool is_range_separated() const {
-        return has_parameter("screening") || has_parameter("range") || has_parameter("omega");
-    }
-
-    xc_func_type functional_{};
+/// Weighted sums of those parts. They are listed because a sum may also change its parts' constants, unseen.
+const std::set<int> sums_in_kernels = {
+    XC_HYB_GGA_XC_B3LYP,     XC_HYB_GGA_XC_B3LYP5,  XC_HYB_GGA_XC_B3PW91, XC_HYB_GGA_XC_B3P86,
+    XC_HYB_GGA_XC_BHANDHLYP, XC_HYB_GGA_XC_PBEH,    XC_HYB_MGGA_XC_TPSSH, XC_HYB_MGGA_XC_TPSS0,
+    XC_HYB_GGA_XC_CAM_B3LYP, XC_HYB_GGA_XC_LC_BLYP, XC_HYB_GGA_XC_HSE06,
 };
 
-std::vector<std::string> libxc_names() {
-    std::vector<int> numbers(static_cast<std::size_t>(xc_number_of_functionals()));
-    xc_available_functional_numbers(numbers.data());
-    std::vector<std::string> names;
-    for (const int number : numbers) names.push_back(libxc_name(number));
-    return names;
-}
-
-std::vector<std::string> method_names() {
-    std::vector<std::string> names;
-    for (const auto& [name, parts] : short_names) names.push_back(name);
-    for (const auto& [name, need] : unsupported_methods) names.push_back(name);
-    for (const std::string& name : libxc_names()) names.push_back(name);
-    return names;
-}
-
-/// The names between the '+' signs, without blanks around them or Libxc's prefix.
-std::vector<std::string> split_parts(std::string_view sum) {
-    std::vector<std::string> parts;
-    for (std::size_t begin = 0; begin <= sum.size();) {
-        const std::size_t end = std::min(sum.find('+', begin), sum.size());
-        std::string_view part = trim(sum.substr(begin, end - begin));
-        if (part.starts_with("xc_")) part.remove_prefix(3);
-        parts.emplace_back(part);
-        begin = end + 1;
-    }
+std::vector<LibxcPart> parts_of(std::span<const int> numbers, int spins) {
+    std::vector<LibxcPart> parts;
+    for (const int number : numbers) parts.emplace_back(number, spins);
     return parts;
 }
 
-std::vector<int> libxc_numbers(const std::string& method) {
-    if (const auto found = unsupported_methods.find(method); found != unsupported_methods.end()) {
-        throw InputError(fmt::format("the method '{}' is not supported yet: it needs {}", method, found->second));
-    }
-    const auto known = short_names.find(method);
-    const std::vector<std::string> parts = split_parts(known == short_names.end() ? method : known->second);
-
-    std::vector<int> numbers;
-    for (const std::string& part : parts) {
-        if (part.empty()) throw InputError(fmt::format("the method {} has an empty part", in_quotes(method)));
-        const int number = xc_functional_get_number(part.c_str());
-        if (number < 0 && parts.size() == 1) {
-            throw InputError(fmt::format("unknown method {}{}", in_quotes(method), suggestion(part, method_names())));
+std::optional<FunctionalMix> mix_in_kernels(std::span<const LibxcPart> parts, double omega) {
+    FunctionalMix mix{.omega = omega};
+    for (const LibxcPart& part : parts) {
+        std::vector<LibxcPart::Component> components = {{part.number(), 1, 0}};
+        if (sums_in_kernels.contains(part.number())) components = part.components();
+        for (const LibxcPart::Component& component : components) {
+            const auto weight = parts_in_kernels.find(component.number);
+            if (weight == parts_in_kernels.end()) return std::nullopt;
+            const bool screened_hole = component.number == XC_GGA_X_WPBEH && component.omega != 0;
+            (screened_hole ? mix.pbe_hole_short : mix.*weight->second) += component.weight;
         }
-        if (number < 0) {
-            throw InputError(fmt::format("unknown Libxc functional {} in the method{}", in_quotes(part),
-                                         suggestion(part, libxc_names())));
-        }
-        if (std::ranges::count(numbers, number) > 0) {
-            throw InputError(fmt::format("the method names '{}' twice", part));
-        }
-        numbers.push_back(number);
-    }
-    return numbers;
-}
-
-std::optional<FunctionalMix> mix_in_kernels(std::span<const int> numbers) {
-    FunctionalMix mix;
-    for (const int number : numbers) {
-        const auto part = parts_in_kernels.find(number);
-        if (part == parts_in_kernels.end()) return std::nullopt;
-        mix.*part->second = 1;
     }
     return mix;
 }
 
+ExactExchange exact_exchange_of(std::span<const LibxcPart> parts) {
+    if (parts.empty()) return {.full = 1};
+    ExactExchange sum;
+    for (const LibxcPart& part : parts) {
+        const ExactExchange own = part.exact_exchange();
+        if (own.omega != 0 && sum.omega != 0 && own.omega != sum.omega) {
+            throw InputError(fmt::format("the method is not supported: its parts have two omegas, {:g} and {:g}",
+                                         sum.omega, own.omega));
+        }
+        sum = {sum.full + own.full, sum.attenuated + own.attenuated, std::max(sum.omega, own.omega)};
+    }
+    return sum;
+}
+
+/// As in "hyb_gga_xc_pbeh [PBEH (PBE0): 0.75 gga_x_pbe + 1 gga_c_pbe]".
+std::string described(const LibxcPart& part) {
+    std::string sum;
+    for (const auto& [number, weight, omega] : part.components()) {
+        sum += sum.empty() ? fmt::format(": {:g}", weight)
+                           : fmt::format(" {} {:g}", weight < 0 ? '-' : '+', std::abs(weight));
+        sum += fmt::format(" {}{}", libxc_name(number), omega != 0 ? fmt::format(" at omega {:g}", omega) : "");
+    }
+    return fmt::format("{} [{}{}]", libxc_name(part.number()), part.title(), sum);
+}
+
+std::string described(const ExactExchange& exchange) {
+    if (exchange.attenuated == 0) return fmt::format("{:g}% exact exchange", 100 * exchange.full);
+    return fmt::format("exact exchange {:g}% at short range and {:g}% at long range, omega {:g}/bohr",
+                       100 * exchange.full, 100 * (exchange.full + exchange.attenuated), exchange.omega);
+}
+
+std::string described(std::span<const LibxcPart> parts, const ExactExchange& exchange) {
+    std::string text = parts.empty() ? "Hartree-Fock" : "";
+    std::set<int> numbers;
+    for (const LibxcPart& part : parts) {
+        text += (text.empty() ? "" : " + ") + described(part);
+        numbers.insert(part.number());
+        for (const LibxcPart::Component& component : part.components()) numbers.insert(component.number);
+    }
+    if (numbers.contains(XC_LDA_C_VWN_RPA)) text += "; VWN is the RPA fit, as in Gaussian";
+    if (numbers.contains(XC_LDA_C_VWN)) text += "; VWN is VWN5, the Monte Carlo fit";
+    return exchange.any() ? text + "; " + described(exchange) : text;
+}
+
+bool is_finite(const XcValue& value) { return std::isfinite(value.energy + value.v_rho + value.v_sigma + value.v_tau); }
+
+bool is_finite(const SpinXcValue& value) {
+    return std::isfinite(value.energy + value.v_rho[0] + value.v_rho[1] + value.v_sigma[0] + value.v_sigma[1] +
+                         value.v_sigma[2] + value.v_tau[0] + value.v_tau[1]);
+}
+
+/// Sums `add(part, first point, values)` over the parts, batch by batch.
+template <class Value, class Add>
+void sum_parts(const std::string& method, std::span<const LibxcPart> parts, std::span<Value> out, Add add) {
+    bool finite = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : finite)
+    for (std::size_t first = 0; first < out.size(); first += LibxcPart::batch_size) {
+        const std::span<Value> batch = out.subspan(first, std::min(LibxcPart::batch_size, out.size() - first));
+        std::ranges::fill(batch, Value{});
+        for (const LibxcPart& part : parts) add(part, first, batch);
+        for (const Value& value : batch) finite = finite && is_finite(value);
+    }
+    if (!finite) throw MachineError(fmt::format("Libxc's value of '{}' is not finite at some grid points", method));
+}
+
 }  // namespace
 
-Functional::Functional(std::string_view name)
-    : name_(lower_case(name)), libxc_numbers_(libxc_numbers(name_)), mix_(mix_in_kernels(libxc_numbers_)) {
-    for (const int number : libxc_numbers_) {
-        const LibxcPart part(number);
+Functional::Functional(std::string_view name) : name_(lower_case(name)), libxc_numbers_(libxc_numbers(name_)) {
+    const std::vector<LibxcPart> parts = parts_of(libxc_numbers_, 1);
+    for (const LibxcPart& part : parts) {
         if (const auto obstacle = part.obstacle()) {
-            throw InputError(fmt::format("the functional '{}' {}", part.name(), *obstacle));
+            throw InputError(fmt::format("the functional '{}' {}", libxc_name(part.number()), *obstacle));
         }
-        description_ += fmt::format("{}{} [{}]", description_.empty() ? "" : " + ", part.name(), part.title());
     }
+    needs_tau_ = std::ranges::any_of(parts, &LibxcPart::needs_tau);
+    exact_exchange_ = exact_exchange_of(parts);
+    mix_ = mix_in_kernels(parts, exact_exchange_.omega);
+    description_ = described(parts, exact_exchange_);
 }
 
 void Functional::evaluate_with_libxc(std::span<const double> rho, std::span<const double> sigma,
-                                     std::span<XcValue> out) const {
-    if (rho.size() != out.size() || sigma.size() != out.size()) {
-        throw std::invalid_argument("a functional needs a density and a gradient for each point");
+                                     std::span<const double> tau, std::span<XcValue> out) const {
+    if (rho.size() != out.size() || sigma.size() != out.size() || (needs_tau_ && tau.size() != out.size())) {
+        throw std::invalid_argument("a functional needs each of its variables at each point");
     }
-    std::deque<LibxcPart> parts;  // not a vector, since a part cannot move
-    for (const int number : libxc_numbers_) parts.emplace_back(number);
+    sum_parts(name_, parts_of(libxc_numbers_, 1), out,
+              [&](const LibxcPart& part, std::size_t first, std::span<XcValue> batch) {
+                  part.add(rho.subspan(first), sigma.subspan(first),
+                           needs_tau_ ? tau.subspan(first) : std::span<const double>(), batch);
+              });
+}
 
-    bool finite = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : finite)
-    for (std::size_t first = 0; first < out.size(); first += batch_size) {
-        const std::span<XcValue> batch = out.subspan(first, std::min(batch_size, out.size() - first));
-        std::ranges::fill(batch, XcValue{0, 0, 0});
-        for (const LibxcPart& part : parts) part.add(&rho[first], &sigma[first], batch);
-        for (const XcValue& value : batch) finite = finite && std::isfinite(value.energy + value.v_rho + value.v_sigma);
-    }
-    if (!finite) throw MachineError(fmt::format("Libxc's value of '{}' is not finite at some grid points", name_));
+void Functional::evaluate_with_libxc(std::span<const SpinDensity> points, std::span<SpinXcValue> out) const {
+    if (points.size() != out.size()) throw std::invalid_argument("a functional needs a density at each point");
+    sum_parts(name_, parts_of(libxc_numbers_, 2), out,
+              [&](const LibxcPart& part, std::size_t first, std::span<SpinXcValue> batch) {
+                  part.add(points.subspan(first), batch);
+              });
 }
 
 }  // namespace hayate

@@ -7,29 +7,44 @@
 #include <string_view>
 #include <vector>
 
-#include "kernels/functionals.hpp"
+#include "core/exact_exchange.hpp"
+#include "kernels/functionals/mix.hpp"
+#include "kernels/xc_values.hpp"
 
 namespace hayate {
 
 class Functional {
 public:
-    /// Takes a short name such as "pbe", or Libxc names joined by '+'. Throws InputError for all but LDAs and GGAs.
+    /// Takes a short name such as "pbe" or "hf", or Libxc names joined by '+'. Throws InputError for one that is
+    /// unknown, or that has a part which Hayate lacks.
     explicit Functional(std::string_view name);
 
     /// The name as given, in lower case.
     [[nodiscard]] const std::string& name() const { return name_; }
-    /// For the log: each part's Libxc name and what it is.
+    /// For the log: the Libxc parts, which VWN, and the exact exchange.
     [[nodiscard]] const std::string& description() const { return description_; }
+    /// False for Hartree-Fock.
+    [[nodiscard]] bool on_grid() const { return !libxc_numbers_.empty(); }
+    [[nodiscard]] bool needs_tau() const { return needs_tau_; }
+    [[nodiscard]] ExactExchange exact_exchange() const { return exact_exchange_; }
     /// Set if the kernels have every part, so that evaluate() can stand in for Libxc.
     [[nodiscard]] const std::optional<FunctionalMix>& mix() const { return mix_; }
 
-    /// Fills `out` for each point. The three spans have one length.
-    void evaluate_with_libxc(std::span<const double> rho, std::span<const double> sigma, std::span<XcValue> out) const;
+    /// Fills `out` for each point of a closed shell. The spans have one length, but `tau` may be empty if not needed.
+    void evaluate_with_libxc(std::span<const double> rho, std::span<const double> sigma, std::span<const double> tau,
+                             std::span<XcValue> out) const;
+    void evaluate_with_libxc(std::span<const double> rho, std::span<const double> sigma, std::span<XcValue> out) const {
+        evaluate_with_libxc(rho, sigma, {}, out);
+    }
+    /// The same for two spins.
+    void evaluate_with_libxc(std::span<const SpinDensity> points, std::span<SpinXcValue> out) const;
 
 private:
     std::string name_;
     std::string description_;
     std::vector<int> libxc_numbers_;
+    bool needs_tau_ = false;
+    ExactExchange exact_exchange_;
     std::optional<FunctionalMix> mix_;
 };
 

@@ -67,16 +67,18 @@ GridView GridBatch::view() const {
 }
 
 void GridBatch::add_matrix(const PackedLayout& layout, const Field& field, Precision precision, Packed& matrix) const {
-    Backend& backend = grid_.backend();
     if (precision == Precision::mixed) {
-        backend.kernels<float>().add_grid_matrix(work<float>(layout), host_blocks_, field.data(), matrix.data());
+        backend().kernels<float>().add_grid_matrix(work<float>(layout, field), host_blocks_, field.data(),
+                                                   matrix.data());
     } else {
-        backend.kernels<double>().add_grid_matrix(work<double>(layout), host_blocks_, field.data(), matrix.data());
+        backend().kernels<double>().add_grid_matrix(work<double>(layout, field), host_blocks_, field.data(),
+                                                    matrix.data());
     }
 }
 
-Operations GridBatch::flops(Precision precision) const {
-    return precision == Precision::mixed ? Operations{flops_, 0} : Operations{0, flops_};
+Operations GridBatch::flops(const Field& field, Precision precision) const {
+    const double count = has_tau(field) ? 4 * flops_ : flops_;  // τ repeats the work for each axis
+    return precision == Precision::mixed ? Operations{count, 0} : Operations{0, count};
 }
 
 }  // namespace hayate

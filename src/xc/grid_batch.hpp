@@ -8,7 +8,7 @@
 
 namespace hayate {
 
-/// A value for each point, then as many x, y and z components.
+/// A value for each point, then as many x, y and z components, and for a meta-GGA as many for τ.
 using Field = Buffer<double>;
 
 class GridBatch {
@@ -23,23 +23,27 @@ public:
     /// With the points that fill short blocks.
     [[nodiscard]] Index points() const { return Index(weights_.size()); }
     [[nodiscard]] const Buffer<double>& weights() const { return weights_; }
-    [[nodiscard]] Field zero_field() const { return Field::zeros(grid_.backend(), 4 * points()); }
+    [[nodiscard]] Backend& backend() const { return grid_.backend(); }
+    [[nodiscard]] Field zero_field(bool with_tau = false) const {
+        return Field::zeros(backend(), field_components(with_tau) * points());
+    }
+    [[nodiscard]] bool has_tau(const Field& field) const { return Index(field.size()) > tau_component * points(); }
 
-    /// Adds a density matrix's density and gradient to a field. The matrix is not folded: see xc/density_change.hpp.
+    /// Adds a density matrix's density, gradient and τ to a field. The matrix is not folded: see xc/density_change.hpp.
     template <class Real>
     void add_density(const PackedLayout& layout, const Buffer<Real>& density, Field& field) const {
-        grid_.backend().kernels<Real>().add_grid_density(work<Real>(layout), host_blocks_, density.data(),
-                                                         field.data());
+        backend().kernels<Real>().add_grid_density(work<Real>(layout, field), host_blocks_, density.data(),
+                                                   field.data());
     }
-    /// Adds the matrix 2 Σ u₀ φφ + Σ u · ∇(φφ) of a field u.
+    /// Adds the matrix 2 Σ u₀ φφ + Σ u · ∇(φφ) + 2 Σ u₄ ∇φ · ∇φ of a field u.
     void add_matrix(const PackedLayout& layout, const Field& field, Precision precision, Packed& matrix) const;
     /// The operations of either.
-    [[nodiscard]] Operations flops(Precision precision) const;
+    [[nodiscard]] Operations flops(const Field& field, Precision precision) const;
 
 private:
     template <class Real>
-    [[nodiscard]] GridWork<Real> work(const PackedLayout& layout) const {
-        return {view(), grid_.terms<Real>(), layout.index()};
+    [[nodiscard]] GridWork<Real> work(const PackedLayout& layout, const Field& field) const {
+        return {view(), grid_.terms<Real>(), layout.index(), has_tau(field)};
     }
 
     const Grid& grid_;

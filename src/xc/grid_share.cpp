@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "xc/functional_on_grid.hpp"
+
 namespace hayate {
 namespace {
 
 /// The share stays in the back end's memory if it takes no more than the first part of the room, which leaves most for
 /// the Coulomb term. A batch takes the second at most, which leaves the kernels their tables.
 constexpr double resident_part = 1.0 / 3, batch_part = 1.0 / 6;
-
-constexpr std::size_t kept_bytes = 9 * sizeof(double) * block_points, temporary_bytes = 64 * block_points;
 
 void fetch(Memory& memory, const std::vector<double>& parked, Buffer<double>& field) {
     if (parked.empty()) return;
@@ -24,11 +24,10 @@ void park(Memory& memory, const Buffer<double>& field, std::vector<double>& park
 
 }  // namespace
 
-GridShare::Loaded::Loaded(const Grid& grid, std::span<const int> blocks)
-    : batch(grid, blocks),
-      fields{Field(grid.backend(), 4 * batch.points()), Field(grid.backend(), 4 * batch.points()), {}} {}
-
-GridShare::GridShare(const Grid& grid, Share share, std::size_t room, std::size_t lasting_room) : grid_(grid) {
+GridShare::GridShare(const Grid& grid, Share share, FieldShape shape, std::size_t room, std::size_t lasting_room)
+    : grid_(grid), shape_(shape) {
+    const std::size_t kept_bytes = (2 * shape.values() + 1) * sizeof(double) * block_points;
+    const std::size_t temporary_bytes = functional_bytes_per_point(shape) * block_points;
     std::size_t held = 0, in_batch = 0, largest_batch = 0, most_blocks = 0;
     for (const int block : grid.blocks_of(share)) {
         const std::size_t bytes = GridBatch::bytes_of(grid.plan().blocks[block]) + kept_bytes;
@@ -45,7 +44,7 @@ GridShare::GridShare(const Grid& grid, Share share, std::size_t room, std::size_
     const bool resident = double(held) <= resident_part * double(std::min(room, lasting_room));
     visit_bytes_ = resident ? most_blocks * temporary_bytes : largest_batch;
     if (!resident) return;
-    for (Part& part : parts_) part.resident.emplace(grid, part.blocks);
+    for (Part& part : parts_) part.resident.emplace(grid, part.blocks, shape);
 }
 
 void GridShare::for_each_batch(const std::function<void(const GridBatch&, KeptFields&)>& visit) {
@@ -55,14 +54,12 @@ void GridShare::for_each_batch(const std::function<void(const GridBatch&, KeptFi
             visit(part.resident->batch, part.resident->fields);
             continue;
         }
-        Loaded guest(grid_, part.blocks);
-        fetch(memory, part.density, guest.fields.density);
-        fetch(memory, part.potential, guest.fields.potential);
-        fetch(memory, part.model_potential, guest.fields.model_potential);
+        Loaded guest(grid_, part.blocks, shape_);
+        const std::vector<Buffer<double>*> fields = guest.fields.all();
+        part.parked.resize(fields.size());
+        for (std::size_t f = 0; f < fields.size(); ++f) fetch(memory, part.parked[f], *fields[f]);
         visit(guest.batch, guest.fields);
-        park(memory, guest.fields.density, part.density);
-        park(memory, guest.fields.potential, part.potential);
-        park(memory, guest.fields.model_potential, part.model_potential);
+        for (std::size_t f = 0; f < fields.size(); ++f) park(memory, *fields[f], part.parked[f]);
     }
 }
 

@@ -5,30 +5,26 @@
 #include <functional>
 #include <optional>
 
-#include "xc/grid_batch.hpp"
+#include "xc/fields.hpp"
 
 namespace hayate {
-
-/// Their values are undefined until a visitor sets them.
-struct KeptFields {
-    Field density, potential;
-    Buffer<double> model_potential;  ///< empty until a visitor makes it
-};
 
 class GridShare {
 public:
     /// `room` is how much of the back end's memory is free for this and for all that comes later, and `lasting_room`
     /// how much will be when the dense matrices are largest.
-    GridShare(const Grid& grid, Share share, std::size_t room, std::size_t lasting_room);
+    GridShare(const Grid& grid, Share share, FieldShape shape, std::size_t room, std::size_t lasting_room);
 
+    /// The fields' values are undefined until a visitor sets them.
     void for_each_batch(const std::function<void(const GridBatch&, KeptFields&)>& visit);
 
-    /// The most memory that a visit takes beyond what is held, with 64 bytes a point for the visitor's temporaries.
+    /// The most memory that a visit takes beyond what is held, with the temporaries of apply_functional().
     [[nodiscard]] std::size_t visit_bytes() const { return visit_bytes_; }
 
 private:
     struct Loaded {
-        Loaded(const Grid& grid, std::span<const int> blocks);
+        Loaded(const Grid& grid, std::span<const int> blocks, FieldShape shape)
+            : batch(grid, blocks), fields(batch, shape) {}
 
         GridBatch batch;
         KeptFields fields;
@@ -36,10 +32,11 @@ private:
     struct Part {
         std::vector<int> blocks;
         std::optional<Loaded> resident;
-        std::vector<double> density, potential, model_potential;  ///< while parked
+        std::vector<std::vector<double>> parked;  ///< as KeptFields::all()
     };
 
     const Grid& grid_;
+    FieldShape shape_;
     std::vector<Part> parts_;
     std::size_t visit_bytes_ = 0;
 };

@@ -12,7 +12,7 @@ namespace hayate {
 
 /// A spherical density at one radius.
 struct RadialSample {
-    double r, volume, density, slope;
+    double r, volume, density, slope, tau;
 };
 
 /// Gaussians at the origin that fit the functional's ∂e/∂ρ on a free atom, weighted by the atom's density.

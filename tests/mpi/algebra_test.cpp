@@ -63,16 +63,17 @@ TEST_P(Algebra, TheFinalOrbitalsAreOrthonormalAndGiveTheDensity) {
     Timings timings;
     KohnSham calculation(shared, two_waters(), timings);
     const ScfResult result = calculation.solve({1e-12}, [](const Cycle&) {});
-    EXPECT_TRUE(is_the_same_on_rank_0(result.density.download()));
-    EXPECT_TRUE(is_the_same_on_rank_0(result.orbital_energies));
+    EXPECT_TRUE(is_the_same_on_rank_0(result.densities.front().download()));
+    EXPECT_TRUE(is_the_same_on_rank_0(result.levels.front().energies));
 
     const Packing packing(team(), calculation.pairs().layout());
-    const Packed density = packing.density(team().transposed(result.orbitals, 10), 2);
-    EXPECT_LT(largest_difference(density.download(), result.density.download()), 1e-5);
+    const Packed density = packing.density(team().transposed(result.orbitals.front(), 10), 2);
+    EXPECT_LT(largest_difference(density.download(), result.densities.front().download()), 1e-5);
 
     Packed overlap = calculation.pairs().one_electron(OneElectronOperator::overlap);
     team().reduction.sum(overlap);
-    const SharedMatrix metric = inner_product(team(), result.orbitals, packing.times(overlap, result.orbitals));
+    const SharedMatrix metric =
+        inner_product(team(), result.orbitals.front(), packing.times(overlap, result.orbitals.front()));
     const std::vector<double> elements = team().gather(metric, 0).values().download();
     EXPECT_EQ(metric.columns, 26);
     for (std::size_t i = 0; i < elements.size(); ++i) EXPECT_NEAR(elements[i], i % 27 == 0 ? 1 : 0, 1e-10);
@@ -93,10 +94,10 @@ double dense_peak(const Communicator& ranks, Eigensolver& solver, int& functions
     Terms terms(machine, pairs.layout());
     terms.add<OneElectronTerm>(*build, "kinetic", pairs.one_electron(OneElectronOperator::kinetic));
     Accuracy accuracy({Precision::double_only, 0, {}, {}}, 1);
-    while (accuracy.tighten()) continue;  // or a stall would empty DIIS
     Timings timings;
-    const ScfResult result = run_scf(machine, {terms, accuracy, pairs.layout(), orthogonaliser, overlap, 120}, {0, 16},
-                                     timings, [](const Cycle&) {});
+    const ScfResult result =
+        run_scf(machine, {terms, accuracy, pairs.layout(), orthogonaliser, overlap, Spins::closed_shell(120)},
+                {.convergence = 0, .max_cycles = 16, .patience = 16}, timings, [](const Cycle&) {});
     EXPECT_LT(result.diagonalisations, 8);
     return double(dense->peak());
 }

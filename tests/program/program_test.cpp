@@ -68,6 +68,15 @@ TEST_F(Program, ReportsInTheLogAndTheJsonResult) {
     }
 }
 
+TEST_F(Program, AMetaGgaTakesTheUltrafineGridUnlessToldOtherwise) {
+    const auto grid_of = [&](const std::string& options) {
+        return run(water + " --basis sto-3g --max-cycles 1" + options).result().at("keywords").at("grid");
+    };
+    EXPECT_EQ(grid_of(""), "fine");
+    EXPECT_EQ(grid_of(" --method tpss"), "ultrafine");
+    EXPECT_EQ(grid_of(" --method tpss --grid fine"), "fine");
+}
+
 TEST_F(Program, MultipolesOnThreeRanksGiveTheDirectEnergy) {
     std::string atoms;
     for (int i = 0; i < 8; ++i) atoms += fmt::format("H {0} 0 0\nH {0} 0.5 0.55\n", 4 * i);
@@ -90,12 +99,12 @@ TEST_F(Program, AnUnconvergedJobHasStatusThree) {
 }
 
 TEST_F(Program, BadInputHasStatusTwoAndLeavesAnEarlierResult) {
-    const TemporaryFile twins("twins.xyz", "2\n\nH 0 0 0\nH 0 0 0\n"),
-        triplet("o2.xyz", "2\n0 3\nO 0 0 0\nO 0 0 1.2\n");
+    const TemporaryFile twins("twins.xyz", "2\n\nH 0 0 0\nH 0 0 0\n"), helium("he.xyz", "1\n\nHe 0 0 0\n");
     const std::vector<std::pair<std::string, std::string>> cases{
         {"nowhere.xyz", "nowhere.xyz"},
         {twins.path(), "twins.xyz"},
-        {triplet.path(), "multiplicity 3"},
+        {helium.path() + " --basis sto-3g --multiplicity 3", "do not fit"},
+        {helium.path() + " --basis sto-3g --guess mix", "nothing to mix"},
         {water + " --charge 1", "electrons"},
         {water + " --charge -6 --basis sto-3g", "do not fit"},
         {water + " --method bylp", "blyp"},

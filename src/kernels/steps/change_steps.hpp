@@ -8,14 +8,13 @@ namespace hayate::step {
 
 template <class Real>
 struct HalveChange {
-    const double* before;
-    const double* after;
-    double* reached;  ///< `before` plus the rounded change
+    const double* wanted;
+    double* reached;  ///< gains the rounded change
     Real* half;
     int* changed;  ///< set to 1 unless all is zero
 
     HAYATE_HD void operator()(Index i) const {
-        const double start = before[i], exact = after[i] - start;
+        const double start = reached[i], exact = wanted[i] - start;
         const double change = is_single<Real> ? rounded_to_single(exact) : exact;
         reached[i] = start + change;
         half[i] = Real(change / 2);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/cells.hpp"
-#include "kernels/functionals.hpp"
 #include "kernels/grid.hpp"
 #include "kernels/steps/pair_steps.hpp"
 
@@ -24,18 +23,20 @@ struct IndexRange {
 
 namespace step {
 
-/// The density of the free atoms, and its gradient.
+/// A part of the free atoms' density, with its gradient and τ.
 struct FreeAtomDensity {
     GridView grid;
     const IndexRange* subshells_of;  ///< by atom
     const Subshell* subshells;
     const SubshellTerm* terms;
+    double part;
+    bool with_tau;
     double* density;
 
     HAYATE_HD void operator()(Index i) const {
         const GridBlock& block = grid.blocks[i / block_points];
         const Vec3 offset = grid.offset(i);
-        double rho = 0;
+        double rho = 0, tau = 0;
         Vec3 gradient;
         int atom = -1;
         for (int s = 0; s < block.shells; ++s) {
@@ -45,16 +46,17 @@ struct FreeAtomDensity {
             const Vec3 r = offset + (block.origin - shell.centre);
             double slope = 0;
             for (int k = subshells_of[atom].begin; k < subshells_of[atom].end; ++k) {
-                add(subshells[k], squared_norm(r), rho, slope);
+                add(subshells[k], squared_norm(r), rho, slope, tau);
             }
             gradient = gradient + (2 * slope) * r;
         }
-        density[i] = rho;
-        for (int axis = 0; axis < 3; ++axis) density[(axis + 1) * grid.points + i] = gradient[axis];
+        density[i] = part * rho;
+        for (int axis = 0; axis < 3; ++axis) density[(axis + 1) * grid.points + i] = part * gradient[axis];
+        if (with_tau) density[tau_component * grid.points + i] = part * tau;
     }
 
-    /// `slope` is the derivative by r².
-    HAYATE_HD void add(Subshell subshell, double r2, double& rho, double& slope) const {
+    /// `slope` is the derivative by r². A density R² that is spread evenly over m has τ = ½ (R'² + l (l + 1) R² / r²).
+    HAYATE_HD void add(Subshell subshell, double r2, double& rho, double& slope, double& tau) const {
         double value = 0, derivative = 0;
         for (int t = subshell.first_term; t < subshell.end_term; ++t) {
             if (terms[t].exponent * r2 > Gaussian::negligible_exponent) break;
@@ -69,6 +71,8 @@ struct FreeAtomDensity {
         }
         rho += power * value * value;
         slope += (power_derivative * value + 2 * power * derivative) * value;
+        tau += (subshell.l + 0.5) * power_derivative * value * value +
+               2 * power * derivative * (subshell.l * value + r2 * derivative);
     }
 };
 
@@ -91,32 +95,6 @@ struct SumGaussians {
             }
         });
         values[i] = sum;
-    }
-};
-
-/// The energy density, and how much the weighted potential u = w (v_ρ / 2, 2 v_σ ∇ρ) has changed.
-struct ApplyFunctional {
-    Index points;
-    const double* density;
-    const double* weights;
-    FunctionalMix mix;
-    const XcValue* given;           ///< values from Libxc in place of the mix, or null
-    const double* model_potential;  ///< left out of the energy and the potential, or null
-    double* energy;
-    double* potential;  ///< the last one on entry
-    double* change;
-
-    HAYATE_HD void operator()(Index i) const {
-        const double rho = density[i];
-        const Vec3 gradient{density[points + i], density[2 * points + i], density[3 * points + i]};
-        const XcValue value = given != nullptr ? given[i] : evaluate(mix, rho, squared_norm(gradient));
-        const double model = model_potential != nullptr ? model_potential[i] : 0;
-        energy[i] = value.energy - rho * model;
-        for (int c = 0; c < 4; ++c) {
-            const double u = weights[i] * (c == 0 ? (value.v_rho - model) / 2 : 2 * value.v_sigma * gradient[c - 1]);
-            change[c * points + i] = u - potential[c * points + i];
-            potential[c * points + i] = u;
-        }
     }
 };
 

@@ -1,0 +1,103 @@
+// The exchange engine's kernel. A warp, which is a whole thread block, takes one tile with a ket in each thread. It
+// screens a stretch of the bras 32 at a time, and walks those that are left together.
+#pragma once
+
+#include <algorithm>
+
+#include "gpu/exchange_launch.cuh"
+#include "kernels/exchange_walk.hpp"
+
+namespace hayate::gpu {
+
+static_assert(tile_size == warp_size);
+
+/// One ket's columns, in the matrices themselves.
+template <class Real>
+class DirectColumns {
+public:
+    __device__ DirectColumns(const ExchangeWork<Real>& work, Ket ket)
+        : work_(work), c_(work.pairs.shells + ket.c), first_c_(c_->first), first_d_(work.pairs.shells[ket.d].first) {}
+
+    __device__ void open(int /*shell*/) const {}
+
+    [[nodiscard]] __device__ Real density(int spin, int row, int side, int function) const {
+        return Real(__ldg(work_.densities + element(spin, row, side, function)));
+    }
+
+    /// Atomic additions are the dearest part of a small class, and many lanes have only what could have been skipped.
+    __device__ void add(int spin, int row, int side, int function, Real value) const {
+        constexpr float negligible = 1e-3F;
+        if (!(std::abs(value) <= negligible * work_.skip))
+            atomicAdd(work_.matrices + element(spin, row, side, function), double(value));
+    }
+
+    [[nodiscard]] __device__ Real from_c(Vec3 point, int axis) const { return Real((point - c_->centre)[axis]); }
+
+private:
+    [[nodiscard]] __device__ Index element(int spin, int row, int side, int function) const {
+        const int n = work_.pairs.functions;
+        return Index(spin * n + row) * n + (side == 0 ? first_c_ : first_d_) + function;
+    }
+
+    const ExchangeWork<Real>& work_;
+    const CartesianShell* c_;
+    int first_c_, first_d_;
+};
+
+/// Of a thread's scratch in shared memory. It is odd, so that the threads use different banks.
+template <class Shape, class Real>
+__host__ __device__ constexpr int scratch_pitch(int spins) {
+    return spins * ExchangeWalk<Shape, Real, DirectColumns<Real>>::scratch_size + 1;
+}
+
+/// The grid has the tiles in x, the stretches in y and the passes in z.
+template <class Shape, class Real>
+__global__ void __launch_bounds__(warp_size)
+    walk_bras(const __grid_constant__ ExchangeWork<Real> work, int ket_class, int stretch) {
+    extern __shared__ double scratches[];
+    constexpr int kind = PairClass{Shape::a, Shape::b}.number();
+    const int lane = int(threadIdx.x), place = work.batch.first[ket_class] + int(blockIdx.x);
+    const int tile = work.batch.tiles[place];
+    const int begin = work.pairs.first_bra[kind] + int(blockIdx.y) * stretch;
+    const int end = min(begin + stretch, work.pairs.first_bra[kind + 1]);
+
+    DirectColumns<Real> columns(work, work.pairs.kets[Index(tile) * tile_size + lane]);
+    ExchangeWalk<Shape, Real, DirectColumns<Real>> walk(
+        work, tile, lane, int(blockIdx.z), columns,
+        reinterpret_cast<Real*>(scratches) + lane * scratch_pitch<Shape, Real>(work.spins));
+    for (int first = begin; first < end; first += warp_size) {
+        const float weight = first + lane < end ? work.weight(work.pairs.bras[first + lane], place, tile) : 0;
+        for (unsigned left = __ballot_sync(0xffffffffU, weight > 0); left != 0; left &= left - 1) {
+            const int next = __ffs(int(left)) - 1;
+            const Bra bra = work.pairs.bras[first + next];
+            walk.add(bra, __shfl_sync(0xffffffffU, weight, next));
+        }
+    }
+    walk.finish();
+    if (lane == 0) walk.count(work.pairs.tiles[tile].count);
+}
+
+/// Enough warps to fill a card several times over, unless that leaves them too few bras to be worth their start.
+inline int stretch_of(int bras, Index walks) {
+    constexpr int enough_warps = 16384, shortest = 16, longest = 1024, most_in_y = 65535;
+    const auto filling = int(std::clamp<Index>(bras * walks / enough_warps, shortest, longest));
+    return std::max(filling, pieces(bras, most_in_y));
+}
+
+template <class Shape, class Real>
+void launch_shape(cudaStream_t stream, const ExchangeWork<Real>& work, int bra, int ket) {
+    const int bras = work.pairs.first_bra[bra + 1] - work.pairs.first_bra[bra];
+    const int tiles = work.batch.first[ket + 1] - work.batch.first[ket];
+    const int passes = Shape::passes(PairClass::numbered(ket)), stretch = stretch_of(bras, Index(tiles) * passes);
+    static_assert(warp_size * sizeof(Real) * scratch_pitch<Shape, Real>(most_spins) <= 48 * 1024);
+    const std::size_t shared = warp_size * sizeof(Real) * scratch_pitch<Shape, Real>(work.spins);
+    walk_bras<Shape><<<dim3(tiles, pieces(bras, stretch), passes), warp_size, shared, stream>>>(work, ket, stretch);
+    check_launch("the exchange kernel");
+}
+
+template <class Real>
+void launch_quartets(cudaStream_t stream, const ExchangeWork<Real>& work, int bra, int ket) {
+    with_shape<Real>(bra, ket, [&]<class Shape>(Shape) { launch_shape<Shape>(stream, work, bra, ket); });
+}
+
+}  // namespace hayate::gpu

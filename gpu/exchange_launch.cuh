@@ -1,0 +1,13 @@
+// The launch of one class of quartets, which is compiled in a file for each precision.
+#pragma once
+
+#include "gpu/runtime.cuh"
+#include "kernels/exchange.hpp"
+
+namespace hayate::gpu {
+
+/// The work has bras of the one class and tiles of the other.
+template <class Real>
+void launch_quartets(cudaStream_t stream, const ExchangeWork<Real>& work, int bra, int ket);
+
+}  // namespace hayate::gpu

@@ -1,0 +1,107 @@
+// The log's account of the SCF: its cycles, and the state that it has found.
+#include <fmt/format.h>
+
+#include "app/log.hpp"
+#include "chem/elements.hpp"
+#include "core/units.hpp"
+
+namespace hayate {
+namespace {
+
+std::string optional_number(std::optional<double> value) { return value ? fmt::format("{:.2e}", *value) : ""; }
+
+/// Nothing for the usual cycles.
+std::string remark_on(const Cycle& cycle) {
+    switch (cycle.step) {
+        case Cycle::Step::ediis:
+            return cycle.smeared ? "  EDIIS, smeared" : "  EDIIS";
+        case Cycle::Step::newton:
+            return fmt::format("  Newton, {} builds", cycle.builds);
+        case Cycle::Step::rejected:
+            return fmt::format("  Newton, {} builds, rejected", cycle.builds);
+        case Cycle::Step::downhill:
+            return fmt::format("  down from a saddle point of curvature {:.1e}, {} builds", cycle.curvature.value(),
+                               cycle.builds);
+        default:
+            return cycle.smeared ? "  smeared" : "";
+    }
+}
+
+std::string in_words(const Stability& stability) {
+    if (!stability.curvature) return "a minimum: no rotation of the orbitals changes the state";
+    const char* verdict = stability.verdict == Stability::Verdict::minimum  ? "a minimum"
+                          : stability.verdict == Stability::Verdict::saddle ? "a SADDLE POINT"
+                                                                            : "undecided";
+    return fmt::format("{}: the least curvature found is {:.2e} hartree", verdict, *stability.curvature);
+}
+
+std::string advice_on_gap(const KohnShamModel& model) {
+    std::string advice = false ? "" : "a hybrid functional would widen it; ";
+    advice += "charged groups may need a solvent; ";
+    return advice + (model.spins().kind == Spins::Kind::closed ? "a closed shell may not describe this system"
+                                                               : "another multiplicity may lie lower");
+}
+
+}  // namespace
+
+void Log::spins(const KohnShamModel& model) const {
+    const Spins spins = model.spins();
+    if (spins.kind == Spins::Kind::closed) return entry("spins", "closed shell");
+    entry("spins", "multiplicity {}, {} alpha and {} beta electrons, {}{}", model.molecule.multiplicity, spins.alpha,
+          spins.beta, spins.kind == Spins::Kind::unrestricted ? "unrestricted" : "restricted open shell",
+          model.mixed_guess ? ", from a guess that mixes HOMO and LUMO" : "");
+}
+
+void Log::cycle(const Cycle& cycle) const {
+    line("  {:>5}  {:>22.10f}  {:>10}  {:>9}  {:>8.3f}{}", cycle.number, cycle.energy, optional_number(cycle.change),
+         optional_number(cycle.gradient_norm), cycle.seconds, remark_on(cycle));
+    if (cycle.tightened) line("         progress has stalled: rebuilding with tighter thresholds");
+}
+
+void Log::state(const Outcome& outcome) const {
+    frontier(outcome);
+    if (const auto& stability = outcome.scf.stability) entry("stability", "{}", in_words(*stability));
+    if (const auto& stability = outcome.scf.spin_stability) {
+        entry("with two spins", "{}", in_words(*stability));
+        if (stability->verdict == Stability::Verdict::saddle) {
+            entry("warning", "an unrestricted state lies lower: --unrestricted --stability goes down to it");
+        }
+    }
+    if (outcome.properties.spin) spin_properties(outcome);
+}
+
+void Log::frontier(const Outcome& outcome) const {
+    const std::vector<Levels>& spins = outcome.scf.levels;
+    for (std::size_t spin = 0; spin < spins.size(); ++spin) {
+        const std::string which = spins.size() == 1 ? "" : spin == 0 ? ", alpha" : ", beta";
+        const std::optional<double> homo = spins[spin].homo(), lumo = spins[spin].lumo();
+        if (homo) entry("HOMO" + which, "{:.6f} hartree ({:.3f} eV)", *homo, *homo * ev_per_hartree);
+        if (!lumo) continue;
+        entry("LUMO" + which, "{:.6f} hartree ({:.3f} eV){}", *lumo, *lumo * ev_per_hartree,
+              homo ? fmt::format(", gap {:.3f} eV", (*lumo - *homo) * ev_per_hartree) : "");
+    }
+    const double gap = least_gap(spins);
+    if (gap < small_gap) {
+        entry("warning", "the gap {}: {}", gap > 0 ? "is closing" : "has closed", advice_on_gap(outcome.model));
+    }
+    if (gap < 0 && outcome.scf.converged && outcome.scf.stability) {
+        entry("note",
+              "an empty level lies under a filled one, yet no small rotation of the orbitals lowers the energy");
+    }
+}
+
+void Log::spin_properties(const Outcome& outcome) const {
+    constexpr double worth_a_line = 0.005;
+    const Molecule& molecule = outcome.model.molecule;
+    const SpinProperties& density = outcome.properties.spin.value();
+    const double spin = (molecule.multiplicity - 1) / 2.0;
+    entry("<S^2>", "{:.6f}, where a pure spin state has {:.2f}", density.s_squared, spin * (spin + 1));
+    std::string_view label = "Mulliken spins";
+    for (std::size_t atom = 0; atom < molecule.atoms.size(); ++atom) {
+        if (std::abs(density.populations[atom]) < worth_a_line) continue;
+        entry(std::exchange(label, ""), "{:<2} {:<5} {:>7.4f}", element_symbol(molecule.atoms[atom].element), atom + 1,
+              density.populations[atom]);
+    }
+}
+
+}  // namespace hayate

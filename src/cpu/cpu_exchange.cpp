@@ -1,0 +1,29 @@
+#include "cpu/cpu_exchange.hpp"
+
+#include <omp.h>
+
+#include "backend/buffer.hpp"
+
+namespace hayate {
+
+void CpuExchange::add(Memory& memory, const ExchangeWalks& walks) const {
+    const ExchangeWork<double>& work = walks.doubles;
+    int widest = 0;
+    for (int kind = 0; kind < PairClass::count; ++kind) {
+        if (work.batch.first[kind] < work.batch.first[kind + 1]) widest = cartesian_count(PairClass::numbered(kind).a);
+    }
+    const std::size_t threads = omp_get_max_threads(), shells = work.pairs.shell_count;
+    const std::size_t vectors = std::size_t(work.pairs.functions) * 2 * work.spins * 2 * widest;
+    Buffer<AnyLanes> columns(memory, threads * vectors);
+    auto opened = Buffer<char>::zeros(memory, threads * shells);
+
+#pragma omp parallel for schedule(dynamic)
+    for (int item = 0; item < 2 * work.batch.size(); ++item) {
+        const int thread = omp_get_thread_num();
+        const ExchangeScratch scratch{columns.data() + thread * vectors, opened.data() + thread * shells};
+        if (item % 2 == 0 && walks.doubles.any()) in_double_(walks.doubles, item / 2, scratch);
+        if (item % 2 == 1 && walks.singles.any()) in_single_(walks.singles, item / 2, scratch);
+    }
+}
+
+}  // namespace hayate

@@ -1,0 +1,124 @@
+#include "cpu/exchange_loops.hpp"
+
+#include "cpu/simd.hpp"
+#include "kernels/exchange_walk.hpp"
+
+namespace hayate {
+namespace {
+
+using namespace simd;
+
+/// The columns of `width` kets, as vectors in a thread's scratch.
+class GatheredColumns {
+public:
+    GatheredColumns(const ExchangeWork<Real>& work, const Ket* kets, ExchangeScratch scratch)
+        : work_(work),
+          shells_(work.pairs.shells),
+          kets_(kets),
+          values_(reinterpret_cast<T*>(scratch.columns)),
+          opened_(scratch.opened),
+          of_c_(cartesian_count(shells_[kets->c].l)),
+          row_(of_c_ + cartesian_count(shells_[kets->d].l)),
+          spins_(work.spins) {}
+
+    void open(int shell) {
+        if (opened_[shell] == 0) gather(shell);
+    }
+
+    [[nodiscard]] T density(int spin, int row, int side, int function) const { return *at(spin, row, side, function); }
+    void add(int spin, int row, int side, int function, T value) { at(spin, row, side, function)[1] += value; }
+
+    [[nodiscard]] T from_c(Vec3 point, int axis) const {
+        T distances{};
+        for (int lane = 0; lane < width; ++lane) distances[lane] = Real((point - shells_[kets_[lane].c].centre)[axis]);
+        return distances;
+    }
+
+    /// Adds what has been collected to the work's matrices.
+    void scatter() {
+        for (int shell = 0; shell < work_.pairs.shell_count; ++shell) {
+            if (opened_[shell] == 0) continue;
+            opened_[shell] = 0;
+            for_each_element(shell, [&](const T* both, int lane, Index element) {
+                if (both[1][lane] != 0) atomic_add(work_.matrices + element, both[1][lane]);
+            });
+        }
+    }
+
+private:
+    /// The density's element, and after it K's.
+    [[nodiscard]] T* at(int spin, int row, int side, int function) const {
+        return values_ + 2 * ((Index(row) * spins_ + spin) * row_ + side * of_c_ + function);
+    }
+
+    template <class Body>
+    void for_each_element(int shell, Body&& body) const {
+        const Index n = work_.pairs.functions;
+        for (int spin = 0; spin < spins_; ++spin) {
+            for (int row = shells_[shell].first; row < shells_[shell].first + cartesian_count(shells_[shell].l);
+                 ++row) {
+                for (int lane = 0; lane < width; ++lane) {
+                    const int c = shells_[kets_[lane].c].first, d = shells_[kets_[lane].d].first - of_c_;
+                    for (int k = 0; k < row_; ++k)
+                        body(at(spin, row, 0, k), lane, (spin * n + row) * n + (k < of_c_ ? c : d) + k);
+                }
+            }
+        }
+    }
+
+    [[gnu::noinline]] void gather(int shell) {
+        opened_[shell] = 1;
+        for_each_element(shell, [&](T* both, int lane, Index element) {
+            both[0][lane] = Real(work_.densities[element]);
+            both[1][lane] = 0;
+        });
+    }
+
+    const ExchangeWork<Real>& work_;
+    const CartesianShell* shells_;
+    const Ket* kets_;
+    T* values_;
+    char* opened_;
+    int of_c_, row_, spins_;
+};
+
+template <class Shape>
+[[gnu::noinline]] void walk_class(const ExchangeWork<Real>& work, int place, int first_lane, GatheredColumns& columns) {
+    using Walk = ExchangeWalk<Shape, T, GatheredColumns>;
+    constexpr int kind = PairClass{Shape::a, Shape::b}.number();
+    const int index = work.batch.tiles[place];
+    const KetTile& tile = work.pairs.tiles[index];
+    T scratch[most_spins * Walk::scratch_size];
+    for (int pass = 0; pass < Shape::passes(PairClass::numbered(tile.kind)); ++pass) {
+        Walk walk(work, index, first_lane, pass, columns, scratch);
+        for (int i = work.pairs.first_bra[kind]; i < work.pairs.first_bra[kind + 1]; ++i) {
+            const Bra& bra = work.pairs.bras[i];
+            if (const float weight = work.weight(bra, place, index); weight > 0) walk.add(bra, weight);
+        }
+        walk.finish();
+        walk.count(tile.count - first_lane < width ? tile.count - first_lane : width);
+    }
+}
+
+void walk_bras(const ExchangeWork<Real>& work, int place, ExchangeScratch scratch) {
+    const int index = work.batch.tiles[place];
+    const KetTile& tile = work.pairs.tiles[index];
+    for (int first = 0; first < tile.count; first += width) {
+        GatheredColumns columns(work, work.pairs.kets + Index(index) * tile_size + first, scratch);
+        for (int kind = tile.kind; kind < PairClass::count; ++kind) {
+            if (work.pairs.first_bra[kind] == work.pairs.first_bra[kind + 1]) continue;
+            with_shape<Real>(kind, tile.kind,
+                             [&]<class Shape>(Shape) { walk_class<Shape>(work, place, first, columns); });
+        }
+        columns.scatter();
+    }
+}
+
+}  // namespace
+
+template <>
+ExchangeLoop<Real> exchange_loop<Real, lane_bytes>() {
+    return walk_bras;
+}
+
+}  // namespace hayate

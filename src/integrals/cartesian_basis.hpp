@@ -1,0 +1,45 @@
+// A basis as Cartesian shells, and the way of matrices to and from those.
+#pragma once
+
+#include "integrals/packed_layout.hpp"
+#include "kernels/steps/exchange_steps.hpp"
+
+namespace hayate {
+
+/// The angular part of each of a shell's Cartesian functions is a monomial times this, which normalises x^l.
+[[nodiscard]] double monomial_factor(int l);
+
+/// In the basis's order.
+[[nodiscard]] std::vector<CartesianShell> cartesian_shells(const Basis& basis);
+
+class CartesianBasis {
+public:
+    CartesianBasis(const PackedLayout& layout, const Basis& basis);
+
+    [[nodiscard]] int functions() const { return of_cartesian_.view().functions; }
+    [[nodiscard]] Index matrix_size() const { return Index(functions()) * functions(); }
+
+    /// Dense, one after the other.
+    [[nodiscard]] Buffer<double> expand(std::span<const Packed> densities) const;
+    /// Of one such matrix plus its transpose.
+    [[nodiscard]] Packed pack_symmetrised(const double* matrix) const;
+
+private:
+    using Rows = std::vector<std::vector<Expansion::Term>>;
+
+    class Stored {
+    public:
+        Stored() = default;
+        Stored(Memory& memory, const Rows& rows);
+        [[nodiscard]] Expansion view() const { return {int(first_.size()) - 1, first_.data(), terms_.data()}; }
+
+    private:
+        Buffer<int> first_;
+        Buffer<Expansion::Term> terms_;
+    };
+
+    const PackedLayout& layout_;
+    Stored of_basis_, of_cartesian_;  ///< the basis functions' coefficients, by basis function and by Cartesian one
+};
+
+}  // namespace hayate

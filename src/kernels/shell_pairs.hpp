@@ -1,0 +1,76 @@
+// Contracted pairs of Cartesian shells, as the exchange engine walks them. Each pair is there twice: as a bra, and as
+// a ket in a tile.
+#pragma once
+
+#include "core/vec3.hpp"
+#include "kernels/harmonics.hpp"
+#include "kernels/pairs.hpp"
+
+namespace hayate {
+
+/// The angular momenta of a pair's shells, with a ≥ b. Classes are numbered ss, ps, pp, ds, dp ... gg.
+struct PairClass {
+    static constexpr int count = cartesian_count(max_shell_l);
+
+    int a, b;
+
+    [[nodiscard]] HAYATE_INLINE constexpr int number() const { return a * (a + 1) / 2 + b; }
+    [[nodiscard]] HAYATE_INLINE static constexpr PairClass numbered(int number) {
+        int a = 0;
+        while (number > a) number -= ++a;
+        return {a, number};
+    }
+};
+
+struct CartesianShell {
+    Vec3 centre;
+    int l;
+    int first;  ///< among all Cartesian functions
+};
+
+/// Its numbers are quads: A - B, and then each product of primitives, by falling bound, as a `Product`.
+struct Bra {
+    int a, b;     ///< its shells
+    float bound;  ///< on the square root of the self-repulsion of any product of their functions
+    int tile;     ///< in which it is a ket
+    Index first_quad;
+    int products;
+    int first_of_b;  ///< among all Cartesian functions
+};
+
+/// The places in a quad of what describes a product of two primitives.
+struct Product {
+    static constexpr int toward_b = 0;  ///< its centre is A + toward_b (B - A)
+    static constexpr int inverse_exponent = 1;
+    static constexpr int charge =
+        2;  ///< of its bare Gaussian; halved if a = b, since that pair is its own mirror image
+    static constexpr int bound = 3;
+};
+
+struct Ket {
+    int c, d;
+    float bound;
+};
+
+/// Up to `tile_size` kets of one class, near one another and alike. Their numbers are a bra's without the bounds, in
+/// layers of 3 × `tile_size`. Where a lane has no ket, or its ket no more products, the charge is 0.
+struct KetTile {
+    static constexpr int layer_size = 3 * tile_size;
+
+    int kind;  ///< the number of its class
+    int count;
+    int first_layer, products;
+};
+
+struct ShellPairsView {
+    int shell_count, functions;
+    const CartesianShell* shells;
+    const Bra* bras;  ///< by class, then by first shell
+    int first_bra[PairClass::count + 1];
+    const KetTile* tiles;
+    const Ket* kets;  ///< `tile_size` for each tile
+    /// By layer: the largest share that a product there has of its ket's bound. It never rises within a tile.
+    const float* layer_shares;
+};
+
+}  // namespace hayate

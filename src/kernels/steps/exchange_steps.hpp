@@ -1,0 +1,110 @@
+// The steps before and after the exchange engine's walks.
+#pragma once
+
+#include "kernels/exchange.hpp"
+
+namespace hayate {
+
+/// A sparse matrix by rows: each function of one set, as a sum over those of another.
+struct Expansion {
+    struct Term {
+        int function;
+        double coefficient;
+    };
+
+    int functions;
+    const int* first_term;
+    const Term* terms;
+
+    /// An element of U M Uᵀ.
+    template <class Element>
+    [[nodiscard]] HAYATE_INLINE double transform(int row, int column, Element&& element) const {
+        double sum = 0;
+        for (int i = first_term[row]; i < first_term[row + 1]; ++i) {
+            for (int j = first_term[column]; j < first_term[column + 1]; ++j)
+                sum += terms[i].coefficient * terms[j].coefficient * element(terms[i].function, terms[j].function);
+        }
+        return sum;
+    }
+};
+
+namespace step {
+
+/// An item is an element of the dense Cartesian density.
+struct DensityToCartesian {
+    Expansion cartesian;
+    PackedIndex index;
+    const double* packed;
+    double* dense;
+
+    HAYATE_HD void operator()(Index i) const {
+        const int n = cartesian.functions;
+        dense[i] = cartesian.transform(int(i / n), int(i % n), [&](int mu, int nu) HAYATE_LAMBDA {
+            const Index place = index(mu, nu);
+            return place < 0 ? 0 : packed[place] * (mu == nu ? 1 : 0.5);
+        });
+    }
+};
+
+/// Packs a dense Cartesian matrix plus its transpose. An item is a pair of basis functions.
+struct OperatorFromCartesian {
+    Expansion basis;
+    PackedIndex index;
+    Index cartesian_functions;
+    const double* dense;
+    double* packed;
+
+    HAYATE_HD void operator()(Index i) const {
+        const int mu = int(i / basis.functions), nu = int(i % basis.functions);
+        if (nu > mu || index(mu, nu) < 0) return;
+        packed[index(mu, nu)] = basis.transform(mu, nu, [&](int r, int s) HAYATE_LAMBDA {
+            return dense[r * cartesian_functions + s] + dense[s * cartesian_functions + r];
+        });
+    }
+};
+
+/// The largest element, times a factor, that any spin's density has between two shells. An item is a pair of shells.
+struct FindLargestDensities {
+    ShellPairsView pairs;
+    int spins;
+    const double* densities;
+    double factor;
+    float* largest;
+
+    HAYATE_HD void operator()(Index i) const {
+        const CartesianShell &a = pairs.shells[i / pairs.shell_count], &b = pairs.shells[i % pairs.shell_count];
+        const Index n = pairs.functions;
+        double most = 0;
+        for (int spin = 0; spin < spins; ++spin) {
+            for (int r = a.first; r < a.first + cartesian_count(a.l); ++r) {
+                for (int s = b.first; s < b.first + cartesian_count(b.l); ++s)
+                    most = std::fmax(most, std::fabs(densities[(spin * n + r) * n + s]));
+            }
+        }
+        largest[i] = float(factor * most);
+    }
+};
+
+/// Makes a batch's weights. An item is one of its tiles and a shell.
+struct WeighTiles {
+    ShellPairsView pairs;
+    const int* tiles;
+    const float* largest;
+    float* weights;
+
+    HAYATE_HD void operator()(Index i) const {
+        const Index n = pairs.shell_count, shell = i % n;
+        const Ket* kets = pairs.kets + Index(tiles[i / n]) * tile_size;
+        float most = 0;
+        for (int lane = 0; lane < tile_size; ++lane) {
+            const Ket ket = kets[lane];
+            const float with_c = largest[ket.c * n + shell], with_d = largest[ket.d * n + shell];
+            const float weight = ket.bound * (with_c > with_d ? with_c : with_d);
+            most = weight > most ? weight : most;
+        }
+        weights[i] = most;
+    }
+};
+
+}  // namespace step
+}  // namespace hayate

@@ -1,0 +1,219 @@
+#include "scf/iteration.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "core/units.hpp"
+#include "scf/diis.hpp"
+#include "scf/ediis.hpp"
+#include "scf/orbitals.hpp"
+#include "scf/progress.hpp"
+
+namespace hayate {
+namespace {
+
+/// In hartree, or about 3,000 K: levels that are a small gap apart share their electrons.
+constexpr double temperature = small_gap / 2;
+/// With two spins, exchange moves the levels by this much once the spins differ, so a guess with a narrower gap may
+/// have filled the wrong ones.
+constexpr double doubtful_gap = 0.05;
+
+class Iteration {
+public:
+    Iteration(Cycles& cycles, ScfResult& result)
+        : cycles_(cycles),
+          machine_(cycles.machine),
+          spins_(cycles.problem.spins),
+          result_(result),
+          diis_(machine_.team, machine_.diis_depth),
+          ediis_(machine_.diis_depth),
+          progress_(cycles),
+          doubtful_(cycles.settings.stability || cycles.problem.mixed_guess ||
+                    spins_.kind == Spins::Kind::restricted_open) {
+        for (int spin = 0; spin < spins_.count(); ++spin) orbitals_.emplace_back(cycles, spins_.occupied(spin));
+    }
+
+    std::optional<Unfinished> run() {
+        if (!start()) return std::nullopt;
+        for (;;) {
+            const Fock fock = cycles_.build(result_.densities);
+            Cycle cycle = record(fock);
+            const Verdict verdict = machine_.ranks.agree(progress_.judge(cycle, ediis_.rise()));
+            const bool settled = verdict == Verdict::settled;
+            if (settled && doubtful_) return hand_over(cycle, occupied(), true);
+            if (settled || cycles_.left() == 1) {
+                const bool trusted = conclude(fock) && settled;
+                result_.converged = trusted;
+                if (!trusted && cycles_.left() > 1) return hand_over(cycle, occupied(), false);
+                finish(cycle);
+                return std::nullopt;
+            }
+            if (verdict == Verdict::near && spins_.kind == Spins::Kind::restricted_open) {
+                return hand_over(cycle, occupied(), false);
+            }
+            if (verdict == Verdict::stalled || verdict == Verdict::noisy) cycle.tightened = cycles_.tighten();
+            if (verdict == Verdict::stalled || (verdict == Verdict::noisy && (doubtful_ || !cycle.tightened))) {
+                return hand_over(cycle, lowest_.empty() ? occupied() : std::move(lowest_), false);
+            }
+            advance(cycle, verdict);
+            cycles_.end(cycle);
+        }
+    }
+
+private:
+    using Verdict = Progress::Verdict;
+    enum class Smearing { unused, on, over };
+
+    /// The first cycle, in which each spin has its share of the guess. False if it is also the last.
+    bool start() {
+        for (int spin = 0; spin < spins_.count(); ++spin) {
+            Packed& share = result_.densities.emplace_back(cycles_.problem.layout.zeros());
+            machine_.backend.add(1.0 / spins_.count(), cycles_.problem.guess, share);
+        }
+        const Fock fock = cycles_.build(result_.densities);
+        result_.energy = fock.energy;
+        result_.energies = fock.energies;
+        const Cycle cycle{Cycle::Step::guess, fock.energy};
+        orbitals_.front().diagonalise(fock.matrices.front());
+        if (spins_.count() == 2) orbitals_.back().copy_from(orbitals_.front());
+        if (cycles_.left() == 1) {
+            finish(cycle);
+            return false;
+        }
+        if (cycles_.problem.mixed_guess) {
+            orbitals_.front().mix_frontier(pi / 4);
+            orbitals_.back().mix_frontier(-pi / 4);
+            smearing_ = Smearing::over;  // it would undo the mixing
+        } else {
+            diis_.start_from(fock.matrices);
+            if (spins_.count() == 2 && gap() < doubtful_gap) doubtful_ = true;
+        }
+        make_densities();
+        cycles_.end(cycle);
+        return true;
+    }
+
+    /// Judges the orbitals by their Fock matrices, and adds those to the history.
+    Cycle record(const Fock& fock) {
+        Diis::Parts errors;
+        double norm = 0;
+        for (int spin = 0; spin < spins_.count(); ++spin) {
+            const Buffer<double>& error = errors.emplace_back(orbitals_[spin].commutator(fock.matrices[spin]));
+            norm = std::hypot(norm, spins_.occupancy() * machine_.team.norm(error.data(), Index(error.size())));
+        }
+        norm = machine_.ranks.agree(norm);
+        diis_.add(fock.matrices, std::move(errors));
+        if (norm > Progress::far_gradient) {
+            ediis_.add(fock.energy, heat_, products_with_densities(ediis_.products_wanted()));
+        } else {
+            ediis_.clear();
+        }
+        const Cycle cycle{step_, fock.energy, fock.energy - result_.energy, norm, smearing_ == Smearing::on};
+        result_.energy = fock.energy;
+        result_.energies = fock.energies;
+        cycles_.lap("DIIS");
+        return cycle;
+    }
+
+    [[nodiscard]] std::vector<double> products_with_densities(int count) const {
+        if (&machine_.team.backend == &machine_.backend) return diis_.products_with(result_.densities, count);
+        Diis::Parts brought;
+        for (const Packed& density : result_.densities) brought.push_back(cycles_.packing.bring(density.clone()));
+        return diis_.products_with(brought, count);
+    }
+
+    /// To the next cycle's orbitals and densities.
+    void advance(const Cycle& cycle, Verdict verdict) {
+        const bool climbing = verdict == Verdict::climbing;
+        if (climbing && spins_.count() == 2) doubtful_ = true;
+        if (doubtful_ && !cycle.smeared && machine_.ranks.agree(cycle.energy < lowest_energy_)) {
+            lowest_energy_ = cycle.energy;
+            lowest_ = occupied();
+        }
+        step_ = climbing ? Cycle::Step::ediis : Cycle::Step::diis;
+        {
+            const Diis::Parts matrices = climbing ? diis_.combine(ediis_.weights()) : diis_.extrapolate();
+            for (int spin = 0; spin < spins_.count(); ++spin) orbitals_[spin].occupy(matrices[spin]);
+        }
+        if (verdict == Verdict::cooling) smearing_ = Smearing::over;
+        if (verdict == Verdict::cooling || cycle.tightened) {
+            diis_.clear();
+            ediis_.clear();
+        }
+        make_densities();
+    }
+
+    void make_densities() {
+        if (smearing_ == Smearing::unused && gap() < small_gap) {
+            smearing_ = Smearing::on;
+            doubtful_ = true;
+        }
+        heat_ = 0;
+        for (int spin = 0; spin < spins_.count(); ++spin) {
+            if (smearing_ == Smearing::on) heat_ += spins_.occupancy() * orbitals_[spin].heat_to(temperature);
+            result_.densities[spin] = cycles_.density(orbitals_[spin].occupied(), spins_.occupancy());
+        }
+    }
+
+    /// Diagonalises the last Fock matrices, and tells whether the densities fill their lowest levels. If not, tr(DF)
+    /// lies above their sum by the inverted gap, where an unfinished SCF puts it only gradient² / gap above.
+    bool conclude(const Fock& fock) {
+        double excess = products_with_densities(1).front();
+        for (int spin = 0; spin < spins_.count(); ++spin) {
+            orbitals_[spin].diagonalise(fock.matrices[spin]);
+            const auto first = orbitals_[spin].levels().energies.begin();
+            excess -= spins_.occupancy() * std::accumulate(first, first + spins_.occupied(spin), 0.0);
+        }
+        const bool fills_lowest = machine_.ranks.agree(std::abs(excess) < 1e-5 + 100 * cycles_.settings.convergence);
+        return fills_lowest && (spins_.count() == 1 || gap() > small_gap);
+    }
+
+    void finish(const Cycle& cycle) {
+        result_.levels = levels();
+        for (Orbitals& orbitals : orbitals_) result_.orbitals.push_back(std::move(orbitals).eigenvectors());
+        cycles_.end(cycle);
+    }
+
+    Unfinished hand_over(const Cycle& cycle, std::vector<SharedMatrix> occupied, bool settled) {
+        cycles_.end(cycle);
+        return {std::move(occupied), settled && spins_.kind != Spins::Kind::restricted_open};
+    }
+
+    [[nodiscard]] std::vector<SharedMatrix> occupied() const {
+        std::vector<SharedMatrix> copies;
+        for (const Orbitals& orbitals : orbitals_) {
+            if (orbitals.occupied().rows() > 0) copies.push_back(orbitals.occupied().clone());
+        }
+        return copies;
+    }
+
+    [[nodiscard]] std::vector<Levels> levels() const {
+        std::vector<Levels> all;
+        for (const Orbitals& orbitals : orbitals_) all.push_back(orbitals.levels());
+        return all;
+    }
+
+    [[nodiscard]] double gap() const { return machine_.ranks.agree(least_gap(levels())); }
+
+    Cycles& cycles_;
+    const Machine& machine_;
+    Spins spins_;
+    ScfResult& result_;
+    std::vector<Orbitals> orbitals_;
+    Diis diis_;
+    Ediis ediis_;
+    Progress progress_;
+    Cycle::Step step_ = Cycle::Step::diis;  ///< that made the orbitals
+    Smearing smearing_ = Smearing::unused;
+    double heat_ = 0;
+    bool doubtful_;  ///< a solution would have to be shown to be a minimum
+    /// The best orbitals with whole occupations since there is doubt.
+    std::vector<SharedMatrix> lowest_;
+    double lowest_energy_ = std::numeric_limits<double>::infinity();
+};
+
+}  // namespace
+
+std::optional<Unfinished> iterate(Cycles& cycles, ScfResult& result) { return Iteration(cycles, result).run(); }
+
+}  // namespace hayate

@@ -1,0 +1,202 @@
+#include "scf/landscape.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "backend/matrix_steps.hpp"
+#include "dense/products.hpp"
+
+namespace hayate {
+namespace {
+
+/// The Hessian's products are differences of gradients over this angle. Their error is of its order, plus the noise of
+/// an incremental build, some 1e-9 hartree, divided by it.
+constexpr double probing_angle = 1e-4;
+/// Where levels are close, the electrons' response decides the curvature, and is about this large.
+constexpr double least_stiffness = 0.1;
+
+}  // namespace
+
+Landscape::Landscape(Cycles& of, Spins with)
+    : cycles(of),
+      spins(with),
+      team_(of.machine.team),
+      orbitals_(of.problem.orthogonaliser.orbitals()),
+      mine_(team_.slab(orbitals_, team_.ranks.rank())) {
+    for (int set = 0; set < spins.orbital_sets(); ++set) {
+        offsets_.push_back(offsets_.back() + Index(spins.occupied(set)) * mine_.count);
+    }
+}
+
+SharedMatrix Landscape::eigenvectors_in(const SharedMatrix& basis, SharedMatrix matrix,
+                                        std::vector<double>& values) const {
+    const Machine& machine = cycles.machine;
+    values = team_.diagonalise(machine.eigensolver, matrix);
+    ++cycles.diagonalisations;
+    machine.ranks.broadcast(std::as_writable_bytes(std::span(values)), 0);
+    SharedMatrix vectors = product(team_, basis, matrix);
+    // Ranks that work each for itself must mean the same orbitals by the same angles.
+    if (team_.ranks.size() < machine.ranks.size()) machine.reduction.broadcast(vectors.slab.values());
+    return vectors;
+}
+
+Point Landscape::spanned_by(std::vector<SharedMatrix> occupied) const {
+    const Orthogonaliser& orthogonaliser = cycles.problem.orthogonaliser;
+    std::vector<SharedMatrix> sets;
+    for (int set = 0; set < spins.orbital_sets(); ++set) {
+        SharedMatrix holes = team_.zeros(orbitals_, orbitals_);  // minus the density, so that the fullest come first
+        for (int spin = 0; spin < std::ssize(occupied); ++spin) {
+            if (spins.set_of(spin) != set) continue;
+            const SharedMatrix rows = orthogonaliser.coordinates(team_, std::exchange(occupied[spin], {}));
+            team_.backend.add(-1, inner_product(team_, rows, rows).slab.values(), holes.slab.values());
+        }
+        std::vector<double> fillings;
+        sets.push_back(eigenvectors_in(orthogonaliser.x, std::move(holes), fillings));
+    }
+    return at(std::move(sets));
+}
+
+Point Landscape::at(std::vector<SharedMatrix> orbitals) const {
+    Point point{std::move(orbitals), {}, {}, {}, 0};
+    for (int spin = 0; spin < spins.count(); ++spin) {
+        const int count = spins.occupied(spin);
+        const SharedMatrix rows =
+            count > 0 ? team_.transposed(point.orbitals[spins.set_of(spin)], count) : SharedMatrix{};
+        point.densities.push_back(cycles.density(rows, spins.occupancy()));
+    }
+    cycles.lap("orbitals and density");
+    point.fock = cycles.build(point.densities);
+    point.fock.energy = cycles.machine.ranks.agree(point.fock.energy);
+    point.gradient = gradient(point);
+    point.gradient_norm = std::sqrt(dot(point.gradient, point.gradient)) / 2;
+    return point;
+}
+
+Angles Landscape::gradient(const Point& point) const {
+    Angles gradient = zeros();
+    for (int spin = 0; spin < spins.count() && spins.occupied(spin) > 0; ++spin) {
+        const int set = spins.set_of(spin);
+        const SharedMatrix images = product(team_, team_.transposed(point.orbitals[set], spins.occupied(set)),
+                                            cycles.packing.unpack(point.fock.matrices[spin]));
+        add_block(spin, 2 * spins.occupancy(), product(team_, images, point.orbitals[set]), gradient);
+    }
+    return gradient;
+}
+
+void Landscape::add_block(int spin, double factor, const SharedMatrix& matrix, Angles& angles) const {
+    team_.backend.for_each(matrix.slab.size(),
+                           step::AddOccupiedVirtual{{matrix.rows(), mine_.first, spins.occupied(spin)},
+                                                    factor,
+                                                    matrix.slab.data(),
+                                                    angles.data() + offsets_[spins.set_of(spin)]});
+}
+
+// Taylor's series, since no rotation here is by much more than a radian.
+SharedMatrix Landscape::rotated(const SharedMatrix& orbitals, int set, const Angles& direction, double distance,
+                                double length) const {
+    SharedMatrix sum = orbitals.clone();
+    const int rows = spins.occupied(set);
+    if (rows == 0) return sum;
+    SharedMatrix generator = team_.zeros(orbitals_, orbitals_);
+    copy_block(team_.backend, {direction.data() + offsets_[set], rows, mine_.count, rows}, generator.slab, 0, 0);
+    team_.backend.add(-1, team_.transposed(generator, orbitals_).slab.values(), generator.slab.values());
+
+    SharedMatrix term = orbitals.clone();
+    const double angle = std::numbers::sqrt2 * std::abs(distance) * length;  // bounds the generator's eigenvalues
+    double bound = angle;
+    for (int order = 1; bound > 1e-15; bound *= angle / ++order) {
+        SharedMatrix next = team_.matrix(term.rows(), orbitals_);
+        multiply(team_, -distance / order, term, generator.slab, 0, next.slab.data());
+        team_.backend.add(1, next.slab.values(), sum.slab.values());
+        term = std::move(next);
+    }
+    return sum;
+}
+
+Point Landscape::moved(const Point& from, const Angles& direction, double distance) const {
+    const double length = std::sqrt(dot(direction, direction));
+    std::vector<SharedMatrix> sets;
+    for (int set = 0; set < spins.orbital_sets(); ++set) {
+        sets.push_back(rotated(from.orbitals[set], set, direction, distance, length));
+    }
+    return at(std::move(sets));
+}
+
+Angles Landscape::hessian_times(const Point& point, const Angles& direction) const {
+    Angles image = moved(point, direction, probing_angle).gradient;
+    team_.backend.for_each(Index(image.size()), step::Combine{1 / probing_angle, image.data(), -1 / probing_angle,
+                                                              point.gradient.data(), image.data()});
+    return image;
+}
+
+// One diagonalisation does all of a set's blocks, once they are lifted clear of one another.
+std::vector<Levels> Landscape::make_canonical(Point& point) const {
+    const auto in_orbitals = [&](int spin) {
+        const SharedMatrix& orbitals = point.orbitals[spins.set_of(spin)];
+        return inner_product(team_, orbitals, cycles.packing.times(point.fock.matrices[spin], orbitals));
+    };
+    const bool shared_set = spins.kind == Spins::Kind::restricted_open;
+    std::vector<Levels> levels;
+    for (int set = 0; set < spins.orbital_sets(); ++set) {
+        SharedMatrix fock = in_orbitals(set);
+        double* elements = fock.slab.data();
+        if (shared_set) {
+            const SharedMatrix beta = in_orbitals(1);
+            team_.backend.for_each(fock.slab.size(), step::Combine{0.5, elements, 0.5, beta.slab.data(), elements});
+        }
+        const double lift = cycles.machine.ranks.agree(1 + 2 * team_.norm(elements, fock.slab.size()));
+        const std::vector<int> borders =
+            shared_set ? std::vector{spins.beta, spins.alpha} : std::vector{spins.occupied(set)};
+        for (const int border : borders) {
+            team_.backend.for_each(fock.slab.size(), step::Decouple{{orbitals_, mine_.first, border}, lift, elements});
+        }
+        std::vector<double>& energies = levels.emplace_back(Levels{{}, spins.occupied(set)}).energies;
+        point.orbitals[set] = eigenvectors_in(point.orbitals[set], std::move(fock), energies);
+        for (const int border : borders) {
+            for (int i = border; i < orbitals_; ++i) energies[i] -= lift;
+        }
+    }
+
+    point.gradient = gradient(point);
+    point.stiffness = zeros();
+    for (int spin = 0; spin < spins.count(); ++spin) {
+        const int set = spins.set_of(spin);
+        const Buffer<double> own =
+            shared_set ? team_.diagonal(in_orbitals(spin)) : Buffer(team_.backend, levels[set].energies);
+        team_.backend.for_each(offsets_[set + 1] - offsets_[set],
+                               step::AddGaps{{spins.occupied(set), mine_.first, spins.occupied(spin)},
+                                             2 * spins.occupancy(),
+                                             own.data(),
+                                             point.stiffness.data() + offsets_[set]});
+    }
+    return levels;
+}
+
+void Landscape::precondition(const Point& point, double shift, Angles& angles) const {
+    team_.backend.for_each(Index(angles.size()),
+                           step::Precondition{point.stiffness.data(), least_stiffness, shift, angles.data()});
+}
+
+Angles Landscape::scattered() const {
+    Angles angles = zeros();
+    for (int spin = 0; spin < spins.count(); ++spin) {
+        std::mt19937 random;
+        const auto element = [&](int row, int column) {
+            if (row == 0) random.seed(2 * column + spin);
+            return double(random()) / double(std::mt19937::max()) - 0.5;
+        };
+        add_block(spin, 1, team_.matrix(spins.occupied(spins.set_of(spin)), orbitals_, element), angles);
+    }
+    return angles;
+}
+
+std::vector<double> Landscape::dots(std::span<const Angles> many, const Angles& one) const {
+    std::vector<double> products;
+    for (const Angles& other : many) products.push_back(one.size() > 0 ? team_.backend.dot(other, one) : 0);
+    team_.ranks.sum(products);
+    cycles.machine.ranks.broadcast(std::as_writable_bytes(std::span(products)), 0);
+    return products;
+}
+
+}  // namespace hayate

@@ -1,0 +1,12 @@
+// Newton's method in a trust region, on the rotations of the orbitals. The energy never rises, and no level need lie
+// above another. The step is solved for in a subspace, as by Helmich-Paris, J. Chem. Phys. 154, 164104 (2021).
+#pragma once
+
+#include "scf/landscape.hpp"
+
+namespace hayate {
+
+/// Moves a point downhill until it settles, and then returns true, or until the cycles run out.
+[[nodiscard]] bool minimise(const Landscape& landscape, Point& point);
+
+}  // namespace hayate

@@ -1,0 +1,100 @@
+// What the self-consistent field takes, what it reports as it goes, and what it gives.
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <optional>
+
+#include "scf/accuracy.hpp"
+#include "scf/orthogonaliser.hpp"
+#include "scf/spins.hpp"
+#include "scf/terms.hpp"
+
+namespace hayate {
+
+struct ScfProblem {
+    Terms& terms;
+    Accuracy& accuracy;  ///< which the terms follow
+    const PackedLayout& layout;
+    const Orthogonaliser& orthogonaliser;
+    const Packed& guess;  ///< the density of both spins together
+    Spins spins;
+    bool mixed_guess = false;  ///< the first HOMO and LUMO are mixed, in opposite senses for the two spins
+};
+
+struct ScfSettings {
+    /// On the change of the energy. The orbital gradient's norm must fall under its square root.
+    double convergence = 1e-8;
+    int max_cycles = 100;
+    /// Check that the solution is a minimum, even if nothing casts doubt on it.
+    bool stability = false;
+    /// The cycles that DIIS may take to halve its gradient near the solution, and twice as many far from it. A sound
+    /// SCF takes one or two.
+    int patience = 6;
+};
+
+struct Cycle {
+    /// Where its density came from.
+    enum class Step { guess, diis, ediis, newton, rejected, downhill };
+
+    Step step;
+    double energy;
+    std::optional<double> change{}, gradient_norm{};  ///< the guess has neither
+    bool smeared = false;                             ///< its occupations are fractional
+    bool tightened = false;                           ///< the SCF has stalled, and goes on with a tighter accuracy
+    std::optional<double> curvature{};                ///< of the saddle point that a step downhill has left
+    int number = 0, builds = 0;
+    double seconds = 0;
+};
+
+using CycleReport = std::function<void(const Cycle&)>;
+
+/// The outcome of a search for the orbital rotation along which the energy curves least.
+struct Stability {
+    enum class Verdict { minimum, saddle, undecided };
+
+    Verdict verdict;
+    std::optional<double> curvature;  ///< in hartree per square radian; nothing if no rotation changes the state
+};
+
+/// The eigenvalues of a spin's Fock matrix within its occupied orbitals and then within the others, each ascending.
+struct Levels {
+    std::vector<double> energies;
+    int occupied = 0;
+
+    [[nodiscard]] std::optional<double> homo() const {
+        return occupied > 0 ? std::optional(energies[occupied - 1]) : std::nullopt;
+    }
+    [[nodiscard]] std::optional<double> lumo() const {
+        return occupied < std::ssize(energies) ? std::optional(energies[occupied]) : std::nullopt;
+    }
+};
+
+/// The least distance of a spin's LUMO above its HOMO. It is negative if an empty level lies under a filled one, and
+/// infinite if no spin has both.
+[[nodiscard]] inline double least_gap(std::span<const Levels> spins) {
+    double gap = std::numeric_limits<double>::infinity();
+    for (const Levels& levels : spins) {
+        if (levels.homo() && levels.lumo()) gap = std::min(gap, *levels.lumo() - *levels.homo());
+    }
+    return gap;
+}
+
+/// Under this gap, about half an electronvolt, the levels move by more in a cycle than lies between them.
+inline constexpr double small_gap = 0.02;
+
+struct ScfResult {
+    bool converged = false;
+    int cycles = 0, builds = 0, diagonalisations = 0;
+    double energy = 0;
+    std::vector<NamedValue> energies;  ///< by term
+    std::vector<Packed> densities;     ///< by spin: those that have this energy
+    std::vector<Levels> levels;        ///< by spin
+    /// By spin, over the basis functions, a column for each level. The machine's team holds them, and can gather()
+    /// them.
+    std::vector<SharedMatrix> orbitals;
+    std::optional<Stability> stability;       ///< if it was checked
+    std::optional<Stability> spin_stability;  ///< of a closed shell, against letting its spins differ
+};
+
+}  // namespace hayate

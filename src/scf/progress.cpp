@@ -1,0 +1,36 @@
+#include "scf/progress.hpp"
+
+namespace hayate {
+namespace {
+
+/// Smeared cycles have only to sort the levels, for which this gradient, or this many of them, is enough.
+constexpr double sorted_gradient = 1e-2;
+constexpr int most_smeared_cycles = 20;
+/// In hartree. DIIS recovers from a smaller rise by itself.
+constexpr double harmless_rise = 1e-3;
+
+}  // namespace
+
+Progress::Verdict Progress::judge(const Cycle& cycle, double rise) {
+    const bool settles = cycles_.settles(cycle);
+    const double gradient = cycle.gradient_norm.value();
+    const bool far = gradient > far_gradient;
+    const Verdict going_on = !far ? Verdict::near : rise > harmless_rise ? Verdict::climbing : Verdict::far;
+    if (cycle.smeared) {
+        best_ = std::numeric_limits<double>::infinity();
+        if (gradient < sorted_gradient || ++smeared_ == most_smeared_cycles) return Verdict::cooling;
+        return far ? going_on : Verdict::far;
+    }
+    if (settles) return Verdict::settled;
+
+    ++waited_;
+    if (gradient < best_ / 2) {
+        best_ = gradient;
+        waited_ = 0;
+    }
+    if (waited_ < (far ? 2 : 1) * cycles_.settings.patience) return going_on;
+    best_ = std::numeric_limits<double>::infinity();
+    return far ? Verdict::stalled : Verdict::noisy;
+}
+
+}  // namespace hayate

@@ -1,0 +1,76 @@
+#include "scf/stability.hpp"
+
+#include <cmath>
+
+#include "scf/subspace.hpp"
+
+namespace hayate {
+namespace {
+
+/// In hartree per square radian. A smaller curvature is within the error of the Hessian's products, or comes from the
+/// grid alone, as when the hole of an atom or a linear radical turns.
+constexpr double flat = 2e-4;
+/// The search ends when its next step promises to lower the curvature by less than this share of it.
+constexpr double curvature_slack = 0.01;
+constexpr int most_products = 120;
+
+}  // namespace
+
+SoftestMode softest_mode(const Landscape& landscape, Point& point) {
+    landscape.make_canonical(point);
+    Subspace subspace(landscape, point);
+    // The start has a part in every symmetry, and is mostly among the levels that are closest.
+    Angles direction = landscape.scattered();
+    for (int pass = 0; pass < 3; ++pass) landscape.precondition(point, 0, direction);
+    if (!subspace.add(std::move(direction))) return {{Stability::Verdict::minimum, std::nullopt}, {}};
+
+    for (int products = 1;; ++products) {
+        const std::vector<Subspace::Mode> modes = subspace.modes();
+        const auto& [curvature, weights] = modes.front();
+        const Angles residual = subspace.residual(weights);
+        // A preconditioner that stays positive leads down, where Davidson's own leads to the nearest eigenvalue.
+        direction = residual.clone();
+        landscape.precondition(point, std::max(0.0, -curvature), direction);
+        const double promise = landscape.dot(residual, direction);
+        SoftestMode mode{{curvature < -flat ? Stability::Verdict::saddle : Stability::Verdict::minimum, curvature},
+                         subspace.rotation(weights)};
+        if (getenv("HDEBUG")) fprintf(stdout, "      dav %d %.6f %.2e\n", products, curvature, promise);
+        if (promise < curvature_slack * std::max(std::abs(curvature), flat)) return mode;
+        if (products == most_products) {
+            if (curvature >= -flat) mode.stability.verdict = Stability::Verdict::undecided;
+            return mode;
+        }
+        if (subspace.full()) subspace.shrink_to(std::span(modes).first(modes.size() / 4 + 1));
+        if (!subspace.add(std::move(direction))) return mode;
+    }
+}
+
+bool leave_saddle(const Landscape& landscape, Point& point, const SoftestMode& mode) {
+    constexpr double first_angle = 0.2, least_angle = 0.01, largest_angle = 2;
+    const double start = point.fock.energy;
+    const auto energy_at = [&](double angle) { return landscape.moved(point, mode.direction, angle).fock.energy; };
+
+    double angle = 2 * first_angle, energy = start;
+    while (!(energy < start - landscape.cycles.settings.convergence)) {
+        angle = std::abs(angle) / 2;
+        if (angle < least_angle) return false;
+        const double forward = energy_at(angle), backward = energy_at(-angle);
+        energy = std::min(forward, backward);
+        if (backward < forward) angle = -angle;
+    }
+    while (std::abs(2 * angle) < largest_angle) {
+        const double further = energy_at(2 * angle);
+        if (further >= energy) break;
+        energy = further;
+        angle *= 2;
+    }
+    point = landscape.moved(point, mode.direction, angle);
+    landscape.cycles.end({.step = Cycle::Step::downhill,
+                          .energy = point.fock.energy,
+                          .change = point.fock.energy - start,
+                          .gradient_norm = point.gradient_norm,
+                          .curvature = mode.stability.curvature});
+    return true;
+}
+
+}  // namespace hayate

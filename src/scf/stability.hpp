@@ -1,0 +1,19 @@
+// Whether a stationary point is a minimum: Seeger and Pople, J. Chem. Phys. 66, 3045 (1977). The rotations are real.
+#pragma once
+
+#include "scf/landscape.hpp"
+
+namespace hayate {
+
+struct SoftestMode {
+    Stability stability;
+    Angles direction;  ///< of unit length
+};
+
+/// The Hessian's lowest eigenvector, by Davidson's method. It makes the point canonical.
+[[nodiscard]] SoftestMode softest_mode(const Landscape& landscape, Point& point);
+
+/// Takes a cycle to move from a saddle point to the lowest energy along a mode. False if none is lower.
+[[nodiscard]] bool leave_saddle(const Landscape& landscape, Point& point, const SoftestMode& mode);
+
+}  // namespace hayate

@@ -1,0 +1,26 @@
+// A functional on a batch of points: by the kernels if they have all its parts, and else by Libxc on the host.
+#pragma once
+
+#include "xc/fields.hpp"
+#include "xc/functional.hpp"
+
+namespace hayate {
+
+/// Tests compare the two.
+enum class Evaluator { quickest, libxc };
+
+struct AppliedFunctional {
+    Buffer<double> energy_density;
+    std::vector<Field> potential_changes;  ///< by spin
+};
+
+/// Brings the fields' potentials up to date with their densities.
+[[nodiscard]] AppliedFunctional apply_functional(const Functional& functional, const GridBatch& batch,
+                                                 KeptFields& fields, Evaluator evaluator = Evaluator::quickest);
+
+/// The most of the back end's memory that this takes for each point.
+[[nodiscard]] std::size_t functional_bytes_per_point(FieldShape shape);
+/// An estimate, for the report of the arithmetic.
+[[nodiscard]] double functional_flops_per_point(FieldShape shape);
+
+}  // namespace hayate

@@ -1,0 +1,88 @@
+#include "xc/method_names.hpp"
+
+#include <fmt/format.h>
+#include <xc.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/text.hpp"
+#include "xc/libxc_part.hpp"
+
+namespace hayate {
+namespace {
+
+const std::map<std::string, std::string> short_names = {
+    {"svwn", "lda_x+lda_c_vwn_rpa"},
+    {"svwn5", "lda_x+lda_c_vwn"},
+    {"pbe", "gga_x_pbe+gga_c_pbe"},
+    {"pw91", "gga_x_pw91+gga_c_pw91"},
+    {"blyp", "gga_x_b88+gga_c_lyp"},
+    {"bp86", "gga_x_b88+gga_c_p86"},
+    {"b3lyp", "hyb_gga_xc_b3lyp"},
+    {"b3lyp5", "hyb_gga_xc_b3lyp5"},
+    {"pbe0", "hyb_gga_xc_pbeh"},
+    {"tpss", "mgga_x_tpss+mgga_c_tpss"},
+    {"tpssh", "hyb_mgga_xc_tpssh"},
+    {"r2scan", "mgga_x_r2scan+mgga_c_r2scan"},
+    {"m06-l", "mgga_x_m06_l+mgga_c_m06_l"},
+    {"m06", "hyb_mgga_x_m06+mgga_c_m06"},
+    {"m06-2x", "hyb_mgga_x_m06_2x+mgga_c_m06_2x"},
+    {"mn15", "hyb_mgga_x_mn15+mgga_c_mn15"},
+    {"cam-b3lyp", "hyb_gga_xc_cam_b3lyp"},
+    {"wb97x", "hyb_gga_xc_wb97x"},
+    {"hse06", "hyb_gga_xc_hse06"},
+};
+
+std::vector<std::string> method_names() {
+    std::vector<std::string> names = {"hf", "rohf"};
+    for (const auto& [name, parts] : short_names) names.push_back(name);
+    for (const std::string& name : libxc_names()) names.push_back(name);
+    return names;
+}
+
+/// The names between the '+' signs, without blanks around them or Libxc's prefix.
+std::vector<std::string> split_parts(std::string_view sum) {
+    std::vector<std::string> parts;
+    for (std::size_t begin = 0; begin <= sum.size();) {
+        const std::size_t end = std::min(sum.find('+', begin), sum.size());
+        std::string_view part = trim(sum.substr(begin, end - begin));
+        if (part.starts_with("xc_")) part.remove_prefix(3);
+        parts.emplace_back(part);
+        begin = end + 1;
+    }
+    return parts;
+}
+
+}  // namespace
+
+std::vector<int> libxc_numbers(const std::string& method) {
+    if (method == "hf" || method == "rohf") return {};
+    if (method == "ri-mp2") throw InputError("the method 'ri-mp2' is not supported yet");
+    const auto known = short_names.find(method);
+    const std::vector<std::string> parts = split_parts(known == short_names.end() ? method : known->second);
+
+    std::vector<int> numbers;
+    for (const std::string& part : parts) {
+        if (part.empty()) throw InputError(fmt::format("the method {} has an empty part", in_quotes(method)));
+        const int number = xc_functional_get_number(part.c_str());
+        if (const auto obstacle = obstacle_in_name(part); number < 0 && obstacle) {
+            throw InputError(fmt::format("the method {} {}", in_quotes(part), *obstacle));
+        }
+        if (number < 0 && parts.size() == 1) {
+            throw InputError(fmt::format("unknown method {}{}", in_quotes(method), suggestion(part, method_names())));
+        }
+        if (number < 0) {
+            throw InputError(fmt::format("unknown Libxc functional {} in the method{}", in_quotes(part),
+                                         suggestion(part, libxc_names())));
+        }
+        if (std::ranges::count(numbers, number) > 0) {
+            throw InputError(fmt::format("the method names '{}' twice", part));
+        }
+        numbers.push_back(number);
+    }
+    return numbers;
+}
+
+}  // namespace hayate

@@ -1,0 +1,218 @@
+#include <numeric>
+
+#include "backends.hpp"
+#include "integrals/exchange_engine.hpp"
+#include "molecules.hpp"
+#include "reference_integrals.hpp"
+
+namespace hayate::support {
+namespace {
+
+using Dense = std::vector<double>;
+
+constexpr CoulombThresholds only_doubles{0, 0}, only_singles{0, 1e30};
+constexpr ExactExchange hartree_fock{1, 0, 0}, long_range{0, 1, 0.4};
+
+/// Calls body(a, b, c, d, (ab|cd)) for the functions of four shells.
+template <class Body>
+void for_each_integral(const std::array<PlacedShell, 4>& shells, double omega, Body&& body) {
+    const Dense integrals = repulsion(shells[0], shells[1], shells[2], shells[3], omega);
+    for (std::size_t i = 0; i < integrals.size(); ++i) {
+        std::array<std::size_t, 4> f{};
+        std::size_t rest = i;
+        for (int k = 3; k >= 0; rest /= shells[k--].shell->functions())
+            f[k] = shells[k].first_function + rest % shells[k].shell->functions();
+        body(f[0], f[1], f[2], f[3], integrals[i]);
+    }
+}
+
+/// A symmetric matrix with zeros but between two shells.
+Dense block_of(const Dense& matrix, std::size_t n, const PlacedShell& a, const PlacedShell& b) {
+    Dense block(n * n);
+    for (int i = a.first_function; i < a.first_function + a.shell->functions(); ++i) {
+        for (int j = b.first_function; j < b.first_function + b.shell->functions(); ++j)
+            block[i * n + j] = block[j * n + i] = matrix[i * n + j];
+    }
+    return block;
+}
+
+Dense reference_exchange(const Basis& basis, const Dense& density, ExactExchange form) {
+    const std::vector<PlacedShell> s = shells_of(basis);
+    const std::size_t n = basis.size(), m = s.size();
+    Dense matrix(n * n);
+    for (const auto& [factor, omega] :
+         {std::pair<double, double>{form.full, INFINITY}, {form.attenuated, form.omega}}) {
+        for (std::size_t i = 0; i < m * m * m * m; ++i) {
+            for_each_integral({s[i % m], s[i / m % m], s[i / m / m % m], s[i / m / m / m]}, omega,
+                              [&, scale = factor](auto a, auto b, auto c, auto d, double integral) {
+                                  matrix[a * n + c] += scale * integral * density[b * n + d];
+                              });
+        }
+    }
+    return matrix;
+}
+
+/// Random, and falling with the distance as an insulator's does.
+Dense local_density(const Basis& basis, unsigned seed) {
+    const std::size_t n = basis.size();
+    std::vector<Vec3> centres;
+    for (const PlacedShell& shell : shells_of(basis))
+        centres.resize(centres.size() + shell.shell->functions(), shell.centre);
+    Dense density = random_symmetric(n, 1, seed);
+    for (std::size_t i = 0; i < n * n; ++i) density[i] *= std::exp(-norm(centres[i / n] - centres[i % n]));
+    return density;
+}
+
+class Exchange : public OnEachBackend {
+protected:
+    std::vector<Dense> exchange_matrices(const Basis& basis, const std::vector<Dense>& densities, ExactExchange form,
+                                         CoulombThresholds thresholds, Share share = {}) {
+        const PairList pairs(backend(), basis, share, CoulombChoice::direct, KeptBlocks::all);
+        std::vector<Packed> packed;
+        for (const Dense& density : densities) packed.push_back(pack_density(pairs, density));
+        count = {};
+        std::vector<Dense> matrices;
+        for (const Packed& matrix : ExchangeEngine(pairs, basis).matrices(packed, form, thresholds, count))
+            matrices.push_back(dense(pairs, matrix));
+        return matrices;
+    }
+
+    Dense exchange_matrix(const Basis& basis, const Dense& density, ExactExchange form, CoulombThresholds thresholds,
+                          Share share = {}) {
+        return exchange_matrices(basis, {density}, form, thresholds, share).front();
+    }
+
+    /// K between shell 0 or 1 and shell 2 or 3, each from a density between the other two shells.
+    void check_quartet(const Basis& basis, ExactExchange form, unsigned seed) {
+        const std::vector<PlacedShell> s = shells_of(basis);
+        const std::size_t n = basis.size();
+        const Dense density = random_symmetric(n, 1, seed);
+        Dense expected(n * n), gross(n * n);
+        for (const auto& shells :
+             {std::array{s[0], s[1], s[2], s[3]}, {s[0], s[2], s[1], s[3]}, {s[0], s[3], s[1], s[2]}}) {
+            for_each_integral(shells, form.full != 0 ? INFINITY : form.omega,
+                              [&](auto a, auto b, auto c, auto d, double integral) {
+                                  for (const auto& [i, j, k, l] :
+                                       {std::array{a, b, c, d}, {b, a, c, d}, {a, b, d, c}, {b, a, d, c}}) {
+                                      for (const std::size_t place : {i * n + k, k * n + i}) {
+                                          expected[place] += integral * density[j * n + l];
+                                          gross[place] += std::abs(integral);
+                                      }
+                                  }
+                              });
+        }
+        std::vector<Dense> densities;
+        for (int block = 0; block < 4; ++block)
+            densities.push_back(block_of(density, n, s[block / 2], s[2 + block % 2]));
+        for (const auto& [thresholds, tolerance] : {std::pair{only_doubles, 1e-12}, {only_singles, 1e-5}}) {
+            const std::vector<Dense> found = exchange_matrices(basis, densities, form, thresholds);
+            for (int block = 0; block < 4; ++block) {
+                const auto opposite = [&](const Dense& matrix) {
+                    return block_of(matrix, n, s[1 - block / 2], s[3 - block % 2]);
+                };
+                EXPECT_LT(largest_difference(opposite(found[block]), opposite(expected)),
+                          tolerance * std::ranges::max(opposite(gross)));
+            }
+        }
+    }
+
+    ExchangeCount count;
+};
+HAYATE_ON_EACH_BACKEND(Exchange);
+
+TEST_P(Exchange, EveryClassMatchesTheFourCentreIntegrals) {
+    std::mt19937 random(5);
+    for (int bra = 0; bra < PairClass::count; ++bra) {
+        for (int ket = 0; ket <= bra; ++ket) {
+            const PairClass ab = PairClass::numbered(bra), cd = PairClass::numbered(ket);
+            for (const double distance : {0.0, random() % 2 == 0 ? 3.5 : 14.0}) {
+                const ExactExchange form = random() % 3 == 0 ? long_range : hartree_fock;
+                SCOPED_TRACE(::testing::Message() << "(" << ab.a << ab.b << "|" << cd.a << cd.b << ") at " << distance
+                                                  << ", omega " << form.omega);
+                check_quartet(four_shells({ab.a, ab.b, cd.b, cd.a}, random() % 2 == 0, distance, random), form,
+                              random());
+            }
+        }
+    }
+}
+
+TEST_P(Exchange, ContractedShellsMatchWithBothOperatorsAtOnce) {
+    const Molecule molecule{{{3, {0.1, 0.2, -0.3}}, {1, {1.0, -0.9, 1.4}}}};
+    const BasisSet set{"",
+                       {{3, {{0, true, {30.0, 0.5}, {0.4, 0.7}}, {1, true, {3.0, 0.5}, {-0.3, 0.8}}}},
+                        {1, {{0, true, {0.8}, {1}}, {2, true, {0.8}, {1}}}}}};
+    const Basis basis(molecule, set);
+    constexpr ExactExchange short_range{0.25, -0.25, 0.3};
+    const Dense density = random_symmetric(basis.size(), 1, 11);
+    static const Dense expected = reference_exchange(basis, density, short_range);
+    EXPECT_LT(largest_difference(exchange_matrix(basis, density, short_range, only_doubles), expected), 1e-12);
+    EXPECT_LT(largest_difference(exchange_matrix(basis, density, short_range, only_singles), expected), 1e-6);
+}
+
+// For the density of one orbital, tr(DK) and tr(DJ) are the same integral. The two engines share only their tables.
+TEST_P(Exchange, CancelsAnOrbitalsCoulombRepulsionWithItself) {
+    const Molecule molecule = waters(4, 5.5);
+    const Basis basis(molecule, basis_for(molecule, "def2-svp"));
+    const std::size_t n = basis.size();
+    const Dense orbital = random_symmetric(n, 0.2, 3);
+    Dense density(n * n);
+    for (std::size_t i = 0; i < n * n; ++i) density[i] = orbital[i / n] * orbital[i % n];
+    const PairList pairs(backend(), basis, {});
+    CoulombCount unused;
+    const Dense j = dense(
+        pairs,
+        CoulombEngine(pairs, machine().reduction).coulomb_matrix(pack_density(pairs, density), only_doubles, unused));
+    const Dense k = exchange_matrix(basis, density, hartree_fock, only_doubles);
+    for (std::size_t row = 0; row < n; ++row) {
+        const auto on_orbital = [&](const Dense& matrix) {
+            return std::inner_product(&matrix[row * n], &matrix[row * n] + n, orbital.begin(), 0.0);
+        };
+        EXPECT_NEAR(on_orbital(k), on_orbital(j), 1e-12);
+    }
+}
+
+TEST_P(Exchange, ScreeningAndSinglePrecisionKeepTheMatrixAnywhereInSpace) {
+    Molecule molecule = waters(5, 5.5);
+    const BasisSet set = basis_for(molecule, "6-31g*");
+    const Basis basis(molecule, set);
+    const Dense density = local_density(basis, 8), exact = exchange_matrix(basis, density, hartree_fock, only_doubles);
+    const double all = count.quartets.in_double;
+    EXPECT_EQ(count.quartets.in_single, 0);
+    for (Atom& atom : molecule.atoms) atom.position = atom.position + Vec3{900, -700, 800};
+    EXPECT_LT(largest_difference(exchange_matrix(Basis(molecule, set), density, hartree_fock, {1e-10, 1e-3}), exact),
+              2e-8);
+    EXPECT_LT(count.quartets.in_single + count.quartets.in_double, all / 2);
+    EXPECT_GT(count.quartets.single_share(), 0.5);
+}
+
+TEST_P(Exchange, WorkGrowsLinearlyAlongAnInsulatingChain) {
+    const auto quartets = [&](int molecules) {
+        const Molecule molecule = waters(molecules, 6);
+        const Basis basis(molecule, basis_for(molecule, "sto-3g"));
+        const PairList pairs(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
+        const Packed density = pack_density(pairs, local_density(basis, 2));
+        ExchangeCount counted;
+        ExchangeEngine(pairs, basis).count_only(std::span(&density, 1), hartree_fock, {1e-10, 0}, counted);
+        return counted.quartets.in_double;
+    };
+    EXPECT_NEAR(std::log2(quartets(160) / quartets(80)), 1, 0.15);
+}
+
+TEST_P(Exchange, SharesAndSpinsAddUpToTheSame) {
+    const Molecule molecule = waters(4, 5.5);
+    const Basis basis(molecule, basis_for(molecule, "6-31g"));
+    const std::vector<Dense> densities{local_density(basis, 1), local_density(basis, 2)};
+    std::vector<Dense> sums(2, Dense(densities[0].size()));
+    for (int rank = 0; rank < 3; ++rank) {
+        const auto parts = exchange_matrices(basis, densities, hartree_fock, only_doubles, Share::even(rank, 3));
+        EXPECT_GT(count.quartets.in_double, 0);
+        for (int spin = 0; spin < 2; ++spin)
+            std::ranges::transform(sums[spin], parts[spin], sums[spin].begin(), std::plus{});
+    }
+    for (int spin = 0; spin < 2; ++spin)
+        EXPECT_LT(largest_difference(sums[spin], exchange_matrix(basis, densities[spin], hartree_fock, only_doubles)),
+                  1e-13);
+}
+
+}  // namespace
+}  // namespace hayate::support
