@@ -29,7 +29,7 @@ Build build(const Machine& machine, const Basis& basis, CoulombChoice choice, co
 void measure(const Options& options) {
     const KohnShamModel model = read_model(options);
     const SingleRank alone;
-    const Hardware hardware(options, alone, nullptr, 0);
+    const Hardware hardware(options, alone, nullptr, {0});
     const Machine machine = hardware.machine();
     Timings timings;
     KohnSham calculation(machine, model, timings);

@@ -14,7 +14,7 @@ struct Solved {
 
 Solved solve(const Options& options, const KohnShamModel& model, int functions) {
     const SingleRank alone;
-    const Hardware hardware(options, alone, nullptr, functions);
+    const Hardware hardware(options, alone, nullptr, {functions});
     const Machine machine = hardware.machine();
     Timings timings;
     KohnSham calculation(machine, model, timings);
@@ -30,7 +30,7 @@ void measure(const Options& options) {
 
     // A new back end, whose account has never held a dense matrix.
     const SingleRank alone;
-    const Hardware hardware(options, alone, nullptr, 0);
+    const Hardware hardware(options, alone, nullptr, {0});
     const Machine machine = hardware.machine();
     Backend& backend = machine.backend;
     const Stopwatch watch;

@@ -160,7 +160,7 @@ void measure(const Options& options) {
     const KohnShamModel model = read_model(options);
     const int functions = Basis(model.molecule, model.basis_set).size(), occupied = model.molecule.electrons() / 2;
     const SingleRank alone;
-    const Hardware hardware(options, alone, nullptr, functions);
+    const Hardware hardware(options, alone, nullptr, {functions});
     const Machine machine = hardware.machine();
 
     Tape tape;

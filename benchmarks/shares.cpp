@@ -55,7 +55,7 @@ private:
 void measure(const Options& options) {
     const KohnShamModel model = read_model(options);
     const SingleRank alone;
-    const Hardware hardware(options, alone, nullptr, 0);
+    const Hardware hardware(options, alone, nullptr, {0});
     const Machine machine = hardware.machine();
     Timings timings;
     KohnSham calculation(machine, model, timings);
@@ -69,7 +69,7 @@ void measure(const Options& options) {
     const Promolecule atoms(machine.backend, calculation.basis(), pairs.layout());
     CoulombEngine engine(pairs, machine.reduction);
     CoulombTerm coulomb_term(machine.backend, engine, atoms.density(), calculation.accuracy());
-    XcTerm xc_term(pairs, calculation.grid(), atoms, model.functional, calculation.accuracy());
+    XcTerm xc_term(pairs, calculation.grid().value(), atoms, model.functional, calculation.accuracy());
     const Shares coulomb(machine.backend, coulomb_term, atoms.density(), result.densities.front()),
         xc(machine.backend, xc_term, atoms.density(), result.densities.front());
 

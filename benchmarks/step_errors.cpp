@@ -2,30 +2,16 @@
 // It takes the program's own command line.
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "main.hpp"
+#include "built_term.hpp"
 
 namespace hayate {
 namespace {
-
-struct Build {
-    double energy;
-    std::vector<double> matrix;
-
-    [[nodiscard]] std::string errors(const Build& exact) const {
-        double largest = 0;
-        for (std::size_t i = 0; i < matrix.size(); ++i)
-            largest = std::max(std::abs(matrix[i] - exact.matrix[i]), largest);
-        return fmt::format("{:+.1e} | {:.1e}", energy - exact.energy, largest);
-    }
-};
 
 void measure(const Options& options) {
     KohnShamModel model = read_model(options);
     model.coulomb = CoulombChoice::direct;
     const SingleRank alone;
-    const Hardware hardware(options, alone, nullptr, 0);
+    const Hardware hardware(options, alone, nullptr, {0});
     const Machine machine = hardware.machine();
     Timings timings;
     KohnSham calculation(machine, model, timings);
@@ -34,15 +20,12 @@ void measure(const Options& options) {
     const PairList& pairs = calculation.pairs();
     const Promolecule atoms(machine.backend, calculation.basis(), pairs.layout());
     CoulombEngine engine(pairs, machine.reduction);
-    const auto build = [&](Term& term) {
-        const TimedBuild whole = whole_build(machine.backend, term, density);
-        return Build{whole.energy, whole.matrix.download()};
-    };
+    const auto build = [&](Term& term) { return BuiltTerm(machine.backend, term, density); };
 
     Accuracy accuracy = calculation.accuracy();
     CoulombTerm coulomb(machine.backend, engine, atoms.density(), accuracy);
     accuracy.atoms = accuracy.change = {0, 0};
-    const Build exact = build(coulomb);
+    const BuiltTerm exact = build(coulomb);
     const double all = coulomb.whole_build_quartets().in_double;
     fmt::print(
         "| skip | double above | computed | in single | energy | largest element |\n|---|---|---|---|---|---|\n");
@@ -57,15 +40,16 @@ void measure(const Options& options) {
                    100 * (quartets.in_single + quartets.in_double) / all, 100 * quartets.single_share(), errors);
     }
 
+    if (!calculation.grid()) return;
     fmt::print(
         "\n| XC in single precision | energy | largest element | energy of the split, in double "
         "|\n|---|---|---|---|\n");
     double plain = 0;
     for (const bool split : {false, true}) {
-        XcTerm xc(pairs, calculation.grid(), atoms, model.functional, accuracy);
+        XcTerm xc(pairs, calculation.grid().value(), atoms, model.functional, accuracy);
         if (split) xc.use_model_potential();
         accuracy.grid = Precision::double_only;
-        const Build in_double = build(xc);
+        const BuiltTerm in_double = build(xc);
         if (!split) plain = in_double.energy;
         accuracy.grid = Precision::mixed;
         fmt::print("| {} the model potential | {} | {:+.1e} |\n", split ? "with" : "without",

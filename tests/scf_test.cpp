@@ -33,7 +33,7 @@ TEST_P(Scf, EnergiesAndDipolesMatchPySCF) {
         EXPECT_TRUE(solution.converged);
         EXPECT_NEAR(solution.energy, c.energy, 1e-6);
         EXPECT_LT(norm(solution.properties.dipole - c.dipole), 1e-4);
-        EXPECT_NEAR(solution.properties.grid_electrons, c.molecule.electrons(), 1e-5);
+        EXPECT_NEAR(solution.properties.grid_electrons.value(), c.molecule.electrons(), 1e-5);
     }
 }
 
@@ -108,7 +108,7 @@ TEST_P(Scf, ConvergesTightlyInMixedPrecision) {
 TEST_P(Scf, ABasisWithNoVirtualOrbitalWorks) {
     const Solution helium = solve(machine(), model_of({{{2, {}}}}, "svwn5", "sto-3g", "fine"));
     EXPECT_TRUE(helium.converged);
-    EXPECT_NEAR(helium.properties.grid_electrons, 2, 1e-8);
+    EXPECT_NEAR(helium.properties.grid_electrons.value(), 2, 1e-8);
 }
 
 // A process can start MPI only once, so no other test here may.
@@ -117,10 +117,10 @@ TEST(AlgebraChoice, ALoneProcessStartsScalapackWhenItsCardIsTooSmall) {
     const Team alone = Team::alone(*card);
     const Means means{alone.ranks, nullptr, *card, nullptr, alone.reduction};
     const KohnShamModel model = model_of(water(), "svwn5", "6-31g", "30,110", Precision::double_only);
-    const double roomy = solve(AlgebraChoice(EigensolverChoice::automatic, means, 2000).machine(), model).energy;
+    const double roomy = solve(AlgebraChoice(EigensolverChoice::automatic, means, {2000}).machine(), model).energy;
 
     card->cap_at(100'000'000);
-    const AlgebraChoice choice(EigensolverChoice::automatic, means, 2000);
+    const AlgebraChoice choice(EigensolverChoice::automatic, means, {2000});
     EXPECT_EQ(choice.machine().eigensolver.name(), "scalapack");
     EXPECT_NE(&choice.machine().team.backend, card.get());
     EXPECT_NEAR(solve(choice.machine(), model).energy, roomy, 1e-9);

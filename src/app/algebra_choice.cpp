@@ -7,7 +7,6 @@
 #include "core/errors.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "parallel/scalapack_eigensolver.hpp"
-#include "scf/footprint.hpp"
 
 namespace hayate {
 namespace {
@@ -27,23 +26,22 @@ bool sharing_pays(const Means& means, int functions) {
     return means.reduction.name() == "nccl" && functions >= gpus_share_from;  // through the host it is never repaid
 }
 
-double least_room(const Means& means, int functions) {
+double least_room(const Means& means, ScfSize size) {
     std::vector<double> available(means.ranks.size());
     available[means.ranks.rank()] = double(means.backend.available());
     means.ranks.sum(available);
-    const double least = std::ranges::min(available);
-    return least - std::min(least / 2, build_bytes_by_function * functions);
+    const double least = std::max(0.0, std::ranges::min(available) - exchange_footprint(size));
+    return least - std::min(least / 2, build_bytes_by_function * size.functions);
 }
 
 }  // namespace
 
-AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, int functions, int spins)
+AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSize size)
     : means_(means),
-      functions_(functions),
-      spins_(spins),
-      room_(least_room(means, functions)),
+      size_(size),
+      room_(least_room(means, size)),
       may_rotate_(choice == EigensolverChoice::automatic),
-      shared_(means.ranks.size() > 1 && sharing_pays(means, functions)) {
+      shared_(means.ranks.size() > 1 && sharing_pays(means, size.functions)) {
     const bool automatic = choice == EigensolverChoice::automatic, on_gpu = means.gpu != nullptr;
     if (choice == EigensolverChoice::scalapack || (automatic && !on_gpu && shared_)) {
         use_scalapack();
@@ -71,9 +69,9 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, int f
 void AlgebraChoice::use_scalapack() {
     if (means_.mpi == nullptr) own_mpi_ = std::make_unique<MpiCommunicator>();
     auto scalapack = std::make_unique<ScalapackEigensolver>(own_mpi_ ? *own_mpi_ : *means_.mpi);
-    if (!scalapack->work_bytes(functions_)) {
+    if (!scalapack->work_bytes(size_.functions)) {
         throw MachineError(fmt::format("{} functions on {} overflow ScaLAPACK's 32-bit indices: use more ranks",
-                                       functions_, means_.ranks.size() == 1 ? "one rank" : "so few ranks"));
+                                       size_.functions, means_.ranks.size() == 1 ? "one rank" : "so few ranks"));
     }
     description_ = "scalapack, " + scalapack->layout();
     eigensolver_ = std::move(scalapack);
@@ -83,10 +81,10 @@ void AlgebraChoice::use_scalapack() {
 std::optional<std::string> AlgebraChoice::fit() {
     const int ranks = means_.ranks.size();
     const auto need = [&](int sharers, int depth) {
-        return means_.ranks.agree(dense_footprint(functions_, sharers, depth, *eigensolver_, spins_).value_or(-1));
+        return means_.ranks.agree(dense_footprint(size_, sharers, depth, *eigensolver_).value_or(-1));
     };
     const double alone = need(1, Machine::full_diis_depth);
-    if (alone < 0) return fmt::format("{} functions are too many for {}", functions_, eigensolver_->name());
+    if (alone < 0) return fmt::format("{} functions are too many for {}", size_.functions, eigensolver_->name());
     if (!shared_ && alone <= room_) return std::nullopt;
     for (int depth = Machine::full_diis_depth; depth >= least_diis_depth; --depth) {
         if (need(ranks, depth) > room_) continue;
@@ -114,10 +112,9 @@ Machine AlgebraChoice::machine() const {
     const Team team = host_     ? Team{means_.ranks, *host_, *host_reduction_}
                       : shared_ ? Team{means_.ranks, means_.backend, means_.reduction}
                                 : Team::alone(means_.backend);
-    const double bytes =
-        host_ ? 0 : dense_footprint(functions_, team.ranks.size(), diis_depth_, *eigensolver_, spins_).value_or(0);
+    const double bytes = host_ ? 0 : dense_footprint(size_, team.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
     return {means_.ranks, means_.backend, means_.reduction, *eigensolver_,
-            may_rotate_,  team,           diis_depth_,      std::size_t(bytes)};
+            may_rotate_,  team,           diis_depth_,      std::size_t(bytes + exchange_footprint(size_))};
 }
 
 }  // namespace hayate

@@ -8,6 +8,7 @@
 #include "app/options.hpp"
 #include "gpu/gpu.hpp"
 #include "parallel/mpi.hpp"
+#include "scf/footprint.hpp"
 #include "scf/machine.hpp"
 
 namespace hayate {
@@ -24,7 +25,7 @@ struct Means {
 class AlgebraChoice {
 public:
     /// Collective. Throws MachineError if the matrices are too large for a named eigensolver, or for all.
-    AlgebraChoice(EigensolverChoice choice, const Means& means, int functions, int spins = 1);
+    AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSize size);
 
     [[nodiscard]] Machine machine() const;
     /// For the log.
@@ -38,7 +39,7 @@ private:
     void describe(const std::optional<std::string>& obstacle);
 
     Means means_;
-    int functions_, spins_;
+    ScfSize size_;
     double room_;                               ///< the bytes that every rank has for dense matrices
     std::unique_ptr<MpiCommunicator> own_mpi_;  ///< of a lone process that turns out to need ScaLAPACK
     std::unique_ptr<Backend> host_;             ///< if the matrices do not fit the card

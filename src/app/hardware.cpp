@@ -45,12 +45,11 @@ std::vector<Placement> place_ranks(const Options& options, const Communicator& r
 
 }  // namespace
 
-Hardware::Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, int functions,
-                   int spins)
+Hardware::Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, ScfSize size)
     : ranks_(ranks), placements_(place_ranks(options, ranks)) {
     choose_backend(options);
     sums_ = choose_reduction(options.reduction, ranks, nccl_offer(options));
-    algebra_.emplace(options.eigensolver, Means{ranks, mpi, *backend_, gpu_, *sums_.reduction}, functions, spins);
+    algebra_.emplace(options.eigensolver, Means{ranks, mpi, *backend_, gpu_, *sums_.reduction}, size);
 }
 
 std::vector<std::string> Hardware::warnings() const {

@@ -18,8 +18,7 @@ namespace hayate {
 class Hardware {
 public:
     /// Collective. `mpi` is the same as `ranks`, or null in a lone process that does not need it.
-    Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, int functions,
-             int spins = 1);
+    Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, ScfSize size);
 
     [[nodiscard]] Machine machine() const { return algebra_->machine(); }
     /// By rank.

@@ -31,9 +31,10 @@ double peak_host_bytes() {
 void check_grid(const Outcome& outcome) {
     constexpr double most_lost = 0.01;
     const int electrons = outcome.model.molecule.electrons();
-    if (outcome.scf.converged && std::abs(outcome.properties.grid_electrons / electrons - 1) > most_lost) {
+    const double found = outcome.properties.grid_electrons.value_or(electrons);
+    if (outcome.scf.converged && std::abs(found / electrons - 1) > most_lost) {
         throw InputError(fmt::format("the {} grid finds {:.3f} of the {} electrons: it is too coarse for this job",
-                                     outcome.model.grid.description(), outcome.properties.grid_electrons, electrons));
+                                     outcome.model.grid.description(), found, electrons));
     }
 }
 
@@ -49,8 +50,9 @@ ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiC
     log.title();
     log.job(options, model);
 
-    const int spins = options.stability ? 2 : model.spins().count();  // the check lets a closed shell's spins differ
-    const Hardware hardware(options, ranks, mpi, Basis(model.molecule, model.basis_set).size(), spins);
+    ScfSize size = model.size();
+    if (options.stability) size.spins = 2;  // the check lets a closed shell's spins differ
+    const Hardware hardware(options, ranks, mpi, size);
     const Machine machine = hardware.machine();
     log.hardware(hardware);
 

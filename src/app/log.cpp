@@ -58,8 +58,13 @@ void Log::job(const Options& options, const KohnShamModel& model) const {
           molecule.charge, molecule.electrons());
     spins(model);
     entry("method", "{}: {}", model.functional.name(), model.functional.description());
-    entry("functional evaluated", "{}{}", model.functional.mix() ? "by Hayate's kernels" : "by Libxc on the host",
-          model.model_potential ? ", with the model potential" : "");
+    if (model.functional.on_grid()) {
+        entry("functional evaluated", "{}{}", model.functional.mix() ? "by Hayate's kernels" : "by Libxc on the host",
+              model.model_potential ? ", with the model potential" : "");
+    } else if (options.grid) {
+        entry("note", "Hartree-Fock integrates nothing on a grid, so --grid {} does not change its result",
+              *options.grid);
+    }
     entry("basis set", "{}{}", model.basis_set.name, angular_form(model.basis_set));
     entry("convergence", "energy {:.1e} hartree, orbital gradient {:.1e}, within {} cycles", options.convergence,
           std::sqrt(options.convergence), options.max_cycles);
@@ -96,9 +101,11 @@ void Log::plans(const KohnSham& calculation, const KohnShamModel& model) const {
     } else {
         entry("far field", "direct");
     }
-    entry("grid", "{}, {} points with {:.0f} live functions on average, in {} precision", model.grid.description(),
-          calculation.grid().total_points(), calculation.grid().mean_live_functions(),
-          accuracy.grid == Precision::mixed ? "single" : "double");
+    if (const std::optional<Grid>& grid = calculation.grid()) {
+        entry("grid", "{}, {} points with {:.0f} live functions on average, in {} precision", model.grid.description(),
+              grid->total_points(), grid->mean_live_functions(),
+              accuracy.grid == Precision::mixed ? "single" : "double");
+    }
     line("\n  cycle  {:>22}  {:>10}  {:>9}  {:>8}", "energy / hartree", "change", "gradient", "time / s");
 }
 
@@ -122,10 +129,12 @@ void Log::results(const Outcome& outcome) const {
     const Vec3 dipole = debye_per_au * outcome.properties.dipole;
     entry("dipole", "{:.5f} debye ({:.5f}, {:.5f}, {:.5f}){}", norm(dipole), dipole.x, dipole.y, dipole.z,
           outcome.model.molecule.charge != 0 ? ", about the input's origin" : "");
+    const std::optional<double> found = outcome.properties.grid_electrons;
+    if (!found) return;
     const int electrons = outcome.model.molecule.electrons();
-    entry("electrons on the grid", "{:.6f} of {}", outcome.properties.grid_electrons, electrons);
+    entry("electrons on the grid", "{:.6f} of {}", *found, electrons);
     constexpr double usual_relative_error = 1e-4;
-    if (std::abs(outcome.properties.grid_electrons / electrons - 1) > usual_relative_error) {
+    if (std::abs(*found / electrons - 1) > usual_relative_error) {
         entry("warning", "the grid integrates this density poorly: try a finer --grid");
     }
 }
@@ -137,9 +146,10 @@ void Log::costs(const Outcome& outcome) const {
     }
     entry("whole SCF", "{:>9.3f}", outcome.timings.total());
     entry("whole process", "{:>9.3f}", outcome.wall_seconds);
-    if (outcome.whole_build) {
-        entry("one Coulomb build", "{:>10.4f}", outcome.whole_build->coulomb);
-        entry("one XC build", "{:>10.4f}", outcome.whole_build->xc);
+    if (const std::optional<BuildTimes>& build = outcome.whole_build) {
+        entry("one Coulomb build", "{:>10.4f}", build->coulomb);
+        if (build->exchange > 0) entry("one exchange build", "{:>10.4f}", build->exchange);
+        if (build->xc > 0) entry("one XC build", "{:>10.4f}", build->xc);
     }
     line("");
     entry("Fock builds", "{}", outcome.scf.builds);

@@ -25,6 +25,10 @@ Molecule read_molecule(const Options& options) {
 KohnShamModel read_model(const Options& options) {
     const Molecule molecule = read_molecule(options);
     const Functional functional(options.method);
+    if (options.model_potential && !functional.on_grid()) {
+        throw InputError(
+            fmt::format("--model-potential contradicts --method {}, which has no grid", functional.name()));
+    }
     return {molecule,
             load_basis(options.basis, molecule.elements(), options.angular_form),
             functional,

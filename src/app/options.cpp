@@ -156,7 +156,7 @@ private:
 
 void add_model_options(CommandLine& line, Options& options) {
     line.group("What to compute");
-    line.value("--method", "NAME", "pbe (default), svwn, svwn5, pw91, blyp, bp86, or Libxc names joined by +",
+    line.value("--method", "NAME", "pbe (default), another of the names below, or Libxc names joined by +",
                [&](const Argument& value) { options.method = lower_case(value.text); });
     line.value("--basis", "NAME|FILE", "def2-svp (default), another bundled set, or a Gaussian or NWChem file",
                [&](const Argument& value) { options.basis = value.text; });
@@ -242,7 +242,7 @@ void add_expert_options(CommandLine& line, Options& options) {
     line.group("For experts");
     line.flag("--model-potential", "split the XC potential into an analytic model and a remainder on the grid",
               [&] { options.model_potential = true; });
-    line.value("--coulomb-skip", "X", "skip a density change's Coulomb terms whose bound is under X",
+    line.value("--coulomb-skip", "X", "skip a density change's Coulomb and exchange terms whose bound is under X",
                [&](const Argument& value) { options.coulomb_skip = value.real_between(1e-20, 1e-8); });
     line.value("--coulomb-double", "X", "use double precision for those whose bound is over X",
                [&](const Argument& value) { options.coulomb_double = value.real_between(1e-20, 1); });
@@ -307,14 +307,17 @@ void refuse_contradictions(const Options& options) {
     }
 }
 
-constexpr const char* description = "Hayate: Kohn-Sham DFT in mixed precision, on GPUs and CPUs.\n";
+constexpr const char* description = "Hayate: Kohn-Sham DFT and Hartree-Fock in mixed precision, on GPUs and CPUs.\n";
 
 constexpr const char* footer = R"(Examples:
   hayate water.xyz
   hayate caffeine.xyz --method blyp --basis '6-31g*' --json caffeine.json
+  hayate o2.xyz --method b3lyp --multiplicity 3
   mpirun -n 2 hayate taxol.xyz --method pw91 --basis 6-31g
   srun --mpi=pmix hayate --self-test
 
+Methods: hf, rohf; svwn, svwn5; pbe, pw91, blyp, bp86; tpss, r2scan, m06-l; b3lyp, b3lyp5, pbe0, tpssh, m06, m06-2x,
+  mn15; cam-b3lyp, wb97x, hse06.
 Bundled basis sets: STO-3G, 3-21G, the 6-31G and 6-311G families, (aug-)cc-pVDZ to QZ, and def2-SV(P) to QZVPPD.
 Names ignore case. Threads follow OMP_NUM_THREADS.
 Exit status: 0 converged, 2 bad input, 3 not converged, any other a failure of the machine.)";

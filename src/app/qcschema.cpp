@@ -117,11 +117,11 @@ Json state_of(const Outcome& outcome) {
 
 Json extras_of(const Outcome& outcome) {
     const Properties& properties = outcome.properties;
+    const std::optional<Grid>& grid = outcome.calculation.grid();
     Json extras{{"energy_terms", by_name(outcome.scf.energies)},
                 {"homo", outcome.homo()},
                 {"lumo", nullptr},
-                {"grid_points", outcome.calculation.grid().total_points()},
-                {"grid_electrons", properties.grid_electrons},
+                {"grid_points", grid ? grid->total_points() : 0},
                 {"ranks", outcome.machine.ranks.size()},
                 {"device", outcome.machine.backend.name()},
                 {"reduction", outcome.machine.reduction.name()},
@@ -133,6 +133,7 @@ Json extras_of(const Outcome& outcome) {
                 {"timings", timings_of(outcome)},
                 {"peak_host_bytes", std::uint64_t(outcome.peak_host_bytes)},
                 {"peak_device_bytes", std::uint64_t(outcome.peak_device_bytes)}};
+    if (properties.grid_electrons) extras["grid_electrons"] = *properties.grid_electrons;
     if (outcome.calculation.pairs().plan().multipoles) {
         const FarFieldSize& far = outcome.calculation.far_field();
         extras["far_field"] = {
@@ -142,7 +143,7 @@ Json extras_of(const Outcome& outcome) {
     if (const auto lumo = outcome.lumo()) extras["lumo"] = *lumo;
     if (!outcome.scf.converged) extras["stop_reason"] = "not_converged";
     if (const auto& build = outcome.whole_build) {
-        extras["fock_build"] = {{"coulomb_s", build->coulomb}, {"xc_s", build->xc}, {"exchange_s", 0.0}};
+        extras["fock_build"] = {{"coulomb_s", build->coulomb}, {"xc_s", build->xc}, {"exchange_s", build->exchange}};
     }
     return extras;
 }

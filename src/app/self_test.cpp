@@ -73,7 +73,7 @@ void run_self_test(const Options& options, const MpiCommunicator& ranks) {
     const Log log(ranks.rank() == 0);
     log.title();
     constexpr int few_functions = 20;  // so that each rank gets an eigensolver of its own
-    const Hardware hardware(options, ranks, &ranks, few_functions);
+    const Hardware hardware(options, ranks, &ranks, {few_functions});
     log.hardware(hardware);
     const Machine machine = hardware.machine();
     Backend& backend = machine.backend;

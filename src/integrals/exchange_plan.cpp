@@ -46,7 +46,7 @@ void add_bra(std::span<const BasisShell> shells, int a, int b, SomeBras& some) {
     }
     const auto products = std::span(some.quads).subspan(start + 1);
     if (products.empty()) return some.quads.pop_back();
-    std::ranges::sort(products, std::greater{}, [](const Quad<double>& quad) { return quad.at[Product::bound]; });
+    std::ranges::sort(products, std::greater{}, [](const Quad<double>& quad) { return quad.at[ProductField::bound]; });
     some.bras.push_back({a, b, float(sum), 0, start, int(products.size()), 0});
 }
 

@@ -24,8 +24,9 @@ Likeness likeness_of(const ExchangePlan& plan, int index) {
     const Bra& bra = plan.bras[index];
     const Vec3 middle = 0.5 * (plan.shells[bra.a].centre + plan.shells[bra.b].centre) - plan.shells.front().centre;
     // Few walks reach the products far under the largest.
-    const auto products = std::ranges::count_if(std::span(plan.bra_quads).subspan(bra.first_quad + 1, bra.products),
-                                                [&](auto& quad) { return quad.at[Product::bound] > 1e-3 * bra.bound; });
+    const auto products =
+        std::ranges::count_if(std::span(plan.bra_quads).subspan(bra.first_quad + 1, bra.products),
+                              [&](auto& quad) { return quad.at[ProductField::bound] > 1e-3 * bra.bound; });
     return {{float(middle.x), float(middle.y), float(middle.z), float(bohr_per_decade * std::log10(bra.bound)),
              float(bohr_per_doubling * std::log2(std::max<double>(products, 1)))},
             index};
@@ -62,9 +63,9 @@ void fill_ket_tile(ExchangePlan& plan, int index, std::span<const Likeness> memb
         plan.kets[Index(index) * tile_size + lane] = {bra.a, bra.b, used ? bra.bound : 0};
         for (int layer = 0; layer <= tile.products; ++layer) {
             Quad<double> quad = plan.bra_quads[bra.first_quad + std::min(layer, bra.products)];
-            if (layer > (used ? bra.products : 0)) quad.at[Product::charge] = quad.at[Product::bound] = 0;
+            if (layer > (used ? bra.products : 0)) quad.at[ProductField::charge] = quad.at[ProductField::bound] = 0;
             for (int i = 0; i < 3; ++i) layers[layer * KetTile::layer_size + i * tile_size + lane] = quad.at[i];
-            shares[layer] = std::max(shares[layer], float(quad.at[Product::bound] / bra.bound));
+            shares[layer] = std::max(shares[layer], float(quad.at[ProductField::bound] / bra.bound));
         }
     }
 }

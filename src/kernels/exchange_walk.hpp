@@ -122,21 +122,21 @@ private:
         HAYATE_KEEP_LOOP
         for (int layer = 1; layer <= tile_.products; ++layer) {
             const float of_layer = weight * work_.pairs.layer_shares[tile_.first_layer + layer];
-            while (products > 0 && quads[products].at[Product::bound] * of_layer < work_.skip) --products;
+            while (products > 0 && quads[products].at[ProductField::bound] * of_layer < work_.skip) --products;
             if (products == 0) break;
             done_ += products;
-            quartet_.toward_d = ket_value(layer, Product::toward_b);
-            quartet_.inverse_q = ket_value(layer, Product::inverse_exponent);
+            quartet_.toward_d = ket_value(layer, ProductField::toward_b);
+            quartet_.inverse_q = ket_value(layer, ProductField::inverse_exponent);
             HAYATE_KEEP_LOOP
             for (int part = 0; part < work_.operators; ++part) {
-                const T charge = (share * work_.of[part].factor) * ket_value(layer, Product::charge);
+                const T charge = (share * work_.of[part].factor) * ket_value(layer, ProductField::charge);
                 quartet_.inverse_omega_squared = work_.of[part].inverse_omega_squared;
                 HAYATE_KEEP_LOOP
                 for (int i = 1; i <= products; ++i) {
                     const Quad<Real> product = quads[i];
-                    quartet_.toward_b = product.at[Product::toward_b];
-                    quartet_.inverse_p = product.at[Product::inverse_exponent];
-                    quartet_.charges = product.at[Product::charge] * charge;
+                    quartet_.toward_b = product.at[ProductField::toward_b];
+                    quartet_.inverse_p = product.at[ProductField::inverse_exponent];
+                    quartet_.charges = product.at[ProductField::charge] * charge;
                     add_primitives<Shape>(quartet_, pass_, work_.tables, table_, integrals);
                 }
             }

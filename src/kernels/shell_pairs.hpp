@@ -28,7 +28,7 @@ struct CartesianShell {
     int first;  ///< among all Cartesian functions
 };
 
-/// Its numbers are quads: A - B, and then each product of primitives, by falling bound, as a `Product`.
+/// Its numbers are quads: A - B, and then each product of primitives, by falling bound.
 struct Bra {
     int a, b;     ///< its shells
     float bound;  ///< on the square root of the self-repulsion of any product of their functions
@@ -39,11 +39,11 @@ struct Bra {
 };
 
 /// The places in a quad of what describes a product of two primitives.
-struct Product {
+struct ProductField {
     static constexpr int toward_b = 0;  ///< its centre is A + toward_b (B - A)
     static constexpr int inverse_exponent = 1;
-    static constexpr int charge =
-        2;  ///< of its bare Gaussian; halved if a = b, since that pair is its own mirror image
+    /// Of its bare Gaussian. It is halved if a = b, since that pair is its own mirror image.
+    static constexpr int charge = 2;
     static constexpr int bound = 3;
 };
 

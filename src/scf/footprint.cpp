@@ -12,13 +12,14 @@ constexpr double packed_row = 2000;
 
 }  // namespace
 
-std::optional<double> dense_footprint(int functions, int sharers, int depth, const Eigensolver& solver, int spins) {
+std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, const Eigensolver& solver) {
+    const auto [functions, spins, exchange_functions] = size;
     const std::optional<std::size_t> work = solver.work_bytes(functions);
     if (!work) return std::nullopt;
     const bool shared = sharers > 1;
     const double column = double(sizeof(double)) * functions;
     const double whole = column * functions, slab = column * ColumnSlab::of(functions, 0, sharers).count;
-    const double packed = column * std::min((functions + 1) / 2.0, packed_row);
+    const double packed = column * std::min((functions + 1) / 2.0, exchange_functions > 0 ? functions : packed_row);
 
     // Rotating holds X, the eigenvectors, two more square matrices and the narrow ones, or three slabs on their way.
     const double rotating = (shared ? 8 : 6) * slab;
@@ -30,6 +31,15 @@ std::optional<double> dense_footprint(int functions, int sharers, int depth, con
     // Meanwhile another spin keeps its eigenvectors and two narrow matrices, and both keep their best orbitals.
     const double waiting = (spins - 1) * 3 * slab;
     return std::max(rotating, diagonalising) + waiting + spins * (history + 4 * packed);
+}
+
+// For each spin, the density and K over the Cartesian functions. Packed, both again and their changes, and the other
+// terms' dozen, which now keep all their blocks.
+double exchange_footprint(ScfSize size) {
+    if (size.exchange_functions == 0) return 0;
+    const double cartesian = double(size.exchange_functions) * size.exchange_functions;
+    const double packed = size.functions * (size.functions + 1.0) / 2;
+    return sizeof(double) * (size.spins * (2 * cartesian + 4 * packed) + 12 * packed);
 }
 
 }  // namespace hayate

@@ -7,10 +7,18 @@
 
 namespace hayate {
 
+struct ScfSize {
+    int functions;
+    int spins = 1;
+    int exchange_functions = 0;  ///< the Cartesian ones, if the method has exact exchange
+};
+
 /// In bytes, for `sharers` ranks and a DIIS that remembers `depth` cycles, while up to half of the orbitals are
 /// occupied. Newton's method and the check of stability work in what DIIS has freed. Nothing if the matrices are too
 /// large for the eigensolver.
-[[nodiscard]] std::optional<double> dense_footprint(int functions, int sharers, int depth, const Eigensolver& solver,
-                                                    int spins = 1);
+[[nodiscard]] std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, const Eigensolver& solver);
+
+/// The bytes of the matrices that exact exchange needs on every rank.
+[[nodiscard]] double exchange_footprint(ScfSize size);
 
 }  // namespace hayate

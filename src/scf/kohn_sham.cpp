@@ -13,6 +13,13 @@ Spins KohnShamModel::spins() const {
             beta};
 }
 
+ScfSize KohnShamModel::size() const {
+    const Basis basis(molecule, basis_set);
+    const CartesianShell last = cartesian_shells(basis).back();
+    return {basis.size(), spins().count(),
+            functional.exact_exchange().any() ? last.first + cartesian_count(last.l) : 0};
+}
+
 template <class Make>
 auto KohnSham::timed(const std::string& step, Make&& make) {
     struct Lap {
@@ -31,13 +38,16 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
       spins_(model.spins()),
       mixed_guess_(model.mixed_guess),
       basis_(molecule_, model.basis_set),
-      pairs_(timed("pairs", [&] { return PairList(machine.backend, basis_, machine.share(), model.coulomb); })),
+      pairs_(timed("pairs",
+                   [&] {
+                       return PairList(
+                           machine.backend, basis_, machine.share(), model.coulomb,
+                           model.functional.exact_exchange().any() ? KeptBlocks::all : KeptBlocks::overlapping);
+                   })),
       orthogonaliser_(
           timed("overlap", [&] { return Orthogonaliser(machine, pairs_.layout(), overlap(), model.overlap_cut); })),
       accuracy_(model.accuracy, orthogonaliser_.least_kept, pairs_.plan().multipoles ? 0 : basis_.atom_count()),
       atoms_(timed("guess", [&] { return Promolecule(machine.backend, basis_, pairs_.layout()); })),
-      grid_(timed("grid",
-                  [&] { return Grid(machine.backend, basis_, accuracy_.applied_to(model.grid), machine.ranks); })),
       engine_(pairs_, machine.reduction),
       terms_(machine, pairs_.layout()) {
     check_room(model.basis_set.name);
@@ -49,9 +59,16 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
     far_field_ = engine_.far_field(accuracy_.atoms.far_error).size();
     coulomb_ = &terms_.add<CoulombTerm>(backend, engine_, atoms_.density(), accuracy_);
     machine.lap(timings, "one-electron integrals");
-    xc_ = &terms_.add<XcTerm>(pairs_, grid_, atoms_, model.functional, accuracy_, machine.dense_bytes);
-    if (model.model_potential) xc_->use_model_potential();
-    machine.lap(timings, "grid");
+    if (const ExactExchange form = model.functional.exact_exchange(); form.any()) {
+        exchange_ = &terms_.add<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_);
+        machine.lap(timings, "pairs");
+    }
+    if (model.functional.on_grid()) {
+        grid_.emplace(backend, basis_, accuracy_.applied_to(model.grid), machine.ranks);
+        xc_ = &terms_.add<XcTerm>(pairs_, *grid_, atoms_, model.functional, accuracy_, machine.dense_bytes);
+        if (model.model_potential) xc_->use_model_potential();
+        machine.lap(timings, "grid");
+    }
 }
 
 void KohnSham::check_room(const std::string& basis_name) const {
@@ -87,22 +104,25 @@ Properties KohnSham::properties(const ScfResult& result) const {
     };
     Vec3 dipole{-moment(OneElectronOperator::x), -moment(OneElectronOperator::y), -moment(OneElectronOperator::z)};
     for (const Atom& atom : molecule_.atoms) dipole = dipole + atom.element * atom.position;
-    const Operations quartets = coulomb_->whole_build_quartets();
+    Operations quartets = coulomb_->whole_build_quartets();
+    if (exchange_ != nullptr) quartets += exchange_->whole_build_quartets();
     std::optional<SpinProperties> spin;
     if (spins_.count() == 2) {
         const Packing packing(machine_.team, pairs_.layout());
         spin = spin_properties(machine_.team, packing, basis_, packing.bring(overlap()), result);
     }
     return {dipole,
-            machine_.ranks.total(xc_->electrons()),
+            xc_ != nullptr ? std::optional(machine_.ranks.total(xc_->electrons())) : std::nullopt,
             {machine_.ranks.total(quartets.in_single), machine_.ranks.total(quartets.in_double)},
             terms_.flops(),
             spin};
 }
 
 BuildTimes KohnSham::time_whole_build(const ScfResult& result) {
-    const std::span densities(result.densities);
-    return {terms_.time_whole_build(*coulomb_, densities), terms_.time_whole_build(*xc_, densities)};
+    const auto time = [&](Term* term) {
+        return term != nullptr ? terms_.time_whole_build(*term, result.densities) : 0;
+    };
+    return {time(coulomb_), time(xc_), time(exchange_)};
 }
 
 }  // namespace hayate

@@ -4,6 +4,8 @@
 #include "integrals/coulomb_engine.hpp"
 #include "scf/coulomb_term.hpp"
 #include "scf/driver.hpp"
+#include "scf/exchange_term.hpp"
+#include "scf/footprint.hpp"
 #include "scf/orthogonaliser.hpp"
 #include "scf/spin_properties.hpp"
 #include "scf/xc_term.hpp"
@@ -23,18 +25,20 @@ struct KohnShamModel {
     bool mixed_guess = false;   ///< which makes it unrestricted too
 
     [[nodiscard]] Spins spins() const;
+    [[nodiscard]] ScfSize size() const;
 };
 
 struct Properties {
     Vec3 dipole;  ///< about the origin of the input's frame
-    double grid_electrons;
+    std::optional<double> grid_electrons;
     Operations whole_build_quartets;
-    Operations flops;                   ///< of all the Fock builds
+    Operations flops;                      ///< of all the Fock builds
     std::optional<SpinProperties> spin{};  ///< if there are two
 };
 
+/// 0 for a term that the method lacks.
 struct BuildTimes {
-    double coulomb, xc;
+    double coulomb, xc, exchange;
 };
 
 /// Every call is collective.
@@ -49,7 +53,8 @@ public:
     [[nodiscard]] const Basis& basis() const { return basis_; }
     [[nodiscard]] const PairList& pairs() const { return pairs_; }
     [[nodiscard]] const FarFieldSize& far_field() const { return far_field_; }
-    [[nodiscard]] const Grid& grid() const { return grid_; }
+    /// Hartree-Fock has none.
+    [[nodiscard]] const std::optional<Grid>& grid() const { return grid_; }
     [[nodiscard]] const Orthogonaliser& orthogonaliser() const { return orthogonaliser_; }
     [[nodiscard]] const Accuracy& accuracy() const { return accuracy_; }
 
@@ -71,11 +76,12 @@ private:
     Orthogonaliser orthogonaliser_;
     Accuracy accuracy_;
     Promolecule atoms_;
-    Grid grid_;
+    std::optional<Grid> grid_;
     CoulombEngine engine_;
     FarFieldSize far_field_{};
     Terms terms_;
     CoulombTerm* coulomb_ = nullptr;
+    ExchangeTerm* exchange_ = nullptr;
     XcTerm* xc_ = nullptr;
 };
 

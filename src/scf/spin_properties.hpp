@@ -13,6 +13,6 @@ struct SpinProperties {
 
 /// Of a result with two spins. The overlap is in the team's memory. Collective.
 [[nodiscard]] SpinProperties spin_properties(const Team& team, const Packing& packing, const Basis& basis,
-                                       const Packed& overlap, const ScfResult& result);
+                                             const Packed& overlap, const ScfResult& result);
 
 }  // namespace hayate

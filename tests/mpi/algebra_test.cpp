@@ -113,8 +113,8 @@ TEST(Footprint, FallsWithTheRanksAndIsForeseen) {
     RecordProperty("matrices_shared", std::to_string(shared / matrix));
     EXPECT_GT(alone, 10 * matrix);
     EXPECT_LT(shared, 1.3 * alone / world().size());
-    EXPECT_LT(alone, dense_footprint(functions, 1, Machine::full_diis_depth, *lapack));
-    EXPECT_LT(shared, dense_footprint(functions, world().size(), Machine::full_diis_depth, scalapack));
+    EXPECT_LT(alone, dense_footprint({functions}, 1, Machine::full_diis_depth, *lapack));
+    EXPECT_LT(shared, dense_footprint({functions}, world().size(), Machine::full_diis_depth, scalapack));
 }
 
 /// A CPU back end with a cap stands in for a card.
@@ -127,18 +127,18 @@ protected:
 
 TEST_F(Choice, SharesLargeMatricesAndWhenScalapackIsNamed) {
     const auto sharers = [&](EigensolverChoice choice, int functions) {
-        return AlgebraChoice(choice, means, functions).machine().team.ranks.size();
+        return AlgebraChoice(choice, means, {functions}).machine().team.ranks.size();
     };
     EXPECT_EQ(sharers(EigensolverChoice::automatic, 100), 1);
     EXPECT_EQ(sharers(EigensolverChoice::automatic, 5000), world().size());
     EXPECT_EQ(sharers(EigensolverChoice::scalapack, 2), world().size());
-    EXPECT_FALSE(AlgebraChoice(EigensolverChoice::scalapack, means, 5000).machine().may_rotate);
+    EXPECT_FALSE(AlgebraChoice(EigensolverChoice::scalapack, means, {5000}).machine().may_rotate);
 }
 
 TEST_F(Choice, AutoMovesToTheHostsWhenOneCardIsTooSmall) {
     constexpr int claimed_functions = 900;  // a Fock build needs more than the matrices of a molecule that is quick
     if (world().rank() == world().size() - 1) card->cap_at(40'000'000);
-    const AlgebraChoice choice(EigensolverChoice::automatic, means, claimed_functions);
+    const AlgebraChoice choice(EigensolverChoice::automatic, means, {claimed_functions});
     const Machine machine = choice.machine();
     EXPECT_THAT(choice.description(), HasSubstr("moved to host memory, as with lapack the dense matrices need"));
     EXPECT_EQ(machine.eigensolver.name(), "scalapack");
@@ -146,15 +146,15 @@ TEST_F(Choice, AutoMovesToTheHostsWhenOneCardIsTooSmall) {
     EXPECT_NE(&machine.team.backend, card.get());
     EXPECT_GT(machine.team.backend.peak(), 0);
 
-    EXPECT_THAT([&] { AlgebraChoice(EigensolverChoice::lapack, means, claimed_functions); },
+    EXPECT_THAT([&] { AlgebraChoice(EigensolverChoice::lapack, means, {claimed_functions}); },
                 ThrowsMessage<MachineError>(HasSubstr("--eigensolver lapack cannot be used")));
 }
 
 TEST_F(Choice, SharingAndAShorterDiisComeBeforeTheMove) {
     constexpr int functions = 900, depth = 8;
-    const double need = dense_footprint(functions, world().size(), depth, *make_lapack_eigensolver()).value();
+    const double need = dense_footprint({functions}, world().size(), depth, *make_lapack_eigensolver()).value();
     card->cap_at(std::size_t(2 * need) + 2);  // half is for the Fock build
-    const AlgebraChoice choice(EigensolverChoice::automatic, means, functions);
+    const AlgebraChoice choice(EigensolverChoice::automatic, means, {functions});
     EXPECT_THAT(choice.description(), testing::AllOf(HasSubstr("DIIS keeps 8 cycles"), Not(HasSubstr("moved"))));
     EXPECT_EQ(choice.machine().team.ranks.size(), world().size());
     EXPECT_EQ(&choice.machine().team.backend, card.get());
@@ -162,9 +162,9 @@ TEST_F(Choice, SharingAndAShorterDiisComeBeforeTheMove) {
 }
 
 TEST_F(Choice, RefusesWhatWouldOverflowTheLibraries) {
-    EXPECT_THAT([&] { AlgebraChoice(EigensolverChoice::lapack, means, 50'000); },
+    EXPECT_THAT([&] { AlgebraChoice(EigensolverChoice::lapack, means, {50'000}); },
                 ThrowsMessage<MachineError>(HasSubstr("too many for lapack")));
-    const auto automatic = [&] { return AlgebraChoice(EigensolverChoice::automatic, means, 50'000).description(); };
+    const auto automatic = [&] { return AlgebraChoice(EigensolverChoice::automatic, means, {50'000}).description(); };
     if (world().size() < 3) {
         EXPECT_THAT(automatic, ThrowsMessage<MachineError>(HasSubstr("use more ranks")));
     } else {
