@@ -27,7 +27,7 @@ Build build(const Machine& machine, const Basis& basis, CoulombChoice choice, co
 }
 
 void measure(const Options& options) {
-    const KohnShamModel model = read_model(options);
+    const KohnShamModel model = read_pure_model(options);
     const SingleRank alone;
     const Hardware hardware(options, alone, nullptr, {0});
     const Machine machine = hardware.machine();

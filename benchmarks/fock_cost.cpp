@@ -24,7 +24,7 @@ Solved solve(const Options& options, const KohnShamModel& model, int functions) 
 }
 
 void measure(const Options& options) {
-    const KohnShamModel model = read_model(options);
+    const KohnShamModel model = read_pure_model(options);
     const Basis basis(model.molecule, model.basis_set);
     const auto [values, accuracy] = solve(options, model, basis.size());
 

@@ -20,6 +20,13 @@ inline int run_benchmark(int argc, char** argv, void (*measure)(const Options&))
     return 1;
 }
 
+/// For the benchmarks whose figures would leave out exact exchange.
+inline KohnShamModel read_pure_model(const Options& options) {
+    KohnShamModel model = read_model(options);
+    if (model.functional.exact_exchange().any()) throw InputError("this benchmark takes no method with exact exchange");
+    return model;
+}
+
 /// A term's next build.
 struct TimedBuild {
     TimedBuild(Backend& backend, Term& term, const Packed& density) {

@@ -157,7 +157,7 @@ struct Trial {
 };
 
 void measure(const Options& options) {
-    const KohnShamModel model = read_model(options);
+    const KohnShamModel model = read_pure_model(options);
     const int functions = Basis(model.molecule, model.basis_set).size(), occupied = model.molecule.electrons() / 2;
     const SingleRank alone;
     const Hardware hardware(options, alone, nullptr, {functions});

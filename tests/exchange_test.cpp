@@ -214,5 +214,49 @@ TEST_P(Exchange, SharesAndSpinsAddUpToTheSame) {
                   1e-13);
 }
 
+TEST_P(Exchange, BatchesUnderAMemoryCapGiveTheSame) {
+    const Molecule molecule = waters(8, 5.5);
+    const Basis basis(molecule, basis_for(molecule, "sto-3g"));
+    const PairList pairs(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
+    const ExchangeEngine engine(pairs, basis);
+    const Packed density = pack_density(pairs, local_density(basis, 4));
+    const auto build = [&] {
+        return engine.matrices(std::span(&density, 1), hartree_fock, only_doubles, count).front().download();
+    };
+    const Dense roomy = build();
+    // There is room for two dense matrices, the largest densities, and the weights of a few tiles.
+    const std::size_t n = basis.size(), shells = shells_of(basis).size();
+    backend().cap_at(backend().cap() - backend().available() + 2 * n * n * sizeof(double) +
+                     (shells + 24) * shells * sizeof(float));
+    EXPECT_LT(largest_difference(build(), roomy), 1e-13);
+}
+
+// The energy is quadratic, so a central difference is exact.
+TEST_P(Exchange, EachSpinsMatrixIsTheDerivativeOfTheEnergy) {
+    const Basis basis(water(), basis_for(water(), "6-31g*"));
+    const PairList pairs(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
+    const Promolecule atoms(backend(), basis, pairs.layout());
+    const Accuracy accuracy({Precision::double_only, 1e-8, {}, {}}, 1);
+    ExchangeTerm term(pairs, basis, {0.2, 0.45, 0.33}, atoms.density(), accuracy);
+    const Packed direction = pack_density(pairs, random_symmetric(basis.size(), 0.1, 9));
+    for (const auto& [spins, moved] : {std::pair{1, 0}, {2, 0}, {2, 1}}) {
+        std::vector<Packed> matrices(spins);
+        const auto energy_at = [&, count = spins, which = moved](double distance) {
+            std::vector<Packed> densities;
+            for (int spin = 0; spin < count; ++spin) {
+                densities.push_back(pack_density(pairs, local_density(basis, spin)));
+                matrices[spin] = pairs.layout().zeros();
+            }
+            backend().add(distance, direction, densities[which]);
+            return term.add(densities, matrices);
+        };
+        const double ahead = energy_at(0.5);
+        term.forget();  // so that the increments' rule is not all that is tested
+        const double slope = ahead - energy_at(-0.5);
+        energy_at(0);
+        EXPECT_NEAR(backend().dot(direction, matrices[moved]), slope, 1e-9);
+    }
+}
+
 }  // namespace
 }  // namespace hayate::support

@@ -1,6 +1,7 @@
 // Small molecules, and shortcuts to calculations on them.
 #pragma once
 
+#include <algorithm>
 #include <random>
 
 #include "core/units.hpp"
@@ -16,6 +17,12 @@ inline Molecule in_angstrom(std::vector<Atom> atoms, int charge = 0) {
 
 inline Molecule water() {
     return in_angstrom({{8, {0.01, -0.02, 0.12}}, {1, {0.05, 0.76, -0.47}}, {1, {-0.03, -0.75, -0.48}}});
+}
+
+inline Molecule water_cation() { return {water().atoms, 1, 2}; }
+
+inline Molecule diatomic(int first, int second, double angstroms) {
+    return in_angstrom({{first, {}}, {second, {0, 0, angstroms}}});
 }
 
 /// `count` water molecules in a crooked row, `spacing` bohr apart.
@@ -55,14 +62,27 @@ struct Solution {
     int diagonalisations, dropped;
     double energy;
     Properties properties;
+    std::optional<Stability> stability, spin_stability;
+    std::vector<Cycle> cycles;
+
+    [[nodiscard]] bool took(Cycle::Step step) const { return std::ranges::count(cycles, step, &Cycle::step) > 0; }
 };
 
-inline Solution solve(const Machine& machine, const KohnShamModel& model) {
+/// The convergence is the model's.
+inline Solution solve(const Machine& machine, const KohnShamModel& model, ScfSettings settings = {}) {
     Timings timings;
     KohnSham calculation(machine, model, timings);
-    const ScfResult result = calculation.solve({model.accuracy.convergence}, [](const Cycle&) {});
-    return {result.converged, result.diagonalisations, calculation.orthogonaliser().dropped, result.energy,
-            calculation.properties(result)};
+    settings.convergence = model.accuracy.convergence;
+    std::vector<Cycle> cycles;
+    const ScfResult result = calculation.solve(settings, [&](const Cycle& cycle) { cycles.push_back(cycle); });
+    return {result.converged,
+            result.diagonalisations,
+            calculation.orthogonaliser().dropped,
+            result.energy,
+            calculation.properties(result),
+            result.stability,
+            result.spin_stability,
+            cycles};
 }
 
 inline std::vector<double> random_symmetric(std::size_t n, double size, unsigned seed) {

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "app/algebra_choice.hpp"
 #include "backends.hpp"
 #include "molecules.hpp"
@@ -35,6 +37,18 @@ TEST_P(Scf, EnergiesAndDipolesMatchPySCF) {
         EXPECT_LT(norm(solution.properties.dipole - c.dipole), 1e-4);
         EXPECT_NEAR(solution.properties.grid_electrons.value(), c.molecule.electrons(), 1e-5);
     }
+}
+
+// PySCF 2.15, on an unpruned (99,590) grid.
+TEST_P(Scf, HybridsAndMetaGgasMatchPySCF) {
+    EXPECT_NEAR(solve(machine(), model_of(water(), "hf", "cc-pvtz", "fine")).energy, -76.056185079, 2e-8);
+    const std::map<std::string, double> energies{
+        {"b3lyp", -76.384480685},  {"b3lyp5", -76.347349049}, {"pbe0", -76.300478710},      {"tpss", -76.387793196},
+        {"tpssh", -76.380047095},  {"r2scan", -76.342267575}, {"m06-l", -76.376727870},     {"m06", -76.350629371},
+        {"m06-2x", -76.348316917}, {"mn15", -76.301376005},   {"cam-b3lyp", -76.354960041}, {"wb97x", -76.362655214},
+        {"hse06", -76.307280879}};
+    for (const auto& [method, energy] : energies)
+        EXPECT_NEAR(solve(machine(), model_of(water(), method, "6-31g", "99,590")).energy, energy, 2e-6) << method;
 }
 
 TEST_P(Scf, MixedPrecisionAnywhereMatchesDoublePrecisionOnTheCpu) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/lapack.hpp"
+#include "kernels/functionals.hpp"
 
 namespace hayate {
 namespace {

@@ -34,7 +34,6 @@ SoftestMode softest_mode(const Landscape& landscape, Point& point) {
         const double promise = landscape.dot(residual, direction);
         SoftestMode mode{{curvature < -flat ? Stability::Verdict::saddle : Stability::Verdict::minimum, curvature},
                          subspace.rotation(weights)};
-        if (getenv("HDEBUG")) fprintf(stdout, "      dav %d %.6f %.2e\n", products, curvature, promise);
         if (promise < curvature_slack * std::max(std::abs(curvature), flat)) return mode;
         if (products == most_products) {
             if (curvature >= -flat) mode.stability.verdict = Stability::Verdict::undecided;

@@ -20,11 +20,11 @@ using ::testing::ThrowsMessage;
 KohnShamModel two_waters() { return model_of(waters(2, 5.2), "svwn5", "6-31g", "30,110", Precision::double_only); }
 
 /// On one CPU, with LAPACK in every cycle.
-Solution reference(const KohnShamModel& model) {
+Solution reference(const KohnShamModel& model, ScfSettings settings = {}) {
     const auto cpu = make_cpu_backend();
     const auto lapack = make_lapack_eigensolver();
     const Team alone = Team::alone(*cpu);
-    return solve({alone.ranks, *cpu, alone.reduction, *lapack, false}, model);
+    return solve({alone.ranks, *cpu, alone.reduction, *lapack, false}, model, settings);
 }
 
 class Algebra : public OnEachTeam {
@@ -55,6 +55,25 @@ TEST_P(Algebra, EveryPathGivesTheSameEnergy) {
         EXPECT_EQ(solution.dropped, 2);
         EXPECT_NEAR(solution.energy, twin.energy, 1e-9);
         EXPECT_EQ(solution.diagonalisations, twin.diagonalisations);
+    }
+}
+
+TEST_P(Algebra, EveryPathTakesOpenShellsThroughNewtonsMethodAndAStabilityCheck) {
+    KohnShamModel broken = model_of(diatomic(3, 1, 4), "hf", "6-31g", "fine", Precision::double_only);
+    broken.unrestricted = true;
+    const ScfSettings settings{.stability = true, .patience = 0};
+    for (const KohnShamModel& model :
+         {broken, model_of(water_cation(), "rohf", "6-31g", "fine", Precision::double_only),
+          model_of({{{1, {}}}, 0, 2}, "pbe0", "6-31g", "30,26", Precision::double_only)}) {
+        const Solution exact = reference(model, settings);
+        for (const Machine& path : {machine(eigensolver(), true, Team::alone(team().backend)),
+                                    machine(eigensolver(), true, team()), machine(scalapack, true, on_hosts)}) {
+            const Solution solution = solve(path, model, settings);
+            EXPECT_TRUE(solution.converged);
+            EXPECT_NEAR(solution.energy, exact.energy, 1e-8);
+            EXPECT_NEAR(solution.properties.spin.value().s_squared, exact.properties.spin.value().s_squared, 1e-4);
+            EXPECT_NEAR(solution.stability.value().curvature.value(), exact.stability.value().curvature.value(), 1e-2);
+        }
     }
 }
 

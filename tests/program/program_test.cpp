@@ -68,6 +68,34 @@ TEST_F(Program, ReportsInTheLogAndTheJsonResult) {
     }
 }
 
+TEST_F(Program, HartreeFockHasExchangeAndNoGrid) {
+    const Finished job = run(water + " --method HF --basis cc-pvtz --benchmark");
+    ASSERT_EQ(job.status, 0) << job.err;
+    EXPECT_NEAR(job.energy(), -76.056185079, 2e-8);  // PySCF 2.15
+    EXPECT_EQ(job.extra("grid_points"), 0);
+    EXPECT_GT(job.extra("fock_build").at("exchange_s"), 0);
+    EXPECT_EQ(job.extra("fock_build").at("xc_s"), 0);
+}
+
+TEST_F(Program, ReportsARadicalsSpinAndItsHybridsParts) {
+    const Finished job = run(water + " --method b3lyp --charge 1 --multiplicity 2 --grid ultrafine", on_ranks(3));
+    ASSERT_EQ(job.status, 0) << job.err;
+    EXPECT_NEAR(job.energy(), -75.901925791, 2e-6);  // PySCF 2.15
+    EXPECT_NEAR(job.extra("s_squared"), 0.752297, 1e-5);
+    EXPECT_NEAR(job.extra("spin_populations").at(0), 1.04788, 2e-4);
+    EXPECT_EQ(job.result().at("properties").at("calcinfo_nbeta"), 4);
+    for (const char* word : {"unrestricted", "<S^2>", "Mulliken spins", "LUMO, beta", "vwn_rpa", "0.2"})
+        EXPECT_THAT(job.out, HasSubstr(word));
+}
+
+TEST_F(Program, AClosingGapIsNamedWithAdvice) {
+    const TemporaryFile stretched("h2.xyz", "2\n\nH 0 0 0\nH 0 0 4\n");
+    const Finished job = run(stretched.path() + " --basis 6-31g --grid coarse --stability");
+    EXPECT_EQ(job.status, 0) << job.err;
+    for (const char* word : {"the gap is closing", "hybrid", "solvent", "an unrestricted state lies lower"})
+        EXPECT_THAT(job.out, HasSubstr(word));
+}
+
 TEST_F(Program, AMetaGgaTakesTheUltrafineGridUnlessToldOtherwise) {
     const auto grid_of = [&](const std::string& options) {
         return run(water + " --basis sto-3g --max-cycles 1" + options).result().at("keywords").at("grid");
@@ -108,6 +136,9 @@ TEST_F(Program, BadInputHasStatusTwoAndLeavesAnEarlierResult) {
         {water + " --charge 1", "electrons"},
         {water + " --charge -6 --basis sto-3g", "do not fit"},
         {water + " --method bylp", "blyp"},
+        {water + " --method hf --model-potential", "--model-potential"},
+        {water + " --method wb97x-d", "dispersion"},
+        {water + " --multiplicity 2", "electrons"},
         {water + " --basis def2-tzpv", "def2-"},
         {water + " --grid 10,6", "too coarse"},
         {water + " --bassis sto-3g", "--basis"},
