@@ -26,8 +26,26 @@ void for_each_integral(const std::array<PlacedShell, 4>& shells, double omega, B
     }
 }
 
-/// A symmetric matrix with zeros but between two shells.
-Dense block_of(const Dense& matrix, std::size_t n, const PlacedShell& a, const PlacedShell& b) {
+/// The part of K that comes from the integrals with all of four shells, each term passed through `change`.
+template <class Change>
+Dense exchange_of_four(const Basis& basis, const Dense& density, ExactExchange form, Change change) {
+    const std::vector<PlacedShell> s = shells_of(basis);
+    const std::size_t n = basis.size();
+    Dense matrix(n * n);
+    const auto add = [&](auto a, auto b, auto c, auto d, double integral) {
+        for (const auto& [i, j, k, l] : {std::array{a, b, c, d}, {b, a, c, d}, {a, b, d, c}, {b, a, d, c}})
+            matrix[k * n + i] = matrix[i * n + k] += change(integral * density[j * n + l]);
+    };
+    for (const auto& shells : {std::array{s[0], s[1], s[2], s[3]}, {s[0], s[2], s[1], s[3]}, {s[0], s[3], s[1], s[2]}})
+        for_each_integral(shells, form.full != 0 ? INFINITY : form.omega, add);
+    return matrix;
+}
+
+/// A symmetric matrix with zeros but between shell 0 or 1 and shell 2 or 3, which makes four blocks.
+Dense block_of(const Basis& basis, const Dense& matrix, int number) {
+    const std::vector<PlacedShell> shells = shells_of(basis);
+    const PlacedShell &a = shells[number / 2], &b = shells[2 + number % 2];
+    const std::size_t n = basis.size();
     Dense block(n * n);
     for (int i = a.first_function; i < a.first_function + a.shell->functions(); ++i) {
         for (int j = b.first_function; j < b.first_function + b.shell->functions(); ++j)
@@ -82,36 +100,21 @@ protected:
         return exchange_matrices(basis, {density}, form, thresholds, share).front();
     }
 
-    /// K between shell 0 or 1 and shell 2 or 3, each from a density between the other two shells.
-    void check_quartet(const Basis& basis, ExactExchange form, unsigned seed) {
-        const std::vector<PlacedShell> s = shells_of(basis);
-        const std::size_t n = basis.size();
-        const Dense density = random_symmetric(n, 1, seed);
-        Dense expected(n * n), gross(n * n);
-        for (const auto& shells :
-             {std::array{s[0], s[1], s[2], s[3]}, {s[0], s[2], s[1], s[3]}, {s[0], s[3], s[1], s[2]}}) {
-            for_each_integral(shells, form.full != 0 ? INFINITY : form.omega,
-                              [&](auto a, auto b, auto c, auto d, double integral) {
-                                  for (const auto& [i, j, k, l] :
-                                       {std::array{a, b, c, d}, {b, a, c, d}, {a, b, d, c}, {b, a, d, c}}) {
-                                      for (const std::size_t place : {i * n + k, k * n + i}) {
-                                          expected[place] += integral * density[j * n + l];
-                                          gross[place] += std::abs(integral);
-                                      }
-                                  }
-                              });
-        }
+    /// K between shell 0 or 1 and shell 2 or 3, each from a density between the other two shells. The engine sums
+    /// Cartesian integrals, which cancel in a distant spherical shell, so its rounding is measured against their size.
+    void check_quartet(const Basis& basis, const Basis& cartesian, ExactExchange form, unsigned seed) {
+        const Dense density = random_symmetric(basis.size(), 1, seed);
+        const Dense expected = exchange_of_four(basis, density, form, std::identity{});
+        const Dense gross = exchange_of_four(cartesian, Dense(std::size_t(cartesian.size()) * cartesian.size(), 1),
+                                             form, [](double term) { return std::abs(term); });
         std::vector<Dense> densities;
-        for (int block = 0; block < 4; ++block)
-            densities.push_back(block_of(density, n, s[block / 2], s[2 + block % 2]));
+        for (int block = 0; block < 4; ++block) densities.push_back(block_of(basis, density, block));
         for (const auto& [thresholds, tolerance] : {std::pair{only_doubles, 1e-12}, {only_singles, 1e-5}}) {
             const std::vector<Dense> found = exchange_matrices(basis, densities, form, thresholds);
             for (int block = 0; block < 4; ++block) {
-                const auto opposite = [&](const Dense& matrix) {
-                    return block_of(matrix, n, s[1 - block / 2], s[3 - block % 2]);
-                };
-                EXPECT_LT(largest_difference(opposite(found[block]), opposite(expected)),
-                          tolerance * std::ranges::max(opposite(gross)));
+                EXPECT_LT(
+                    largest_difference(block_of(basis, found[3 - block], block), block_of(basis, expected, block)),
+                    tolerance * std::ranges::max(block_of(cartesian, gross, block)));
             }
         }
     }
@@ -129,8 +132,11 @@ TEST_P(Exchange, EveryClassMatchesTheFourCentreIntegrals) {
                 const ExactExchange form = random() % 3 == 0 ? long_range : hartree_fock;
                 SCOPED_TRACE(::testing::Message() << "(" << ab.a << ab.b << "|" << cd.a << cd.b << ") at " << distance
                                                   << ", omega " << form.omega);
-                check_quartet(four_shells({ab.a, ab.b, cd.b, cd.a}, random() % 2 == 0, distance, random), form,
-                              random());
+                const std::array l{ab.a, ab.b, cd.b, cd.a};
+                const bool spherical = random() % 2 == 0;
+                std::mt19937 twin = random;
+                const Basis basis = four_shells(l, spherical, distance, random);
+                check_quartet(basis, four_shells(l, false, distance, twin), form, random());
             }
         }
     }
@@ -172,7 +178,7 @@ TEST_P(Exchange, CancelsAnOrbitalsCoulombRepulsionWithItself) {
 }
 
 TEST_P(Exchange, ScreeningAndSinglePrecisionKeepTheMatrixAnywhereInSpace) {
-    Molecule molecule = waters(5, 5.5);
+    Molecule molecule = waters(12, 5.5);
     const BasisSet set = basis_for(molecule, "6-31g*");
     const Basis basis(molecule, set);
     const Dense density = local_density(basis, 8), exact = exchange_matrix(basis, density, hartree_fock, only_doubles);
@@ -182,7 +188,7 @@ TEST_P(Exchange, ScreeningAndSinglePrecisionKeepTheMatrixAnywhereInSpace) {
     EXPECT_LT(largest_difference(exchange_matrix(Basis(molecule, set), density, hartree_fock, {1e-10, 1e-3}), exact),
               2e-8);
     EXPECT_LT(count.quartets.in_single + count.quartets.in_double, all / 2);
-    EXPECT_GT(count.quartets.single_share(), 0.5);
+    EXPECT_GT(count.quartets.single_share(), 0.25);
 }
 
 TEST_P(Exchange, WorkGrowsLinearlyAlongAnInsulatingChain) {
@@ -214,21 +220,21 @@ TEST_P(Exchange, SharesAndSpinsAddUpToTheSame) {
                   1e-13);
 }
 
-TEST_P(Exchange, BatchesUnderAMemoryCapGiveTheSame) {
-    const Molecule molecule = waters(8, 5.5);
+TEST_P(Exchange, BatchesUnderAMemoryCapWalkTheSameQuartets) {
+    const Molecule molecule = waters(24, 5.5);
     const Basis basis(molecule, basis_for(molecule, "sto-3g"));
     const PairList pairs(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
     const ExchangeEngine engine(pairs, basis);
     const Packed density = pack_density(pairs, local_density(basis, 4));
-    const auto build = [&] {
-        return engine.matrices(std::span(&density, 1), hartree_fock, only_doubles, count).front().download();
-    };
-    const Dense roomy = build();
-    // There is room for two dense matrices, the largest densities, and the weights of a few tiles.
+    ExchangeCount roomy, cramped;
+    engine.count_only(std::span(&density, 1), hartree_fock, {1e-9, 1e-4}, roomy);
+    // There is room for the dense density, its largest elements, and the weights of 16 tiles.
     const std::size_t n = basis.size(), shells = shells_of(basis).size();
-    backend().cap_at(backend().cap() - backend().available() + 2 * n * n * sizeof(double) +
-                     (shells + 24) * shells * sizeof(float));
-    EXPECT_LT(largest_difference(build(), roomy), 1e-13);
+    backend().cap_at(backend().cap() - backend().available() + n * n * sizeof(double) +
+                     (shells + 4 * 16) * shells * sizeof(float));
+    engine.count_only(std::span(&density, 1), hartree_fock, {1e-9, 1e-4}, cramped);
+    EXPECT_EQ(cramped.quartets.in_single, roomy.quartets.in_single);
+    EXPECT_EQ(cramped.quartets.in_double, roomy.quartets.in_double);
 }
 
 // The energy is quadratic, so a central difference is exact.

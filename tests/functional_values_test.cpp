@@ -199,24 +199,27 @@ TEST_P(KernelFunctional, TwoEqualSpinsAreAClosedShell) {
     }
 }
 
-// With the test above, this covers a closed shell's potential too.
+// With the test above, this covers a closed shell's potential too. No one step serves all points: near a single
+// orbital a meta-GGA bends sharply, and at a low density HSE's sums round coarsely, until its fit ends in a step.
 TEST_P(KernelFunctional, PotentialIsTheDerivativeOfTheEnergy) {
-    constexpr double step = 1e-4;
     for (int i = 0; i < 100; ++i) {
         const auto spin = [&](double rho) { return Reduced{rho, decades(-1, 1), decades(-0.5, 1)}; };
-        const double rho = decades(-8, 5);
+        const double rho = decades(mix.pbe_hole_short != 0 ? -6 : -8, 5);
         const Reduced a = spin(rho), b = spin(rho * decades(-1, 1));
         const SpinDensity n = point_at(a, b, decades.between(-0.9, 0.9));
         const Values value = two_spins(n);
         for (std::size_t v = 0; v < Variables().size(); ++v) {
-            const auto energy = [&](double steps) {
+            const auto energy = [&](double step) {
                 auto moved = std::bit_cast<Variables>(n);
-                moved[v] *= 1 + steps * step;
+                moved[v] *= 1 + step;
                 return two_spins(std::bit_cast<SpinDensity>(moved))[0];
             };
-            const double slope = (8 * (energy(1) - energy(-1)) - (energy(2) - energy(-2))) / (12 * step);
-            ASSERT_NEAR(value[1 + v] * std::bit_cast<Variables>(n)[v], slope,
-                        1e-8 * (std::abs(value[0]) + 0.01 * std::pow(n.rho[0] + n.rho[1], 4.0 / 3)))
+            double error = INFINITY;
+            for (const double h : {3e-3, 3e-4, 3e-5}) {
+                const double slope = (8 * (energy(h) - energy(-h)) - (energy(2 * h) - energy(-2 * h))) / (12 * h);
+                error = std::min(error, std::abs(value[1 + v] * std::bit_cast<Variables>(n)[v] - slope));
+            }
+            ASSERT_LT(error, 1e-8 * (std::abs(value[0]) + 0.01 * std::pow(n.rho[0] + n.rho[1], 4.0 / 3)))
                 << v << ' ' << testing::PrintToString(std::bit_cast<Variables>(n));
         }
     }

@@ -70,7 +70,7 @@ TEST_P(XcTerms, TwoEqualSpinsAreAClosedShell) {
     }
 }
 
-/// The energy, and then the spins' weighted potentials, on parts of the free atoms' density.
+/// The energy, and then the spins' matrices, on parts of the free atoms' density.
 std::vector<double> on_free_atoms(const XcSystem& system, const Functional& functional, int spins,
                                   Evaluator evaluator) {
     const GridBatch batch(system.grid, system.grid.blocks_of({}));
@@ -81,8 +81,11 @@ std::vector<double> on_free_atoms(const XcSystem& system, const Functional& func
     }
     const AppliedFunctional applied = apply_functional(functional, batch, fields, evaluator);
     std::vector<double> result{system.backend.dot(applied.energy_density, batch.weights())};
-    for (const Field& change : applied.potential_changes)
-        std::ranges::copy(change.download(), std::back_inserter(result));
+    for (const Field& change : applied.potential_changes) {
+        Packed matrix = system.pairs.layout().zeros();
+        batch.add_matrix(system.pairs.layout(), change, Precision::double_only, matrix);
+        std::ranges::copy(matrix.download(), std::back_inserter(result));
+    }
     return result;
 }
 
@@ -117,7 +120,10 @@ TEST_P(XcTerms, SinglePrecisionIncrementsMatchOneDoublePrecisionBuildOnTheCpu) {
             std::ignore = system.evaluate(term, system.densities(spins, 4));
             const XcBuild found = system.evaluate(term, system.densities(spins, 5));
             EXPECT_NEAR(found.energy, exact.energy, tolerance / 10) << method;
-            EXPECT_LT(largest_difference(found.download(), exact.download()), tolerance) << method;
+            // A meta-GGA sums four times the products, and their rounding grows with the root of that.
+            const double products = Functional(method).needs_tau() ? 4 : 1;
+            EXPECT_LT(largest_difference(found.download(), exact.download()), std::sqrt(products) * tolerance)
+                << method;
         }
     }
 }

@@ -11,9 +11,8 @@ namespace hayate {
 namespace {
 
 /// Kets that lie this far apart, in bohr, waste about as much of a tile's work as a factor of ten between their bounds,
-/// and of two between their numbers of products. These make the fewest quartets for peptides and water clusters.
-const double bohr_per_decade = getenv("KD") ? atof(getenv("KD")) : 6,
-             bohr_per_doubling = getenv("KP") ? atof(getenv("KP")) : 12;
+/// and of two between their numbers of products. Valinomycin's quartets are fewest near these.
+constexpr double bohr_per_decade = 6, bohr_per_doubling = 24;
 
 struct Likeness {
     std::array<float, 5> at;

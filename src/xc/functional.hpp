@@ -33,9 +33,6 @@ public:
     /// Fills `out` for each point of a closed shell. The spans have one length, but `tau` may be empty if not needed.
     void evaluate_with_libxc(std::span<const double> rho, std::span<const double> sigma, std::span<const double> tau,
                              std::span<XcValue> out) const;
-    void evaluate_with_libxc(std::span<const double> rho, std::span<const double> sigma, std::span<XcValue> out) const {
-        evaluate_with_libxc(rho, sigma, {}, out);
-    }
     /// The same for two spins.
     void evaluate_with_libxc(std::span<const SpinDensity> points, std::span<SpinXcValue> out) const;
 

@@ -15,13 +15,14 @@ std::vector<Gaussian> fit_model_potential(const Functional& functional, int elem
         gaussians.push_back({{}, exponent, 0});
     }
 
-    std::vector<double> rho, sigma;
+    std::vector<double> rho, sigma, tau;
     for (const RadialSample& sample : atom) {
         rho.push_back(sample.density);
         sigma.push_back(sample.slope * sample.slope);
+        tau.push_back(sample.tau);
     }
     std::vector<XcValue> values(atom.size());
-    functional.evaluate_with_libxc(rho, sigma, values);
+    functional.evaluate_with_libxc(rho, sigma, tau, values);
 
     const std::size_t n = gaussians.size();
     std::vector<double> normal_matrix(n * n), right_side(n), g(n);
