@@ -20,6 +20,7 @@ class Job:
     peer_scf: float = 0
     peer_coulomb: float = 0
     peer_xc: float = 0
+    peer_exchange: float = 0
 
     @property
     def name(self) -> str:
@@ -36,6 +37,10 @@ JOBS = [
     Job("valinomycin", "pbe", "def2-tzvp", 91.99, 7.7, 0.406),
     Job("gly30", "pbe", "def2-svp", 13.03, 0.308, 0.466),
     Job("water139", "pbe", "def2-svp", 32.52, 0.902, 0.949),
+]
+HYBRID_JOBS = [
+    Job("valinomycin", "b3lyp", "def2-svp", 24.08, 0.505, 0.378, 1.457),
+    Job("vitamin_c", "b3lyp", "def2-tzvp", 12.72, 0.595, 0.051, 0.369),
 ]
 
 

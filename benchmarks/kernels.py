@@ -5,8 +5,9 @@ import re
 import subprocess
 from collections import defaultdict
 
-from jobs import JOBS, parser, print_table
+from jobs import HYBRID_JOBS, JOBS, parser, print_table
 
+ALL_JOBS = JOBS + HYBRID_JOBS
 TIME = "gpu__time_duration.sum"
 SHARES = {
     "FP32 pipe": "sm__pipe_fma_cycles_active.avg.pct_of_peak_sustained_elapsed",
@@ -21,17 +22,19 @@ def kind(kernel: str, by_class: bool) -> str:
     name = re.sub(r"<?unnamed>::|\w+::|\(int\)|^void ", "", kernel).split("(")[0]
     if name.startswith("run_step"):
         return name.removeprefix("run_step<").removesuffix(">")
+    if name.startswith("walk_bras") and not by_class:
+        return re.sub(r"<.*, ", "<", name)
     return name if by_class else re.sub(r",.*", ">", name)
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--job", type=int, default=2, choices=range(len(JOBS)))
-    arguments.add_argument("--by-class", action="store_true", help="a row for each class of the Coulomb kernel")
+    arguments.add_argument("--job", type=int, default=2, choices=range(len(ALL_JOBS)))
+    arguments.add_argument("--by-class", action="store_true", help="a row for each class of the walks")
     options = arguments.parse_args()
-    job = JOBS[options.job]
+    job = ALL_JOBS[options.job]
     profiler = ["ncu", "--csv", "--print-units", "base", "--clock-control", "none", "--cache-control", "none"]
-    profiler += ["--kernel-name", "regex:walk_tiles|_of_blocks|multiply_|run_step", "--kernel-name-base", "function"]
+    profiler += ["--kernel-name", "regex:walk_|_of_blocks|multiply_|run_step", "--kernel-name-base", "function"]
     profiler += ["--metrics", ",".join([TIME, *SHARES.values()])]
     command = [options.program, *job.arguments(options.molecules), "--max-cycles", "2"]
     output = subprocess.run(profiler + command, capture_output=True, text=True, check=False).stdout

@@ -40,3 +40,10 @@ foreach(script ${script_tests})
   cmake_path(GET script STEM name)
   add_test(NAME Scripts.${name} COMMAND Python3::Interpreter -B ${script})
 endforeach()
+
+# Those of docs/hard_cases.md that take a few seconds.
+foreach(case cr2 fe2_septet tio_triplet feh_quartet n2_stretched n2_broken hf_broken lif_stretched water_stretched
+    o2_anion no_anion co3_dianion gly3_pbe)
+  add_test(NAME HardCases.${case} COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/benchmarks/hard_cases.py ${case}
+    --program "'$<TARGET_FILE:hayate>'")
+endforeach()
