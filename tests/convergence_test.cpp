@@ -50,6 +50,21 @@ TEST_P(Convergence, TheCurvaturesOfMinimalHydrogenAreTheTextbooks) {
     EXPECT_EQ(solution.spin_stability.value().verdict, Stability::Verdict::minimum);
 }
 
+// The orbitals' signs change with the orientation, and the search's start with them.
+TEST_P(Convergence, TheLeastCurvatureDoesNotDependOnTheOrientation) {
+    Molecule molecule = water();
+    std::vector<double> curvatures;
+    for (int turn = 0; turn < 12; ++turn) {
+        for (Atom& atom : molecule.atoms) {
+            const auto [x, y, z] = atom.position;
+            atom.position = {0.8 * y - 0.6 * z, 0.6 * y + 0.8 * z, x};
+        }
+        const Solution solution = solve(machine(), model_of(molecule, "hf", "6-31g", "fine"), {.stability = true});
+        curvatures.push_back(solution.stability.value().curvature.value());
+    }
+    EXPECT_NEAR(std::ranges::max(curvatures) / std::ranges::min(curvatures), 1, 0.01);
+}
+
 TEST_P(Convergence, AnInstabilityIsFollowedDown) {
     KohnShamModel model = model_of(diatomic(1, 1, 2), "pbe0", "6-31g", "40,110");
     const Solution closed = solve(machine(), model, {.stability = true});

@@ -10,9 +10,12 @@ namespace {
 /// In hartree per square radian. A smaller curvature is within the error of the Hessian's products, or comes from the
 /// grid alone, as when the hole of an atom or a linear radical turns.
 constexpr double flat = 2e-4;
-/// The search ends when its next step promises to lower the curvature by less than this share of it.
-constexpr double curvature_slack = 0.01;
 constexpr int most_products = 120;
+
+/// The search ends when its next step promises to lower the curvature by less than this. Any way down will do. But a
+/// positive curvature may hide a lower mode that the start has little of, so it must stand some steps in a row.
+constexpr int confirming_steps = 3;
+double slack_of(double curvature) { return std::max({-1e-2 * curvature, 1e-4 * curvature, 1e-2 * flat}); }
 
 }  // namespace
 
@@ -24,7 +27,7 @@ SoftestMode softest_mode(const Landscape& landscape, Point& point) {
     for (int pass = 0; pass < 3; ++pass) landscape.precondition(point, 0, direction);
     if (!subspace.add(std::move(direction))) return {{Stability::Verdict::minimum, std::nullopt}, {}};
 
-    for (int products = 1;; ++products) {
+    for (int products = 1, calm = 0;; ++products) {
         const std::vector<Subspace::Mode> modes = subspace.modes();
         const auto& [curvature, weights] = modes.front();
         const Angles residual = subspace.residual(weights);
@@ -34,7 +37,8 @@ SoftestMode softest_mode(const Landscape& landscape, Point& point) {
         const double promise = landscape.dot(residual, direction);
         SoftestMode mode{{curvature < -flat ? Stability::Verdict::saddle : Stability::Verdict::minimum, curvature},
                          subspace.rotation(weights)};
-        if (promise < curvature_slack * std::max(std::abs(curvature), flat)) return mode;
+        calm = promise < slack_of(curvature) ? calm + 1 : 0;
+        if (calm >= (curvature > flat ? confirming_steps : 1)) return mode;
         if (products == most_products) {
             if (curvature >= -flat) mode.stability.verdict = Stability::Verdict::undecided;
             return mode;

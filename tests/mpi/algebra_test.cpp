@@ -59,12 +59,13 @@ TEST_P(Algebra, EveryPathGivesTheSameEnergy) {
 }
 
 TEST_P(Algebra, EveryPathTakesOpenShellsThroughNewtonsMethodAndAStabilityCheck) {
-    KohnShamModel broken = model_of(diatomic(3, 1, 4), "hf", "6-31g", "fine", Precision::double_only);
+    KohnShamModel broken = model_of(diatomic(1, 1, 2), "hf", "6-311g", "fine", Precision::double_only);
     broken.unrestricted = true;
     const ScfSettings settings{.stability = true, .patience = 0};
     for (const KohnShamModel& model :
          {broken, model_of(water_cation(), "rohf", "6-31g", "fine", Precision::double_only),
           model_of({{{1, {}}}, 0, 2}, "pbe0", "6-31g", "30,26", Precision::double_only)}) {
+        SCOPED_TRACE(model.functional.name());
         const Solution exact = reference(model, settings);
         for (const Machine& path : {machine(eigensolver(), true, Team::alone(team().backend)),
                                     machine(eigensolver(), true, team()), machine(scalapack, true, on_hosts)}) {
@@ -72,7 +73,7 @@ TEST_P(Algebra, EveryPathTakesOpenShellsThroughNewtonsMethodAndAStabilityCheck) 
             EXPECT_TRUE(solution.converged);
             EXPECT_NEAR(solution.energy, exact.energy, 1e-8);
             EXPECT_NEAR(solution.properties.spin.value().s_squared, exact.properties.spin.value().s_squared, 1e-4);
-            EXPECT_NEAR(solution.stability.value().curvature.value(), exact.stability.value().curvature.value(), 1e-2);
+            EXPECT_NEAR(solution.stability.value().curvature.value(), exact.stability.value().curvature.value(), 1e-3);
         }
     }
 }
