@@ -14,7 +14,7 @@ include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-foreach(layer core kernels chem io backend cpu integrals dense xc scf)
+foreach(layer core kernels chem geometry io backend cpu integrals dense xc scf)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(gpu)

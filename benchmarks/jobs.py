@@ -63,7 +63,7 @@ def run(command: Sequence[str], statuses: Sequence[int] = (0,)) -> dict[str, Any
         result = json.loads(path.read_text())
     return {
         **result["extras"],
-        "energy": result["return_result"],
+        "energy": result["properties"]["return_energy"],
         "cycles": result["properties"]["scf_iterations"],
         "functions": result["properties"]["calcinfo_nbasis"],
         "process_s": seconds,

@@ -79,7 +79,7 @@ __global__ void __launch_bounds__(tiles_per_block* warp_size)
         const int total = page.fill(work, work.walk(index, ket_l), ket_l, place, boxes, lane);
         for (int begin = int(blockIdx.y) * run; begin < total; begin += int(gridDim.y) * run) {
             const int end = min(begin + run, total);
-            Real potential[hermite_count(at_most<Bra, max_pair_l>)] = {};
+            Real potential[hermite_count(at_most<Bra, max_bra_l>)] = {};
             for (int first = begin; first < end; first += staged) {
                 const int count = min(staged, end - first);
                 __syncwarp();
@@ -89,7 +89,7 @@ __global__ void __launch_bounds__(tiles_per_block* warp_size)
                     for (int q = 0; q < density_quads(ket_l); ++q) stage[lane][1 + q] = record[ket_header_quads + q];
                 }
                 __syncwarp();
-                constexpr int unrolled = at_most<Bra, max_pair_l> + most_ket <= 2 ? 4 : 1;
+                constexpr int unrolled = at_most<Bra, max_bra_l> + most_ket <= 2 ? 4 : 1;
 #pragma unroll unrolled
                 for (int k = 0; k < count; ++k) {
                     const Quad<Real> ket = stage[k][0];

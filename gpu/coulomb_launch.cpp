@@ -22,8 +22,8 @@ void launch_class(Streams& streams, const CoulombWork<Real>& work, const Census&
 
 void launch_coulomb(Streams& streams, const CoulombWalks& walks) {
     // The dearest classes go first, and the cheap ones fill the gaps that they leave.
-    for (int total = 2 * max_pair_l; total >= 0; --total) {
-        for (int bra = std::min(total, max_pair_l); bra >= std::max(total - max_pair_l, 0); --bra) {
+    for (int total = max_bra_l + max_pair_l; total >= 0; --total) {
+        for (int bra = std::min(total, max_bra_l); bra >= std::max(total - max_pair_l, 0); --bra) {
             launch_class(streams, walks.doubles, walks.of_doubles, bra, total - bra);
             launch_class(streams, walks.singles, walks.of_singles, bra, total - bra);
         }

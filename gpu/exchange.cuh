@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/exchange_launch.cuh"
+#include "kernels/exchange_gradient_walk.hpp"
 #include "kernels/exchange_walk.hpp"
 
 namespace hayate::gpu {
@@ -16,7 +17,11 @@ template <class Real>
 class DirectColumns {
 public:
     __device__ DirectColumns(const ExchangeWork<Real>& work, Ket ket)
-        : work_(work), c_(work.pairs.shells + ket.c), first_c_(c_->first), first_d_(work.pairs.shells[ket.d].first) {}
+        : work_(work),
+          ket_(ket),
+          c_(work.pairs.shells + ket.c),
+          first_c_(c_->first),
+          first_d_(work.pairs.shells[ket.d].first) {}
 
     __device__ void open(int /*shell*/) const {}
 
@@ -33,6 +38,11 @@ public:
 
     [[nodiscard]] __device__ Real from_c(Vec3 point, int axis) const { return Real((point - c_->centre)[axis]); }
 
+    [[nodiscard]] __device__ Index item() const { return threadIdx.x; }
+    __device__ void add_to_kets(const Real* by_bra, const Real* by_d) const {
+        work_.add_to_ket(ket_, item(), over_lanes(by_bra), over_lanes(by_d));
+    }
+
 private:
     [[nodiscard]] __device__ Index element(int spin, int row, int side, int function) const {
         const int n = work_.pairs.functions;
@@ -40,20 +50,26 @@ private:
     }
 
     const ExchangeWork<Real>& work_;
+    Ket ket_;
     const CartesianShell* c_;
     int first_c_, first_d_;
 };
 
+template <bool ForGradient, class Shape, class Real>
+using WalkOf = std::conditional_t<ForGradient, ExchangeGradientWalk<Shape, Real, DirectColumns<Real>>,
+                                  ExchangeWalk<Shape, Real, DirectColumns<Real>>>;
+
 /// Of a thread's scratch in shared memory. It is odd, so that the threads use different banks.
-template <class Shape, class Real>
+template <class Walk>
 __host__ __device__ constexpr int scratch_pitch(int spins) {
-    return spins * ExchangeWalk<Shape, Real, DirectColumns<Real>>::scratch_size + 1;
+    return spins * Walk::scratch_size | 1;
 }
 
 /// The grid has the tiles in x, the stretches in y and the passes in z.
-template <class Shape, class Real>
+template <class Shape, bool ForGradient, class Real>
 __global__ void __launch_bounds__(warp_size)
     walk_bras(const __grid_constant__ ExchangeWork<Real> work, int ket_class, int stretch) {
+    using Walk = WalkOf<ForGradient, Shape, Real>;
     extern __shared__ double scratches[];
     constexpr int kind = PairClass{Shape::a, Shape::b}.number();
     const int lane = int(threadIdx.x), place = work.batch.first[ket_class] + int(blockIdx.x);
@@ -62,9 +78,8 @@ __global__ void __launch_bounds__(warp_size)
     const int end = min(begin + stretch, work.pairs.first_bra[kind + 1]);
 
     DirectColumns<Real> columns(work, work.pairs.kets[Index(tile) * tile_size + lane]);
-    ExchangeWalk<Shape, Real, DirectColumns<Real>> walk(
-        work, tile, lane, int(blockIdx.z), columns,
-        reinterpret_cast<Real*>(scratches) + lane * scratch_pitch<Shape, Real>(work.spins));
+    Walk walk(work, tile, lane, int(blockIdx.z), columns,
+              reinterpret_cast<Real*>(scratches) + lane * scratch_pitch<Walk>(work.spins));
     for (int first = begin; first < end; first += warp_size) {
         const float weight = first + lane < end ? work.weight(work.pairs.bras[first + lane], place, tile) : 0;
         for (unsigned left = __ballot_sync(0xffffffffU, weight > 0); left != 0; left &= left - 1) {
@@ -73,8 +88,7 @@ __global__ void __launch_bounds__(warp_size)
             walk.add(bra, __shfl_sync(0xffffffffU, weight, next));
         }
     }
-    walk.finish();
-    if (lane == 0) walk.count(work.pairs.tiles[tile].count);
+    walk.finish(lane == 0 ? work.pairs.tiles[tile].count : 0);
 }
 
 /// Enough warps to fill a card several times over, unless that leaves them too few bras to be worth their start.
@@ -84,20 +98,22 @@ inline int stretch_of(int bras, Index walks) {
     return std::max(filling, pieces(bras, most_in_y));
 }
 
-template <class Shape, class Real>
+template <class Shape, bool ForGradient, class Real>
 void launch_shape(cudaStream_t stream, const ExchangeWork<Real>& work, int bra, int ket) {
+    using Walk = WalkOf<ForGradient, Shape, Real>;
     const int bras = work.pairs.first_bra[bra + 1] - work.pairs.first_bra[bra];
     const int tiles = work.batch.first[ket + 1] - work.batch.first[ket];
     const int passes = Shape::passes(PairClass::numbered(ket)), stretch = stretch_of(bras, Index(tiles) * passes);
-    static_assert(warp_size * sizeof(Real) * scratch_pitch<Shape, Real>(most_spins) <= 48 * 1024);
-    const std::size_t shared = warp_size * sizeof(Real) * scratch_pitch<Shape, Real>(work.spins);
-    walk_bras<Shape><<<dim3(tiles, pieces(bras, stretch), passes), warp_size, shared, stream>>>(work, ket, stretch);
+    static_assert(warp_size * sizeof(Real) * scratch_pitch<Walk>(most_spins) <= 48 * 1024);
+    const std::size_t shared = warp_size * sizeof(Real) * scratch_pitch<Walk>(work.spins);
+    walk_bras<Shape, ForGradient>
+        <<<dim3(tiles, pieces(bras, stretch), passes), warp_size, shared, stream>>>(work, ket, stretch);
     check_launch("the exchange kernel");
 }
 
-template <class Real>
+template <bool ForGradient, class Real>
 void launch_quartets(cudaStream_t stream, const ExchangeWork<Real>& work, int bra, int ket) {
-    with_shape<Real>(bra, ket, [&]<class Shape>(Shape) { launch_shape<Shape>(stream, work, bra, ket); });
+    with_shape<Real>(bra, ket, [&]<class Shape>(Shape) { launch_shape<Shape, ForGradient>(stream, work, bra, ket); });
 }
 
 }  // namespace hayate::gpu

@@ -4,6 +4,15 @@
 #include "gpu/launches.cuh"
 
 namespace hayate::gpu {
+namespace {
+
+template <class Real>
+void launch_class(Streams& streams, const ExchangeWork<Real>& work, int bra, int ket) {
+    if (!work.any()) return;
+    (work.for_gradient() ? launch_quartets<true, Real> : launch_quartets<false, Real>)(streams.side(), work, bra, ket);
+}
+
+}  // namespace
 
 void launch_exchange(Streams& streams, const ExchangeWalks& walks) {
     const int* first_bra = walks.doubles.pairs.first_bra;
@@ -12,8 +21,8 @@ void launch_exchange(Streams& streams, const ExchangeWalks& walks) {
     for (int bra = PairClass::count - 1; bra >= 0; --bra) {
         for (int ket = bra; ket >= 0; --ket) {
             if (first_bra[bra] == first_bra[bra + 1] || first_tile[ket] == first_tile[ket + 1]) continue;
-            if (walks.doubles.any()) launch_quartets(streams.side(), walks.doubles, bra, ket);
-            if (walks.singles.any()) launch_quartets(streams.side(), walks.singles, bra, ket);
+            launch_class(streams, walks.doubles, bra, ket);
+            launch_class(streams, walks.singles, bra, ket);
         }
     }
 }

@@ -28,6 +28,11 @@ public:
         launch_grid_matrix(memory_, streams_, work, blocks, field, matrix);
     }
 
+    void add_grid_gradient(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
+                           const double* field, const GradientSums& gradient) override {
+        launch_grid_gradient(memory_, streams_, work, blocks, matrix, field, gradient);
+    }
+
 private:
     Memory& memory_;
     Streams& streams_;

@@ -4,7 +4,7 @@
 
 #include "gpu/grid_products.cuh"
 #include "gpu/launches.cuh"
-#include "kernels/basis_values.hpp"
+#include "kernels/basis_gradient.hpp"
 
 namespace hayate::gpu {
 namespace {
@@ -79,6 +79,33 @@ __global__ void __launch_bounds__(block_points)
     weigh_slopes(point.block, Real(field[tau_component * grid.points + point.index]), point.tables[0], point.tables[1]);
 }
 
+/// Z alone, as the factor of a product with the density.
+template <class Real>
+__global__ void __launch_bounds__(block_points)
+    weighted_values_of_blocks(const __grid_constant__ GridWork<Real> work, Batch<Real> batch, const double* field) {
+    const Point<Real> point(work.grid, batch);
+    Real u[4];
+    for (int c = 0; c < 4; ++c) u[c] = Real(field[c * work.grid.points + point.index]);
+    tabulate_potential(work, point.block, point.offset, u, point.tables[1], point.tables[0]);
+    point.clear_padding();
+}
+
+template <class Real>
+__global__ void __launch_bounds__(block_points)
+    gradient_of_blocks(const __grid_constant__ GridWork<Real> work, Batch<Real> batch, int part, const double* field,
+                       GradientSums gradient) {
+    const Point<Real> point(work.grid, batch);
+    Real weights[4];
+    GradientPart::weights(part, [&](int c) { return Real(field[c * work.grid.points + point.index]); }, weights);
+    add_moving_functions(work, point.block, point.offset, weights, point.tables[1], gradient, point.index);
+}
+
+template <class Real>
+void multiply_by_density(const GridWork<Real>& work, Batch<Real> batch, const Real* matrix, cudaStream_t stream) {
+    multiply_density<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(
+        work.grid, work.packed, batch, matrix);
+}
+
 /// Calls launch(batch, stream) for batches on several streams, so that one's products run beside another's values.
 template <class Real, class Launch>
 void for_each_batch(Memory& memory, Streams& streams, std::span<const GridBlock> blocks, Launch&& launch) {
@@ -110,16 +137,12 @@ template <class Real>
 void launch_grid_density(Memory& memory, Streams& streams, const GridWork<Real>& work,
                          std::span<const GridBlock> blocks, const Real* matrix, double* field) {
     for_each_batch<Real>(memory, streams, blocks, [&](Batch<Real> batch, cudaStream_t stream) {
-        const auto multiply = [&] {
-            multiply_density<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(
-                work.grid, work.packed, batch, matrix);
-        };
         values_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch);
-        multiply();
+        multiply_by_density(work, batch, matrix, stream);
         density_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, field);
         for (int axis = 0; work.with_tau && axis < 3; ++axis) {
             slopes_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, axis);
-            multiply();
+            multiply_by_density(work, batch, matrix, stream);
             tau_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work.grid, batch, field);
         }
     });
@@ -144,6 +167,30 @@ void launch_grid_matrix(Memory& memory, Streams& streams, const GridWork<Real>& 
     });
 }
 
+template <class Real>
+void launch_grid_gradient(Memory& memory, Streams& streams, const GridWork<Real>& work,
+                          std::span<const GridBlock> blocks, const Real* matrix, const double* field,
+                          const GradientSums& gradient) {
+    for_each_batch<Real>(memory, streams, blocks, [&](Batch<Real> batch, cudaStream_t stream) {
+        const auto add = [&](int part) {
+            multiply_by_density(work, batch, matrix, stream);
+            gradient_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, part, field, gradient);
+        };
+        values_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch);
+        add(GradientPart::values);
+        weighted_values_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, field);
+        add(GradientPart::potential);
+        for (int axis = 0; work.with_tau && axis < 3; ++axis) {
+            slopes_of_blocks<<<batch.blocks, block_points, 0, stream>>>(work, batch, axis);
+            add(GradientPart::slopes + axis);
+        }
+    });
+}
+
+template void launch_grid_gradient(Memory&, Streams&, const GridWork<float>&, std::span<const GridBlock>, const float*,
+                                   const double*, const GradientSums&);
+template void launch_grid_gradient(Memory&, Streams&, const GridWork<double>&, std::span<const GridBlock>,
+                                   const double*, const double*, const GradientSums&);
 template void launch_grid_density(Memory&, Streams&, const GridWork<float>&, std::span<const GridBlock>, const float*,
                                   double*);
 template void launch_grid_density(Memory&, Streams&, const GridWork<double>&, std::span<const GridBlock>, const double*,

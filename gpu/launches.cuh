@@ -24,4 +24,9 @@ template <class Real>
 void launch_grid_matrix(Memory& memory, Streams& streams, const GridWork<Real>& work, std::span<const GridBlock> blocks,
                         const double* field, double* matrix);
 
+template <class Real>
+void launch_grid_gradient(Memory& memory, Streams& streams, const GridWork<Real>& work,
+                          std::span<const GridBlock> blocks, const Real* matrix, const double* field,
+                          const GradientSums& gradient);
+
 }  // namespace hayate::gpu

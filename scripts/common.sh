@@ -42,11 +42,29 @@ find_cuda() {
     export CUDACXX=$PWD/build/cuda/bin/nvcc NCCL_ROOT=$PWD/build/cuda
 }
 
+# Puts conda-forge's D3 and D4 into build/dispersion. Its BLAS and run-time libraries stay behind, since they would take
+# the place of the system's.
+install_dispersion() {
+    local root=$PWD/build/dispersion
+    [[ ! -d $root ]] || return 0
+    if ! command -v micromamba >/dev/null ||
+        ! micromamba create -q -y -p "$root.all" -c conda-forge --override-channels 'simple-dftd3=1' 'dftd4=4'; then
+        echo "micromamba is missing or has failed, so this build refuses --dispersion. See docs/building.md." >&2
+        return 0
+    fi
+    mkdir -p "$root.part"/{lib,include}
+    cp -a "$root.all"/lib/lib{s-dftd3,dftd4,mctc-lib,multicharge,jonquil,toml-f}.so* "$root.part/lib"
+    cp "$root.all"/include/{s-dftd3,dftd4}.h "$root.part/include"
+    rm -r "$root.all"
+    mv "$root.part" "$root"
+}
+
 # Installs what is missing and builds. The arguments go to CMake.
 build_hayate() {
     install_packages g++ cmake make libopenblas-openmp-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev \
         libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev
     find_cuda
+    install_dispersion
     cmake -S . -B build "$@"
     # The largest files take 3 GB each to compile.
     local cores by_memory

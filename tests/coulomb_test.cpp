@@ -62,8 +62,8 @@ HAYATE_ON_EACH_BACKEND(Coulomb);
 
 TEST_P(Coulomb, EveryClassMatchesTheFourCentreIntegral) {
     std::mt19937 random(7);
-    for (int bra = 0; bra < pair_classes; ++bra) {
-        for (int ket = 0; ket < pair_classes; ++ket) {
+    for (int bra = 0; bra <= max_pair_l; ++bra) {
+        for (int ket = 0; ket <= max_pair_l; ++ket) {
             for (const double distance : {0.0, 3.5, 14.0}) {
                 SCOPED_TRACE(::testing::Message() << "class " << bra << "," << ket << " at " << distance);
                 const auto part = [&](int l) {

@@ -126,7 +126,6 @@ TEST(Functional, RefusesWithTheCause) {
         {"gga_x_pbe+gga_c_lypp", "did you mean 'gga_c_lyp"},
         {"pbe+lda_x", "unknown Libxc functional 'pbe'"},
         {"RI-MP2", "not supported yet"},
-        {"wB97X-D", "not supported yet: it is defined with a dispersion term"},
         {"b3lyp-d3(bj)", "dispersion"},
         {"r2scan-3c", "dispersion"},
         {"hyb_gga_xc_wb97x_d3", "dispersion"},

@@ -124,7 +124,7 @@ protected:
     /// TPSS's phi by 4e-11, and its HSE sums terms of 1e6 to 1e-3 at low densities.
     [[nodiscard]] double libxc_error() const {
         if (mix.tpss_c != 0 || mix.pbe_hole_short != 0) return 1e-6;
-        return functional.needs_tau() || mix.wb97x != 0 ? 1e-8 : 1e-10;
+        return functional.needs_tau() || mix.wb97x + mix.wb97x_d != 0 ? 1e-8 : 1e-10;
     }
 };
 
@@ -295,7 +295,7 @@ INSTANTIATE_TEST_SUITE_P(Parts, KernelFunctional,
 INSTANTIATE_TEST_SUITE_P(Methods, KernelFunctional,
                          testing::Values("svwn", "svwn5", "pbe", "pw91", "blyp", "bp86", "b3lyp", "b3lyp5", "pbe0",
                                          "tpss", "tpssh", "r2scan", "m06-l", "m06", "m06-2x", "mn15", "cam-b3lyp",
-                                         "wb97x", "hse06"),
+                                         "wb97x", "wb97x-d", "hse06"),
                          without_hyphens);
 
 // TPSS, r²SCAN and M06 were built to give one electron no correlation, and TPSS and r²SCAN to give hydrogen's exchange.

@@ -89,8 +89,7 @@ TEST(Options, AcceptValuesThatAskForWhatIsDoneAnyway) {
 }
 
 TEST(Options, RefuseFeaturesToCome) {
-    for (const std::string option : {"--task gradient", "--task optimize+frequencies", "--fit jk", "--dispersion d4",
-                                     "--memory 8GB", "--checkpoint a.h5", "--solvent water"}) {
+    for (const std::string option : {"--fit jk", "--memory 8GB", "--checkpoint a.h5", "--solvent water"}) {
         EXPECT_TRUE(refuses([&] { return parse("a.xyz " + option); }, "is not supported yet")) << option;
     }
 }

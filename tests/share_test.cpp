@@ -88,7 +88,7 @@ TEST(Batches, HoldEachItemOnceAndCountValuesPastTwoToTheThirtyOne) {
     for (int l = 0; l < pair_classes; ++l) values += l % 4 == 3 ? 0 : Index(of_each_class) * ket_quads(l);
     EXPECT_GT(values, Index(1) << 32U);
     EXPECT_EQ(all.values(), values);
-    EXPECT_EQ(all.start(max_pair_l, all.items() - 1), values - ket_quads(max_pair_l));
+    EXPECT_EQ(all.start(max_bra_l, all.items() - 1), values - ket_quads(max_bra_l));
 
     for (const Index most : {values / 50, values / 2, values}) {
         int items = 0;

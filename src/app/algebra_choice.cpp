@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/lapack.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "parallel/scalapack_eigensolver.hpp"
 
@@ -45,6 +46,7 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
     const bool automatic = choice == EigensolverChoice::automatic, on_gpu = means.gpu != nullptr;
     if (choice == EigensolverChoice::scalapack || (automatic && !on_gpu && shared_)) {
         use_scalapack();
+        if (automatic && lapack_can_index(size.functions)) lone_eigensolver_ = make_lapack_eigensolver();
     } else {
         eigensolver_ =
             on_gpu && choice != EigensolverChoice::lapack ? means.gpu->make_eigensolver() : make_lapack_eigensolver();
@@ -85,7 +87,8 @@ std::optional<std::string> AlgebraChoice::fit() {
     };
     const double alone = need(1, Machine::full_diis_depth);
     if (alone < 0) return fmt::format("{} functions are too many for {}", size_.functions, eigensolver_->name());
-    if (!shared_ && alone <= room_) return std::nullopt;
+    fits_alone_ = alone <= room_;
+    if (!shared_ && fits_alone_) return std::nullopt;
     for (int depth = Machine::full_diis_depth; depth >= least_diis_depth; --depth) {
         if (need(ranks, depth) > room_) continue;
         shared_ = ranks > 1;
@@ -115,6 +118,16 @@ Machine AlgebraChoice::machine() const {
     const double bytes = host_ ? 0 : dense_footprint(size_, team.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
     return {means_.ranks, means_.backend, means_.reduction, *eigensolver_,
             may_rotate_,  team,           diis_depth_,      std::size_t(bytes + exchange_footprint(size_))};
+}
+
+std::optional<Machine> AlgebraChoice::machine_alone() const {
+    Eigensolver& solver = lone_eigensolver_ ? *lone_eigensolver_ : *eigensolver_;
+    if (solver.distributed() || !fits_alone_) return std::nullopt;
+    const Team team = Team::alone(means_.backend);
+    const double bytes =
+        dense_footprint(size_, 1, Machine::full_diis_depth, solver).value() + exchange_footprint(size_);
+    return Machine{team.ranks,  means_.backend, team.reduction,           solver,
+                   may_rotate_, team,           Machine::full_diis_depth, std::size_t(bytes)};
 }
 
 }  // namespace hayate

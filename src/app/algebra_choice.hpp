@@ -28,6 +28,8 @@ public:
     AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSize size);
 
     [[nodiscard]] Machine machine() const;
+    /// For a whole calculation of this rank's own. Nothing if the matrices are too large for that.
+    [[nodiscard]] std::optional<Machine> machine_alone() const;
     /// For the log.
     [[nodiscard]] const std::string& description() const { return description_; }
 
@@ -45,7 +47,8 @@ private:
     std::unique_ptr<Backend> host_;             ///< if the matrices do not fit the card
     std::unique_ptr<Reduction> host_reduction_;
     std::unique_ptr<Eigensolver> eigensolver_;
-    bool may_rotate_, shared_ = false;
+    std::unique_ptr<Eigensolver> lone_eigensolver_;  ///< if that is ScaLAPACK only because it is faster
+    bool may_rotate_, fits_alone_ = false, shared_ = false;
     int diis_depth_ = Machine::full_diis_depth;
     std::string description_;
 };

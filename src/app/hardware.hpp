@@ -21,6 +21,7 @@ public:
     Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, ScfSize size);
 
     [[nodiscard]] Machine machine() const { return algebra_->machine(); }
+    [[nodiscard]] std::optional<Machine> machine_alone() const { return algebra_->machine_alone(); }
     /// By rank.
     [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
     /// Each rank's card or processor, in words.

@@ -1,6 +1,5 @@
 #include "app/job.hpp"
 
-#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -9,6 +8,8 @@
 #include "app/log.hpp"
 #include "app/model.hpp"
 #include "app/qcschema.hpp"
+#include "app/tasks.hpp"
+#include "core/errors.hpp"
 #include "io/output_file.hpp"
 
 namespace hayate {
@@ -27,15 +28,15 @@ double peak_host_bytes() {
     return 1024.0 * double(usage.ru_maxrss);
 }
 
-/// A grid that loses this share of the electrons gives an energy that means nothing.
-void check_grid(const Outcome& outcome) {
-    constexpr double most_lost = 0.01;
-    const int electrons = outcome.model.molecule.electrons();
-    const double found = outcome.properties.grid_electrons.value_or(electrons);
-    if (outcome.scf.converged && std::abs(found / electrons - 1) > most_lost) {
-        throw InputError(fmt::format("the {} grid finds {:.3f} of the {} electrons: it is too coarse for this job",
-                                     outcome.model.grid.description(), found, electrons));
+/// Collective. No calculation should be lost to a file that cannot be written.
+void check_writable(const Communicator& ranks, std::vector<std::filesystem::path> files, const Options& options) {
+    if (options.json) files.push_back(*options.json);
+    std::string fault;
+    for (const std::filesystem::path& file : files) {
+        if (ranks.rank() == 0 && fault.empty()) fault = why_unwritable(file);
     }
+    fault = ranks.gather(fault).front();
+    if (!fault.empty()) throw InputError(fault);
 }
 
 }  // namespace
@@ -43,10 +44,9 @@ void check_grid(const Outcome& outcome) {
 ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi,
                    const Stopwatch& process) {
     const KohnShamModel model = read_model(options);
-    const bool reports = ranks.rank() == 0;
-    const std::string json_fault = ranks.gather(reports && options.json ? why_unwritable(*options.json) : "").front();
-    if (!json_fault.empty()) throw InputError(json_fault);
-    const Log log(reports);
+    const TaskPlan plan(options, model.molecule);
+    check_writable(ranks, plan.files(), options);
+    const Log log(ranks.rank() == 0);
     log.title();
     log.job(options, model);
 
@@ -56,33 +56,19 @@ ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiC
     const Machine machine = hardware.machine();
     log.hardware(hardware);
 
-    Timings timings;
-    KohnSham calculation(machine, model, timings);
-    log.plans(calculation, model);
-    std::vector<double> cycle_seconds;
-    const ScfSettings settings{options.convergence, options.max_cycles, options.stability};
-    const ScfResult scf = calculation.solve(settings, [&](const Cycle& cycle) {
-        log.cycle(cycle);
-        cycle_seconds.push_back(cycle.seconds);
-    });
+    std::optional<Findings> findings;  // on rank 0
+    Calculator calculator(options, model, hardware, log);
+    calculator.run([&] { findings = run_tasks(plan, model.molecule, calculator, log); });
 
-    const Outcome outcome{model,
-                          calculation,
-                          hardware,
-                          machine,
-                          scf,
-                          timings,
-                          cycle_seconds,
-                          gather_times(ranks, timings),
-                          calculation.properties(scf),
-                          options.benchmark ? std::optional(calculation.time_whole_build(scf)) : std::nullopt,
-                          process.seconds(),
-                          largest_over(ranks, peak_host_bytes()),
-                          largest_over(ranks, double(machine.backend.peak_device_bytes()))};
-    check_grid(outcome);
-    log.outcome(outcome);
-    if (reports && options.json) write_whole(*options.json, atomic_result(options, outcome));
-    return scf.converged ? ExitStatus::converged : ExitStatus::not_converged;
+    const double peak_on_host = largest_over(ranks, peak_host_bytes());
+    const double peak_on_device = largest_over(ranks, double(machine.backend.peak_device_bytes()));
+    const bool converged = ranks.agree(findings && findings->converged);
+    if (findings) {
+        const Outcome outcome{*findings, hardware, machine, process.seconds(), peak_on_host, peak_on_device};
+        log.costs(outcome);
+        if (options.json) write_whole(*options.json, atomic_result(options, outcome));
+    }
+    return converged ? ExitStatus::converged : ExitStatus::not_converged;
 }
 
 }  // namespace hayate

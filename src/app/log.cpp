@@ -65,6 +65,7 @@ void Log::job(const Options& options, const KohnShamModel& model) const {
         entry("note", "Hartree-Fock integrates nothing on a grid, so --grid {} does not change its result",
               *options.grid);
     }
+    if (model.dispersion.any()) entry("dispersion", "{}", model.dispersion.description());
     entry("basis set", "{}{}", model.basis_set.name, angular_form(model.basis_set));
     entry("convergence", "energy {:.1e} hartree, orbital gradient {:.1e}, within {} cycles", options.convergence,
           std::sqrt(options.convergence), options.max_cycles);
@@ -83,7 +84,7 @@ void Log::hardware(const Hardware& hardware) const {
     for (const std::string& warning : hardware.warnings()) entry("warning", "{}", warning);
 }
 
-void Log::plans(const KohnSham& calculation, const KohnShamModel& model) const {
+void Log::plans(const KohnSham& calculation, const KohnShamModel& model, bool with_gradient) const {
     const Orthogonaliser& orthogonaliser = calculation.orthogonaliser();
     const Accuracy& accuracy = calculation.accuracy();
     entry("basis functions", "{}, smallest overlap eigenvalue kept {:.1e}", calculation.basis().size(),
@@ -91,6 +92,7 @@ void Log::plans(const KohnSham& calculation, const KohnShamModel& model) const {
     if (orthogonaliser.dropped > 0) {
         entry("linear dependence", "{} combinations with overlap eigenvalues under {:.1e} are projected out",
               orthogonaliser.dropped, model.overlap_cut);
+        if (with_gradient) entry("warning", "the gradient leaves out how those combinations turn as the atoms move");
     }
     entry("Coulomb", "{} primitive pairs; terms under {:.1e} skipped, {} in double precision",
           calculation.pairs().distributions(), accuracy.change.skip,
@@ -109,29 +111,29 @@ void Log::plans(const KohnSham& calculation, const KohnShamModel& model) const {
     line("\n  cycle  {:>22}  {:>10}  {:>9}  {:>8}", "energy / hartree", "change", "gradient", "time / s");
 }
 
-void Log::outcome(const Outcome& outcome) const {
-    if (outcome.scf.converged) {
-        line("\nConverged in {} cycles.\n", outcome.scf.cycles);
+void Log::single_point(const SinglePoint& point, bool final) const {
+    if (point.scf.converged) {
+        line("\nConverged in {} cycles.\n", point.scf.cycles);
     } else {
         line("\nNOT CONVERGED in {} cycles. The values below are the last cycle's, and not a result.\n",
-             outcome.scf.cycles);
+             point.scf.cycles);
     }
-    results(outcome);
-    costs(outcome);
-    if (outcome.rank_times.size() > 1) rank_times(outcome);
+    if (!final && point.scf.converged) return state(point);
+    results(point);
+    if (!point.gradient.empty()) gradient(point);
 }
 
-void Log::results(const Outcome& outcome) const {
-    for (const auto& [name, energy] : outcome.scf.energies) entry(name, "{:>22.10f}", energy);
-    entry("total energy", "{:>22.10f} hartree\n", outcome.scf.energy);
+void Log::results(const SinglePoint& point) const {
+    for (const auto& [name, energy] : point.scf.energies) entry(name, "{:>22.10f}", energy);
+    entry("total energy", "{:>22.10f} hartree\n", point.scf.energy);
 
-    state(outcome);
-    const Vec3 dipole = debye_per_au * outcome.properties.dipole;
+    state(point);
+    const Vec3 dipole = debye_per_au * point.properties.dipole;
     entry("dipole", "{:.5f} debye ({:.5f}, {:.5f}, {:.5f}){}", norm(dipole), dipole.x, dipole.y, dipole.z,
-          outcome.model.molecule.charge != 0 ? ", about the input's origin" : "");
-    const std::optional<double> found = outcome.properties.grid_electrons;
+          point.model.molecule.charge != 0 ? ", about the input's origin" : "");
+    const std::optional<double> found = point.properties.grid_electrons;
     if (!found) return;
-    const int electrons = outcome.model.molecule.electrons();
+    const int electrons = point.model.molecule.electrons();
     entry("electrons on the grid", "{:.6f} of {}", *found, electrons);
     constexpr double usual_relative_error = 1e-4;
     if (std::abs(*found / electrons - 1) > usual_relative_error) {
@@ -140,31 +142,34 @@ void Log::results(const Outcome& outcome) const {
 }
 
 void Log::costs(const Outcome& outcome) const {
-    line("\nTime by step / s");
-    for (const auto& [name, seconds] : outcome.timings.steps()) {
+    const SinglePoint& point = outcome.findings.point;
+    line("\nTime by step / s{}", outcome.findings.optimisation_gradients ? ", in the last SCF" : "");
+    for (const auto& [name, seconds] : point.timings.steps()) {
         if (seconds >= 0.0005) entry(name, "{:>9.3f}", seconds);
     }
-    entry("whole SCF", "{:>9.3f}", outcome.timings.total());
+    entry("whole SCF", "{:>9.3f}", point.timings.total());
+    if (point.gradient_timings.total() > 0) entry("one gradient", "{:>9.3f}", point.gradient_timings.total());
     entry("whole process", "{:>9.3f}", outcome.wall_seconds);
-    if (const std::optional<BuildTimes>& build = outcome.whole_build) {
+    if (const std::optional<BuildTimes>& build = point.whole_build) {
         entry("one Coulomb build", "{:>10.4f}", build->coulomb);
         if (build->exchange > 0) entry("one exchange build", "{:>10.4f}", build->exchange);
         if (build->xc > 0) entry("one XC build", "{:>10.4f}", build->xc);
     }
     line("");
-    entry("Fock builds", "{}", outcome.scf.builds);
-    entry("diagonalisations", "{}", outcome.scf.diagonalisations);
+    entry("Fock builds", "{}", point.scf.builds);
+    entry("diagonalisations", "{}", point.scf.diagonalisations);
     entry("in single precision", "{:.1f}% of a whole build's integrals, {:.1f}% of all builds' arithmetic",
-          100 * outcome.properties.whole_build_quartets.single_share(), 100 * outcome.properties.flops.single_share());
+          100 * point.properties.whole_build_quartets.single_share(), 100 * point.properties.flops.single_share());
     entry("peak memory of a rank", "{:.2f} GB on the host, {:.2f} GB on the device", outcome.peak_host_bytes / 1e9,
           outcome.peak_device_bytes / 1e9);
+    if (point.rank_times.size() > 1) rank_times(point);
 }
 
-void Log::rank_times(const Outcome& outcome) const {
+void Log::rank_times(const SinglePoint& point) const {
     line("\n{:<26}{:>9}  {:>9}  {:>9}  {:>13}", "Time by rank / s", "computing", "waiting", "reducing",
          "diagonalising");
     int rank = 0;
-    for (const RankTimes& times : outcome.rank_times) {
+    for (const RankTimes& times : point.rank_times) {
         entry(fmt::format("rank {}", rank++), "{:>9.3f}  {:>9.3f}  {:>9.3f}  {:>13.3f}", times.computing, times.waiting,
               times.reducing, times.diagonalising);
     }

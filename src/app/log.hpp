@@ -16,9 +16,38 @@ public:
     void title() const;
     void job(const Options& options, const KohnShamModel& model) const;
     void hardware(const Hardware& hardware) const;
-    void plans(const KohnSham& calculation, const KohnShamModel& model) const;
+    void plans(const KohnSham& calculation, const KohnShamModel& model, bool with_gradient) const;
     void cycle(const Cycle& cycle) const;
-    void outcome(const Outcome& outcome) const;
+    /// With its results if it is the final one.
+    void single_point(const SinglePoint& point, bool final) const;
+    void costs(const Outcome& outcome) const;
+
+    void search_heading(const SearchSettings& settings) const;
+    void search_step(const SearchStep& step, int cycles, double seconds) const;
+    void search_end(const SearchResult& result, const SearchSettings& settings,
+                    const std::filesystem::path& file) const;
+    void scan_progress(std::size_t done, std::size_t points, double seconds) const;
+    void scan(std::span<const ScanPoint> points) const;
+    void harmonic(const Harmonic& harmonic, const Sample& at, const Tasks& tasks) const;
+    void path_heading(bool forward) const;
+    void path_point(const PathPoint& point, double saddle_energy) const;
+    void path_end(const Path& path) const;
+    /// Why a task cannot go on.
+    void stop(std::string_view cause) const { line("\nNOT CONVERGED: {}.", cause); }
+
+    /// Of a Hessian's displacements, which some workers take in turn.
+    class Progress {
+    public:
+        Progress(const Log& log, int displacements, int workers);
+        /// After each of this worker's.
+        void advance();
+
+    private:
+        const Log& log_;
+        int displacements_, workers_, done_ = 0;
+        Stopwatch watch_;
+        double reported_ = 0;
+    };
 
     void check(const std::string& subject, const Finding& finding) const;
     void checks_passed(double seconds, std::size_t warnings) const;
@@ -26,12 +55,13 @@ public:
 private:
     void spins(const KohnShamModel& model) const;
     /// The frontier levels, the spin density and the stability.
-    void state(const Outcome& outcome) const;
-    void frontier(const Outcome& outcome) const;
-    void spin_properties(const Outcome& outcome) const;
-    void results(const Outcome& outcome) const;
-    void costs(const Outcome& outcome) const;
-    void rank_times(const Outcome& outcome) const;
+    void state(const SinglePoint& point) const;
+    void frontier(const SinglePoint& point) const;
+    void spin_properties(const SinglePoint& point) const;
+    void results(const SinglePoint& point) const;
+    void gradient(const SinglePoint& point) const;
+    void thermochemistry(const Harmonic& harmonic, double energy) const;
+    void rank_times(const SinglePoint& point) const;
     void write(const std::string& line) const;
 
     template <class... Values>

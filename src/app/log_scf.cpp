@@ -58,20 +58,20 @@ void Log::cycle(const Cycle& cycle) const {
     if (cycle.tightened) line("         progress has stalled: rebuilding with tighter thresholds");
 }
 
-void Log::state(const Outcome& outcome) const {
-    frontier(outcome);
-    if (const auto& stability = outcome.scf.stability) entry("stability", "{}", in_words(*stability));
-    if (const auto& stability = outcome.scf.spin_stability) {
+void Log::state(const SinglePoint& point) const {
+    frontier(point);
+    if (const auto& stability = point.scf.stability) entry("stability", "{}", in_words(*stability));
+    if (const auto& stability = point.scf.spin_stability) {
         entry("with two spins", "{}", in_words(*stability));
         if (stability->verdict == Stability::Verdict::saddle) {
             entry("warning", "an unrestricted state lies lower: --unrestricted --stability goes down to it");
         }
     }
-    if (outcome.properties.spin) spin_properties(outcome);
+    if (point.properties.spin) spin_properties(point);
 }
 
-void Log::frontier(const Outcome& outcome) const {
-    const std::vector<Levels>& spins = outcome.scf.levels;
+void Log::frontier(const SinglePoint& point) const {
+    const std::vector<Levels>& spins = point.scf.levels;
     for (std::size_t spin = 0; spin < spins.size(); ++spin) {
         const std::string which = spins.size() == 1 ? "" : spin == 0 ? ", alpha" : ", beta";
         const std::optional<double> homo = spins[spin].homo(), lumo = spins[spin].lumo();
@@ -82,18 +82,18 @@ void Log::frontier(const Outcome& outcome) const {
     }
     const double gap = least_gap(spins);
     if (gap < small_gap) {
-        entry("warning", "the gap {}: {}", gap > 0 ? "is closing" : "has closed", advice_on_gap(outcome.model));
+        entry("warning", "the gap {}: {}", gap > 0 ? "is closing" : "has closed", advice_on_gap(point.model));
     }
-    if (gap < 0 && outcome.scf.converged && outcome.scf.stability) {
+    if (gap < 0 && point.scf.converged && point.scf.stability) {
         entry("note",
               "an empty level lies under a filled one, yet no small rotation of the orbitals lowers the energy");
     }
 }
 
-void Log::spin_properties(const Outcome& outcome) const {
+void Log::spin_properties(const SinglePoint& point) const {
     constexpr double worth_a_line = 0.005;
-    const Molecule& molecule = outcome.model.molecule;
-    const SpinProperties& density = outcome.properties.spin.value();
+    const Molecule& molecule = point.model.molecule;
+    const SpinProperties& density = point.properties.spin.value();
     const double spin = (molecule.multiplicity - 1) / 2.0;
     entry("<S^2>", "{:.6f}, where a pure spin state has {:.2f}", density.s_squared, spin * (spin + 1));
     std::string_view label = "Mulliken spins";

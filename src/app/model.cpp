@@ -29,6 +29,8 @@ KohnShamModel read_model(const Options& options) {
         throw InputError(
             fmt::format("--model-potential contradicts --method {}, which has no grid", functional.name()));
     }
+    const Dispersion dispersion(functional, options.dispersion);
+    dispersion.check(molecule);
     return {molecule,
             load_basis(options.basis, molecule.elements(), options.angular_form),
             functional,
@@ -38,7 +40,8 @@ KohnShamModel read_model(const Options& options) {
             options.model_potential,
             options.coulomb,
             options.unrestricted,
-            options.mixed_guess};
+            options.mixed_guess,
+            dispersion};
 }
 
 }  // namespace hayate

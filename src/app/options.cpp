@@ -1,161 +1,32 @@
 #include "app/options.hpp"
 
-#include <fmt/core.h>
+#include <array>
+#include <utility>
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <cmath>
-#include <functional>
-#include <ostream>
-#include <vector>
-
-#include "core/errors.hpp"
-#include "core/text.hpp"
+#include "app/command_line.hpp"
 
 namespace hayate {
 namespace {
 
-using Names = std::vector<std::string>;
-
-/// A value from the command line, with the option that it followed.
-struct Argument {
-    std::string option, text;
-
-    [[nodiscard]] InputError error(std::string_view expected, std::string_view hint = "") const {
-        return InputError(fmt::format("{} takes {}, not {}{}", option, expected, in_quotes(text), hint));
+Tasks read_tasks(const Argument& value) {
+    Tasks tasks;
+    bool energy = false;
+    const std::array flags{&energy, &tasks.gradient, &tasks.optimize, &tasks.ts, &tasks.frequencies, &tasks.irc};
+    for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+        end = value.text.find('+', begin);
+        const Argument part{value.option, std::string(trim(std::string_view(value.text).substr(begin, end - begin)))};
+        bool& flag = *flags.at(part.one_of({"energy", "gradient", "optimize", "ts", "frequencies", "irc"}));
+        if (std::exchange(flag, true)) throw InputError(fmt::format("--task names {} twice", part.text));
     }
-
-    [[nodiscard]] InputError unsupported() const {
-        return InputError(fmt::format("{} {} is not supported yet", option, text));
-    }
-
-    [[nodiscard]] int integer() const {
-        const std::optional<int> value = parse_integer(text);
-        if (!value) throw error("a whole number");
-        return *value;
-    }
-
-    [[nodiscard]] int positive_integer() const {
-        if (integer() < 1) throw error("a whole number of at least 1");
-        return integer();
-    }
-
-    [[nodiscard]] double real_between(double least, double most) const {
-        const std::optional<double> value = parse_real(text);
-        if (!value || *value < least || *value > most)
-            throw error(fmt::format("a number from {:g} to {:g}", least, most));
-        return *value;
-    }
-
-    /// A number and a unit: MB, GB and TB are powers of 1000, and MiB, GiB and TiB, or SLURM's M, G and T, of 1024.
-    [[nodiscard]] double bytes() const {
-        const std::string lower = lower_case(text);
-        const std::size_t unit = std::min(lower.find_first_of("mgt"), lower.size());
-        const std::optional<double> number = parse_real(trim(std::string_view(lower).substr(0, unit)));
-        const std::string rest = unit < lower.size() ? lower.substr(unit + 1) : "no unit";
-        if (number && (rest.empty() || rest == "b" || rest == "ib")) {
-            const auto power = double(2 + std::string_view("mgt").find(lower[unit]));
-            const double size = *number * std::pow(rest == "b" ? 1000 : 1024, power);
-            if (size >= 1e6 && size <= 1e15) return size;
-        }
-        throw error("a size from 1MB to 1000TB, such as 8GB");
-    }
-
-    /// The value's place among `names`. Those in `later` are known, and refused.
-    std::size_t one_of(const Names& names, const Names& later = {}) const {
-        const std::string lower = lower_case(text);
-        const auto found = std::ranges::find(names, lower);
-        if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
-        if (std::ranges::count(later, lower) > 0) throw unsupported();
-        std::string listed = names.front();
-        for (std::size_t i = 1; i < names.size(); ++i) listed += (i + 1 < names.size() ? ", " : " or ") + names[i];
-        throw error(listed, suggestion(text, names));
-    }
-};
-
-/// CLI11 splits the line and writes the help. The values are read here, so that all faults are worded alike.
-class CommandLine {
-public:
-    using Reader = std::function<void(const Argument&)>;
-
-    CommandLine(const std::string& description, const std::string& footer) : app_(description, "hayate") {
-        app_.allow_extras();
-        app_.footer(footer);
-        app_.get_formatter()->column_width(28);
-        app_.set_help_flag("-h,--help", "print this page");
-        app_.set_version_flag("--version", "hayate " HAYATE_VERSION, "print the version");
-        app_.add_option("INPUT", input_, "the geometry: an XYZ file, in angstrom")->type_name("");
-    }
-
-    /// The heading of the options that follow. Those under an empty one are left out of the help.
-    void group(const std::string& heading) { app_.option_defaults()->group(heading); }
-
-    void value(const std::string& name, const std::string& placeholder, const std::string& help, Reader read) {
-        const auto read_once = [name, read = std::move(read)](const CLI::results_t& values) {
-            if (values.size() > 1) throw InputError(name + " is given more than once");
-            const std::string text(trim(values.front()));
-            if (text.empty()) throw InputError(name + " needs a value");
-            read({name, text});
-            return true;
-        };
-        // With the value optional, CLI11 does not take the next option for it.
-        app_.add_option(name, read_once, help)->option_text(placeholder)->type_size(0, 1)->take_all();
-        names_.push_back(name);
-    }
-
-    void flag(const std::string& name, const std::string& help, std::function<void()> set) {
-        const auto set_once = [name, set = std::move(set)](std::int64_t count) {
-            if (count > 1) throw InputError(name + " is given more than once");
-            set();
-        };
-        app_.add_flag_function(name, set_once, help)->disable_flag_override();
-        names_.push_back(name);
-    }
-
-    /// Calls the readers and returns the input file, if any, or nothing after writing the help or the version.
-    std::optional<std::string> parse(int argc, const char* const* argv, std::ostream& out) {
-        try {
-            app_.parse(argc, argv);
-        } catch (const CLI::Success& request) {
-            app_.exit(request, out);
-            return std::nullopt;
-        } catch (const CLI::ParseError& fault) {
-            throw InputError(fault.what());
-        }
-        refuse_extras();
-        return input_;
-    }
-
-    /// The options that were on the line.
-    [[nodiscard]] Names given() const {
-        Names given = names_;
-        std::erase_if(given, [this](const std::string& name) { return app_.count(name) == 0; });
-        return given;
-    }
-
-private:
-    void refuse_extras() const {
-        Names extras = app_.remaining();
-        std::erase(extras, "--");
-        // An unknown option comes first, because its value has been taken for a file.
-        for (const std::string& extra : extras) {
-            if (!extra.starts_with('-')) continue;
-            const std::string name = extra.substr(0, extra.find('='));
-            throw InputError(fmt::format("unknown option {}{}", in_quotes(name), suggestion(name, names_)));
-        }
-        if (!extras.empty()) {
-            throw InputError(
-                fmt::format("expected one input file, found {} and {}", in_quotes(input_), in_quotes(extras.front())));
-        }
-    }
-
-    CLI::App app_;
-    Names names_ = {"--help", "--version"};
-    std::string input_;
-};
+    if (tasks.optimize && (tasks.ts || tasks.irc))
+        throw InputError(fmt::format("--task optimize finds a minimum, which contradicts {}", tasks.ts ? "ts" : "irc"));
+    return tasks;
+}
 
 void add_model_options(CommandLine& line, Options& options) {
     line.group("What to compute");
+    line.value("--task", "NAME", "energy (default), gradient, optimize, ts, frequencies or irc, or some joined by +",
+               [&](const Argument& value) { options.tasks = read_tasks(value); });
     line.value("--method", "NAME", "pbe (default), another of the names below, or Libxc names joined by +",
                [&](const Argument& value) { options.method = lower_case(value.text); });
     line.value("--basis", "NAME|FILE", "def2-svp (default), another bundled set, or a Gaussian or NWChem file",
@@ -175,14 +46,53 @@ void add_model_options(CommandLine& line, Options& options) {
                [&](const Argument& value) { options.multiplicity = value.positive_integer(); });
     line.flag("--unrestricted", "give each spin its own orbitals, even in a singlet",
               [&] { options.unrestricted = true; });
+    line.value("--dispersion", "NAME", "none (default), d3bj, d3zero or d4",
+               choose(options.dispersion, {{"none", DispersionChoice::none},
+                                           {"d3bj", DispersionChoice::d3bj},
+                                           {"d3zero", DispersionChoice::d3zero},
+                                           {"d4", DispersionChoice::d4}}));
     line.value("--grid", "NAME|R,A",
                "fine (default), coarse, ultrafine (default for meta-GGAs), or R radial by A Lebedev points",
                [&](const Argument& value) { options.grid = lower_case(value.text); });
 }
 
+void add_geometry_options(CommandLine& line, Options& options) {
+    line.group("Moving the atoms");
+    line.value("--max-steps", "N",
+               "give up an optimisation after this many gradients (default 3 for each atom, or 100)",
+               [&](const Argument& value) { options.max_steps = value.positive_integer(); });
+    line.value("--freeze", "LIST", "such as 'atoms 1-4,7; bond 1 2; angle 1 2 3 104.5; dihedral 1 2 3 4'",
+               [&](const Argument& value) { options.freeze = value.text; });
+    line.value("--scan", "WHAT", "a relaxed scan, such as 'dihedral 1 2 3 4 0 180 13': first, last, points",
+               [&](const Argument& value) { options.scan = value.text; });
+    line.value("--hessian", "FILE", "start from the Hessian in the JSON result of --task frequencies",
+               [&](const Argument& value) { options.hessian = value.text; });
+    line.value("--irc-step", "X", "in bohr times the root of a dalton (default 0.2)",
+               [&](const Argument& value) { options.irc_step = value.real_between(0.01, 1); });
+    line.value("--irc-points", "N", "at most, in each direction (default 100)",
+               [&](const Argument& value) { options.irc_points = value.positive_integer(); });
+    line.value("--prefix", "PATH", "of the trajectory's and the geometries' files (default: the input's name)",
+               [&](const Argument& value) { options.prefix = value.text; });
+}
+
+void add_thermochemistry_options(CommandLine& line, Options& options) {
+    line.group("Thermochemistry");
+    line.value("--temperature", "T", "in kelvin (default 298.15)",
+               [&](const Argument& value) { options.temperature = value.real_between(0.01, 1e5); });
+    line.value("--pressure", "P", "in atmospheres (default 1)",
+               [&](const Argument& value) { options.pressure = value.real_between(1e-15, 1e6); });
+    line.value("--standard-state", "NAME", "1atm (default) or 1M",
+               [&](const Argument& value) { options.one_molar = value.one_of({"1atm", "1m"}) == 1; });
+    line.flag("--quasi-harmonic", "give soft modes the entropy of free rotors, after Grimme",
+              [&] { options.quasi_harmonic = true; });
+    line.value("--symmetry-number", "N", "of the rotations (default: found from the geometry)",
+               [&](const Argument& value) { options.symmetry_number = value.positive_integer(); });
+}
+
 void add_convergence_options(CommandLine& line, Options& options) {
     line.group("Convergence");
-    line.value("--convergence", "X", "the energy change that ends the SCF, in hartree (default 1e-8)",
+    line.value("--convergence", "X",
+               "the energy change that ends the SCF, in hartree (default 1e-8; derivatives tighten it)",
                [&](const Argument& value) { options.convergence = value.real_between(1e-13, 1e-2); });
     line.value("--max-cycles", "N", "give up after this many cycles (default 100)",
                [&](const Argument& value) { options.max_cycles = value.positive_integer(); });
@@ -192,15 +102,6 @@ void add_convergence_options(CommandLine& line, Options& options) {
               [&] { options.stability = true; });
     line.value("--overlap-cut", "X", "drop overlap eigenvalues under this (default 1e-6)",
                [&](const Argument& value) { options.overlap_cut = value.real_between(1e-12, 1e-2); });
-}
-
-template <class Choice>
-CommandLine::Reader choose(Choice& choice, const std::vector<std::pair<std::string, Choice>>& named) {
-    return [&choice, named](const Argument& value) {
-        Names names;
-        for (const auto& entry : named) names.push_back(entry.first);
-        choice = named[value.one_of(names)].second;
-    };
 }
 
 void add_machine_options(CommandLine& line, Options& options) {
@@ -255,11 +156,6 @@ void add_reserved_options(CommandLine& line) {
         line.value(name, "NAME", "", [=](const Argument& value) { value.one_of(accepted, later); });
     };
     only("--fit", {"none"}, {"j", "jk"});
-    only("--dispersion", {"none"}, {"d3bj", "d3zero", "d4"});
-    line.value("--task", "NAME", "", [](const Argument& value) {
-        if (value.text.find('+') != std::string::npos) throw value.unsupported();
-        value.one_of({"energy"}, {"gradient", "optimize", "ts", "irc", "frequencies"});
-    });
     for (const char* name :
          {"--aux-basis", "--mp2-basis", "--solvent", "--epsilon", "--solvent-model", "--point-charges", "--memory",
           "--checkpoint", "--restart", "--jsonl", "--molden", "--fchk", "--cube"}) {
@@ -276,6 +172,32 @@ void refuse_beside_self_test(const std::string& input, const Names& given) {
     for (const std::string& name : given) {
         if (std::ranges::count(honoured, name) == 0) throw InputError(name + " does not apply to --self-test");
     }
+}
+
+/// Some options mean something only to some tasks.
+void refuse_idle_options(const Tasks& tasks, const Names& given) {
+    const auto has = [&](const char* name) { return std::ranges::count(given, name) > 0; };
+    const auto need = [&](bool met, const char* what, std::initializer_list<const char*> names) {
+        for (const char* name : names) {
+            if (!met && has(name)) throw InputError(fmt::format("{} needs --task {}", name, what));
+        }
+    };
+    need(tasks.moves_atoms(), "optimize, ts or irc", {"--max-steps", "--hessian", "--prefix"});
+    need(tasks.searches() && !tasks.irc, "optimize or ts, without irc", {"--freeze"});
+    need(tasks.optimize && !tasks.frequencies, "optimize, without frequencies", {"--scan"});
+    need(tasks.irc, "irc", {"--irc-step", "--irc-points"});
+    need(tasks.frequencies, "frequencies",
+         {"--temperature", "--pressure", "--standard-state", "--quasi-harmonic", "--symmetry-number"});
+    need(!tasks.any(), "energy, since it has no gradient", {"--model-potential"});
+    if (has("--pressure") && has("--standard-state")) throw InputError("--pressure contradicts --standard-state");
+    if (has("--hessian") && has("--scan")) throw InputError("--hessian is of one geometry, which contradicts --scan");
+    if (has("--hessian") && tasks.frequencies && !tasks.searches())
+        throw InputError("--hessian contradicts --task frequencies, which computes it anew");
+}
+
+/// A gradient's error is of the first order in the orbitals', where the energy's is of the second.
+double convergence_for(const Tasks& tasks) {
+    return tasks.searches() && !tasks.frequencies && !tasks.irc ? 1e-9 : 1e-10;
 }
 
 void refuse_contradictions(const Options& options) {
@@ -312,12 +234,13 @@ constexpr const char* description = "Hayate: Kohn-Sham DFT and Hartree-Fock in m
 constexpr const char* footer = R"(Examples:
   hayate water.xyz
   hayate caffeine.xyz --method blyp --basis '6-31g*' --json caffeine.json
+  hayate caffeine.xyz --method b3lyp --dispersion d3bj --task optimize+frequencies
   hayate o2.xyz --method b3lyp --multiplicity 3
   mpirun -n 2 hayate taxol.xyz --method pw91 --basis 6-31g
   srun --mpi=pmix hayate --self-test
 
 Methods: hf, rohf; svwn, svwn5; pbe, pw91, blyp, bp86; tpss, r2scan, m06-l; b3lyp, b3lyp5, pbe0, tpssh, m06, m06-2x,
-  mn15; cam-b3lyp, wb97x, hse06.
+  mn15; cam-b3lyp, wb97x, wb97x-d, hse06.
 Bundled basis sets: STO-3G, 3-21G, the 6-31G and 6-311G families, (aug-)cc-pVDZ to QZ, and def2-SV(P) to QZVPPD.
 Names ignore case. Threads follow OMP_NUM_THREADS.
 Exit status: 0 converged, 2 bad input, 3 not converged, any other a failure of the machine.)";
@@ -328,6 +251,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
     Options options;
     CommandLine line(description, footer);
     add_model_options(line, options);
+    add_geometry_options(line, options);
+    add_thermochemistry_options(line, options);
     add_convergence_options(line, options);
     add_machine_options(line, options);
     add_result_options(line, options);
@@ -342,7 +267,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
         throw InputError("no input file: run 'hayate molecule.xyz', or 'hayate --help' for the options");
     }
     options.input = *input;
+    refuse_idle_options(options.tasks, line.given());
     refuse_contradictions(options);
+    if (options.tasks.any()) options.convergence = std::min(options.convergence, convergence_for(options.tasks));
     return options;
 }
 

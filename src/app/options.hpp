@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "core/dispersion_choice.hpp"
 #include "core/precision.hpp"
 #include "core/thresholds.hpp"
 #include "io/basis_library.hpp"
@@ -16,6 +17,15 @@ enum class DeviceChoice { automatic, cpu, gpu };
 enum class EigensolverChoice { automatic, scalapack, cusolver, lapack };
 enum class ReductionChoice { automatic, nccl, mpi };
 
+/// What is done beyond the energy. They run in this order, and all of them give the gradient.
+struct Tasks {
+    bool gradient = false, optimize = false, ts = false, frequencies = false, irc = false;
+
+    [[nodiscard]] bool searches() const { return optimize || ts; }
+    [[nodiscard]] bool moves_atoms() const { return searches() || irc; }
+    [[nodiscard]] bool any() const { return gradient || frequencies || moves_atoms(); }
+};
+
 struct Options {
     std::filesystem::path input;
     std::string method = "pbe";       ///< in lower case, not yet checked
@@ -24,6 +34,19 @@ struct Options {
     AngularForm angular_form = AngularForm::by_family;
     std::optional<int> charge, multiplicity;  ///< override the input file's
     bool unrestricted = false, mixed_guess = false;
+    DispersionChoice dispersion = DispersionChoice::none;
+
+    Tasks tasks;
+    std::optional<std::string> freeze, scan;  ///< not yet checked
+    std::optional<int> max_steps;
+    std::optional<std::filesystem::path> hessian;
+    std::optional<double> irc_step;
+    std::optional<int> irc_points;
+    std::optional<std::string> prefix;  ///< of the files of geometries
+
+    std::optional<double> temperature, pressure;  ///< kelvin, atmospheres
+    bool one_molar = false, quasi_harmonic = false;
+    std::optional<int> symmetry_number;
 
     DeviceChoice device = DeviceChoice::automatic;
     Precision precision = Precision::mixed;

@@ -1,36 +1,50 @@
 // All that a finished job reports, in the log and in the JSON result.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "app/hardware.hpp"
-#include "app/rank_times.hpp"
-#include "scf/kohn_sham.hpp"
+#include "app/single_point.hpp"
+#include "geometry/optimiser.hpp"
+#include "geometry/reaction_path.hpp"
+#include "geometry/thermochemistry.hpp"
 
 namespace hayate {
 
+struct ScanPoint {
+    Fixed coordinate;
+    SearchResult search;
+};
+
+struct Harmonic {
+    Square hessian;
+    std::vector<Vec3> dipole_slopes;
+    std::vector<Vibration> modes;
+    int symmetry_number;
+    Conditions conditions;
+    Thermochemistry thermochemistry;
+};
+
+/// One side of a reaction path.
+struct Branch {
+    Path path;
+    std::optional<SearchResult> minimum;
+};
+
+/// What the tasks have found.
+struct Findings {
+    SinglePoint point;  ///< at the final geometry
+    bool converged;     ///< every task
+    std::optional<int> optimisation_gradients{};
+    std::vector<ScanPoint> scan{};
+    std::optional<Harmonic> harmonic{};
+    std::vector<Branch> branches{};  ///< backward, then forward
+};
+
 struct Outcome {
-    const KohnShamModel& model;
-    const KohnSham& calculation;
+    const Findings& findings;
     const Hardware& hardware;
     const Machine& machine;
-    const ScfResult& scf;
-    const Timings& timings;
-    std::vector<double> cycle_seconds;
-    std::vector<RankTimes> rank_times;
-    Properties properties;
-    std::optional<BuildTimes> whole_build;
     double wall_seconds;
     double peak_host_bytes, peak_device_bytes;  ///< the largest over the ranks
-
-    /// The highest of either spin.
-    [[nodiscard]] double homo() const { return std::max(scf.levels.front().homo(), scf.levels.back().homo()).value(); }
-    /// The lowest of either spin. Nothing if every orbital is occupied.
-    [[nodiscard]] std::optional<double> lumo() const {
-        const std::optional<double> alpha = scf.levels.front().lumo(), beta = scf.levels.back().lumo();
-        return alpha && beta ? std::min(alpha, beta) : beta;
-    }
 };
 
 }  // namespace hayate

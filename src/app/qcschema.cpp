@@ -18,14 +18,16 @@ Json molecule_of(const Molecule& molecule) {
         symbols.push_back(element_symbol(atom.element));
         for (int axis = 0; axis < 3; ++axis) geometry.push_back(atom.position[axis]);
     }
-    return {{"schema_name", "qcschema_molecule"},
-            {"schema_version", 2},
-            {"symbols", symbols},
-            {"geometry", geometry},
-            {"molecular_charge", molecule.charge},
-            {"molecular_multiplicity", molecule.multiplicity},
-            {"fix_com", true},
-            {"fix_orientation", true}};
+    Json json{{"schema_name", "qcschema_molecule"},
+              {"schema_version", 2},
+              {"symbols", symbols},
+              {"geometry", geometry},
+              {"molecular_charge", molecule.charge},
+              {"molecular_multiplicity", molecule.multiplicity},
+              {"fix_com", true},
+              {"fix_orientation", true}};
+    if (!molecule.heavy_hydrogens.empty()) json["masses"] = molecule.masses();
+    return json;
 }
 
 Json keywords_of(const Options& options, const GridChoice& grid) {
@@ -36,6 +38,11 @@ Json keywords_of(const Options& options, const GridChoice& grid) {
                   {"model_potential", options.model_potential}};
     if (options.angular_form != AngularForm::by_family)
         keywords["cartesian"] = options.angular_form == AngularForm::cartesian;
+    constexpr std::array dispersions{"none", "d3bj", "d3zero", "d4"};
+    if (options.dispersion != DispersionChoice::none)
+        keywords["dispersion"] = dispersions.at(std::size_t(options.dispersion));
+    if (options.freeze) keywords["freeze"] = *options.freeze;
+    if (options.scan) keywords["scan"] = *options.scan;
     if (options.unrestricted) keywords["unrestricted"] = true;
     if (options.mixed_guess) keywords["guess"] = "mix";
     if (options.stability) keywords["stability"] = true;
@@ -54,18 +61,22 @@ Json by_name(const std::vector<NamedValue>& values) {
     return object;
 }
 
-Json properties_of(const Outcome& outcome) {
-    const Vec3 dipole = outcome.properties.dipole;
-    return {{"return_energy", outcome.scf.energy},
-            {"scf_total_energy", outcome.scf.energy},
-            {"nuclear_repulsion_energy", outcome.model.molecule.nuclear_repulsion()},
-            {"scf_iterations", outcome.scf.cycles},
-            {"scf_dipole_moment", {dipole.x, dipole.y, dipole.z}},
-            {"calcinfo_natom", outcome.model.molecule.atoms.size()},
-            {"calcinfo_nbasis", outcome.calculation.basis().size()},
-            {"calcinfo_nmo", outcome.calculation.orthogonaliser().orbitals()},
-            {"calcinfo_nalpha", outcome.model.spins().alpha},
-            {"calcinfo_nbeta", outcome.model.spins().beta}};
+Json properties_of(const Findings& findings) {
+    const SinglePoint& point = findings.point;
+    const Vec3 dipole = point.properties.dipole;
+    Json properties{{"return_energy", point.scf.energy},
+                    {"scf_total_energy", point.scf.energy},
+                    {"nuclear_repulsion_energy", point.model.molecule.nuclear_repulsion()},
+                    {"scf_iterations", point.scf.cycles},
+                    {"scf_dipole_moment", {dipole.x, dipole.y, dipole.z}},
+                    {"calcinfo_natom", point.model.molecule.atoms.size()},
+                    {"calcinfo_nbasis", point.functions},
+                    {"calcinfo_nmo", point.orbitals},
+                    {"calcinfo_nalpha", point.model.spins().alpha},
+                    {"calcinfo_nbeta", point.model.spins().beta}};
+    if (!point.gradient.empty()) properties["return_gradient"] = components(point.gradient);
+    if (findings.harmonic) properties["return_hessian"] = findings.harmonic->hessian.values;
+    return properties;
 }
 
 Json placement_of(const Hardware& hardware) {
@@ -79,19 +90,24 @@ Json placement_of(const Hardware& hardware) {
     return {{"ranks", ranks}, {"warnings", hardware.warnings()}};
 }
 
-Json timings_of(const Outcome& outcome) {
+Json timings_of(const SinglePoint& point, double wall_seconds) {
     Json ranks = Json::array();
-    for (const RankTimes& times : outcome.rank_times) {
+    for (const RankTimes& times : point.rank_times) {
         ranks.push_back({{"computing_s", times.computing},
                          {"waiting_s", times.waiting},
                          {"reducing_s", times.reducing},
                          {"diagonalising_s", times.diagonalising}});
     }
-    return {{"scf_s", outcome.timings.total()},
-            {"wall_s", outcome.wall_seconds},
-            {"steps", by_name(outcome.timings.steps())},
-            {"cycles_s", outcome.cycle_seconds},
-            {"ranks", ranks}};
+    Json timings{{"scf_s", point.timings.total()},
+                 {"wall_s", wall_seconds},
+                 {"steps", by_name(point.timings.steps())},
+                 {"cycles_s", point.cycle_seconds},
+                 {"ranks", ranks}};
+    if (point.gradient_timings.total() > 0) {
+        timings["gradient_s"] = point.gradient_timings.total();
+        timings["gradient_steps"] = by_name(point.gradient_timings.steps());
+    }
+    return timings;
 }
 
 Json stability_of(const Stability& stability) {
@@ -100,13 +116,13 @@ Json stability_of(const Stability& stability) {
             {"curvature", stability.curvature ? Json(*stability.curvature) : Json(nullptr)}};
 }
 
-Json state_of(const Outcome& outcome) {
-    const ScfResult& scf = outcome.scf;
+Json state_of(const SinglePoint& point) {
+    const ScfResult& scf = point.scf;
     constexpr std::array references{"restricted", "unrestricted", "restricted_open"};
-    Json state{{"reference", references.at(std::size_t(outcome.model.spins().kind))},
+    Json state{{"reference", references.at(std::size_t(point.model.spins().kind))},
                {"fock_builds", scf.builds},
                {"orbital_energies", {{"alpha", scf.levels.front().energies}, {"beta", scf.levels.back().energies}}}};
-    if (const auto& spin = outcome.properties.spin) {
+    if (const auto& spin = point.properties.spin) {
         state["s_squared"] = spin->s_squared;
         state["spin_populations"] = spin->populations;
     }
@@ -115,34 +131,83 @@ Json state_of(const Outcome& outcome) {
     return state;
 }
 
+Json harmonic_of(const Harmonic& harmonic, double energy) {
+    Json json{{"frequencies", Json::array()},
+              {"ir_intensities", Json::array()},
+              {"reduced_masses", Json::array()},
+              {"normal_modes", Json::array()}};
+    for (const Vibration& mode : harmonic.modes) {
+        json["frequencies"].push_back(mode.wavenumber);
+        json["ir_intensities"].push_back(mode.intensity);
+        json["reduced_masses"].push_back(mode.reduced_mass);
+        json["normal_modes"].push_back(components(mode.motion));
+    }
+    json["dipole_derivatives"] = components(harmonic.dipole_slopes);
+    const Thermochemistry& gas = harmonic.thermochemistry;
+    json["thermochemistry"] = {{"temperature", harmonic.conditions.temperature},
+                               {"pressure", harmonic.conditions.pressure},
+                               {"quasi_harmonic", harmonic.conditions.quasi_harmonic},
+                               {"symmetry_number", harmonic.symmetry_number},
+                               {"zero_point_energy", gas.zero_point},
+                               {"enthalpy", energy + gas.enthalpy},
+                               {"gibbs_energy", energy + gas.gibbs},
+                               {"entropy", gas.entropy},
+                               {"heat_capacity", gas.heat_capacity}};
+    return json;
+}
+
+Json sample_of(const Sample& sample) { return {{"energy", sample.energy}, {"geometry", components(sample.positions)}}; }
+
+Json search_of(const SearchResult& search) {
+    Json json = sample_of(search.last);
+    json["converged"] = search.end == SearchResult::End::converged;
+    return json;
+}
+
+Json tasks_of(const Findings& findings) {
+    Json json = findings.harmonic ? harmonic_of(*findings.harmonic, findings.point.scf.energy) : Json::object();
+    if (findings.optimisation_gradients) json["optimization_steps"] = *findings.optimisation_gradients;
+    for (const auto& [coordinate, search] : findings.scan)
+        json["scan"].emplace_back(search_of(search))["value"] = coordinate.typed_value();
+    for (const Branch& branch : findings.branches) {
+        Json& side = json["irc"][&branch == findings.branches.data() ? "backward" : "forward"];
+        side["points"] = Json::array();
+        for (const PathPoint& point : branch.path.points)
+            side["points"].emplace_back(sample_of(point.sample))["distance"] = point.distance;
+        if (branch.minimum) side["minimum"] = search_of(*branch.minimum);
+    }
+    return json;
+}
+
 Json extras_of(const Outcome& outcome) {
-    const Properties& properties = outcome.properties;
-    const std::optional<Grid>& grid = outcome.calculation.grid();
-    Json extras{{"energy_terms", by_name(outcome.scf.energies)},
-                {"homo", outcome.homo()},
+    const SinglePoint& point = outcome.findings.point;
+    const Properties& properties = point.properties;
+    Json extras{{"energy_terms", by_name(point.scf.energies)},
+                {"homo", point.homo()},
                 {"lumo", nullptr},
-                {"grid_points", grid ? grid->total_points() : 0},
+                {"grid_points", point.grid_points},
                 {"ranks", outcome.machine.ranks.size()},
                 {"device", outcome.machine.backend.name()},
                 {"reduction", outcome.machine.reduction.name()},
                 {"eigensolver", outcome.machine.eigensolver.name()},
-                {"coulomb", outcome.calculation.pairs().plan().multipoles ? "fmm" : "direct"},
+                {"coulomb", point.far_field ? "fmm" : "direct"},
                 {"single_precision_fraction", properties.whole_build_quartets.single_share()},
                 {"double_precision_flop_fraction", 1 - properties.flops.single_share()},
                 {"placement", placement_of(outcome.hardware)},
-                {"timings", timings_of(outcome)},
+                {"timings", timings_of(point, outcome.wall_seconds)},
                 {"peak_host_bytes", std::uint64_t(outcome.peak_host_bytes)},
                 {"peak_device_bytes", std::uint64_t(outcome.peak_device_bytes)}};
     if (properties.grid_electrons) extras["grid_electrons"] = *properties.grid_electrons;
-    if (outcome.calculation.pairs().plan().multipoles) {
-        const FarFieldSize& far = outcome.calculation.far_field();
+    if (point.far_field) {
+        const FarFieldSize& far = *point.far_field;
         extras["far_field"] = {
             {"leaves", far.leaves}, {"levels", far.levels}, {"order", far.order}, {"near_fraction", far.near_share}};
     }
-    extras.update(state_of(outcome));
-    if (const auto lumo = outcome.lumo()) extras["lumo"] = *lumo;
-    if (!outcome.scf.converged) extras["stop_reason"] = "not_converged";
-    if (const auto& build = outcome.whole_build) {
+    extras.update(state_of(point));
+    extras.update(tasks_of(outcome.findings));
+    if (const auto lumo = point.lumo()) extras["lumo"] = *lumo;
+    if (!outcome.findings.converged) extras["stop_reason"] = "not_converged";
+    if (const auto& build = point.whole_build) {
         extras["fock_build"] = {{"coulomb_s", build->coulomb}, {"xc_s", build->xc}, {"exchange_s", build->exchange}};
     }
     return extras;
@@ -151,15 +216,17 @@ Json extras_of(const Outcome& outcome) {
 }  // namespace
 
 std::string atomic_result(const Options& options, const Outcome& outcome) {
+    const SinglePoint& point = outcome.findings.point;
+    const bool has_gradient = !point.gradient.empty();
     const Json result{{"schema_name", "qcschema_output"},
                       {"schema_version", 1},
-                      {"success", outcome.scf.converged},
-                      {"molecule", molecule_of(outcome.model.molecule)},
-                      {"driver", "energy"},
-                      {"model", {{"method", outcome.model.functional.name()}, {"basis", outcome.model.basis_set.name}}},
-                      {"keywords", keywords_of(options, outcome.model.grid)},
-                      {"return_result", outcome.scf.energy},
-                      {"properties", properties_of(outcome)},
+                      {"success", outcome.findings.converged},
+                      {"molecule", molecule_of(point.model.molecule)},
+                      {"driver", has_gradient ? "gradient" : "energy"},
+                      {"model", {{"method", point.model.functional.name()}, {"basis", point.model.basis_set.name}}},
+                      {"keywords", keywords_of(options, point.model.grid)},
+                      {"return_result", has_gradient ? Json(components(point.gradient)) : Json(point.scf.energy)},
+                      {"properties", properties_of(outcome.findings)},
                       {"extras", extras_of(outcome)},
                       {"provenance", {{"creator", "Hayate"}, {"version", HAYATE_VERSION}, {"routine", "hayate"}}}};
     return result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // a file's name need not be UTF-8

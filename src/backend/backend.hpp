@@ -21,6 +21,7 @@ struct GridStep;
 
 struct CoulombWalks;
 struct ExchangeWalks;
+struct GradientSums;
 struct GridBlock;
 template <class Real>
 struct GridWork;
@@ -42,6 +43,10 @@ public:
     /// Adds the matrix of a field of weighted potentials to a packed one.
     virtual void add_grid_matrix(const GridWork<Real>& work, std::span<const GridBlock> blocks, const double* field,
                                  double* matrix) = 0;
+
+    /// Adds to a gradient what the moving functions do to a density's energy in a field of weighted potentials.
+    virtual void add_grid_gradient(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
+                                   const double* field, const GradientSums& gradient) = 0;
 };
 
 class Backend : public Memory {
@@ -59,7 +64,7 @@ public:
     /// Walks every tile over its kets, and adds to the potentials. What `meanwhile` asks of the back end may run beside
     /// that, so it may change the potentials only by atomic additions.
     virtual void add_coulomb(const CoulombWalks& walks, const std::function<void()>& meanwhile) = 0;
-    /// Walks some tiles of shell pairs over all bras, and adds to the exchange matrices.
+    /// Walks some tiles of shell pairs over all bras, and adds to the exchange matrices or to their gradient.
     virtual void add_exchange(const ExchangeWalks& walks) = 0;
 
     /// Sorts keys that are all under `limit`, stably, and returns where each came from.

@@ -1,4 +1,4 @@
-// The symbols of the chemical elements.
+// The symbols, masses and sizes of the chemical elements.
 #pragma once
 
 #include <optional>
@@ -12,5 +12,10 @@ inline constexpr int heaviest_element = 118;
 [[nodiscard]] std::string_view element_symbol(int element);
 /// The atomic number of a symbol in any case.
 [[nodiscard]] std::optional<int> find_element(std::string_view symbol);
+
+/// In daltons, of the commonest isotope, or the longest lived.
+[[nodiscard]] double isotope_mass(int element);
+/// In bohr.
+[[nodiscard]] double covalent_radius(int element);
 
 }  // namespace hayate

@@ -8,6 +8,7 @@
 #include <numbers>
 #include <set>
 
+#include "chem/elements.hpp"
 #include "core/errors.hpp"
 
 namespace hayate {
@@ -24,14 +25,48 @@ std::int64_t count_electrons(const Molecule& molecule) {
 
 int Molecule::electrons() const { return static_cast<int>(count_electrons(*this)); }
 
-double Molecule::nuclear_repulsion() const {
+double Molecule::nuclear_repulsion(std::span<Vec3> gradient) const {
     double energy = 0;
     for (std::size_t a = 0; a < atoms.size(); ++a) {
         double potential = 0;
-        for (std::size_t b = 0; b < a; ++b) potential += atoms[b].element / norm(atoms[a].position - atoms[b].position);
+        for (std::size_t b = 0; b < a; ++b) {
+            const Vec3 r = atoms[a].position - atoms[b].position;
+            const double own = atoms[b].element / norm(r);
+            potential += own;
+            if (gradient.empty()) continue;
+            const Vec3 push = (atoms[a].element * own / squared_norm(r)) * r;
+            gradient[a] -= push;
+            gradient[b] += push;
+        }
         energy += atoms[a].element * potential;
     }
     return energy;
+}
+
+std::vector<double> Molecule::masses() const {
+    constexpr double deuterium = 2.014102, tritium = 3.016049;
+    std::vector<double> all;
+    for (const Atom& atom : atoms) all.push_back(isotope_mass(atom.element));
+    for (const auto& [atom, number] : heavy_hydrogens) all[atom] = number == 2 ? deuterium : tritium;
+    return all;
+}
+
+std::string_view Molecule::symbol(int atom) const {
+    const auto heavy = heavy_hydrogens.find(atom);
+    if (heavy == heavy_hydrogens.end()) return element_symbol(atoms[atom].element);
+    return heavy->second == 2 ? "D" : "T";
+}
+
+std::vector<Vec3> Molecule::positions() const {
+    std::vector<Vec3> all;
+    for (const Atom& atom : atoms) all.push_back(atom.position);
+    return all;
+}
+
+Molecule Molecule::at(std::span<const Vec3> positions) const {
+    Molecule moved = *this;
+    for (std::size_t atom = 0; atom < atoms.size(); ++atom) moved.atoms[atom].position = positions[atom];
+    return moved;
 }
 
 std::vector<int> Molecule::elements() const {

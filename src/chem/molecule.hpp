@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,9 +20,18 @@ struct Molecule {
     std::vector<Atom> atoms;
     int charge = 0;
     int multiplicity = 1;
+    std::map<int, int> heavy_hydrogens{};  ///< mass numbers, by atom
 
     [[nodiscard]] int electrons() const;
-    [[nodiscard]] double nuclear_repulsion() const;
+    /// Also adds to the gradient, unless that is empty.
+    double nuclear_repulsion(std::span<Vec3> gradient = {}) const;
+    /// In daltons, of each element's commonest isotope unless the atom is a heavy hydrogen.
+    [[nodiscard]] std::vector<double> masses() const;
+    /// "C", or "D" for deuterium.
+    [[nodiscard]] std::string_view symbol(int atom) const;
+    [[nodiscard]] std::vector<Vec3> positions() const;
+    /// The same atoms elsewhere.
+    [[nodiscard]] Molecule at(std::span<const Vec3> positions) const;
     /// The distinct atomic numbers, ascending.
     [[nodiscard]] std::vector<int> elements() const;
 };

@@ -19,6 +19,9 @@ void dgemm_(const char*, const char*, const int*, const int*, const int*, const 
             const double*, const int*, const double*, double*, const int*, std::size_t, std::size_t);
 void dsyevd_(const char*, const char*, const int*, double*, const int*, double*, double*, const int*, int*, const int*,
              int*, std::size_t, std::size_t);
+void dpotrf_(const char*, const int*, double*, const int*, int*, std::size_t);
+void dtrsm_(const char*, const char*, const char*, const char*, const int*, const int*, const double*, const double*,
+            const int*, double*, const int*, std::size_t, std::size_t, std::size_t, std::size_t);
 [[gnu::weak]] int openblas_get_parallel();
 [[gnu::weak]] void openblas_set_num_threads(int);
 }
@@ -71,6 +74,18 @@ std::vector<double> solve_symmetric(std::vector<double> matrix, std::span<const 
         for (std::size_t i = 0; i < n; ++i) solution[i] += amount * vector[i];
     }
     return solution;
+}
+
+bool factorise(std::span<double> matrix, int size) {
+    int info = 0;
+    dpotrf_("L", &size, matrix.data(), &size, &info, 1);
+    return info == 0;
+}
+
+void solve_triangular(char op, std::span<const double> lower, int size, std::span<double> columns) {
+    const int count = int(columns.size() / size);
+    const double one = 1;
+    dtrsm_("L", "L", &op, "N", &size, &count, &one, lower.data(), &size, columns.data(), &size, 1, 1, 1, 1);
 }
 
 void set_blas_threads(int threads) {

@@ -21,6 +21,11 @@ std::vector<double> diagonalise(std::span<double> matrix, int size);
 /// Solves a symmetric system in the space of the eigenvalues above `cut` times the largest.
 std::vector<double> solve_symmetric(std::vector<double> matrix, std::span<const double> right_side, double cut);
 
+/// Replaces the lower triangle of a positive definite matrix by L, with L Lᵀ the matrix. False if it is not definite.
+[[nodiscard]] bool factorise(std::span<double> matrix, int size);
+/// Replaces some columns by op(L)⁻¹ times them, where op is 'N' or 'T'.
+void solve_triangular(char op, std::span<const double> lower, int size, std::span<double> columns);
+
 /// Sets the threads of a BLAS that does not follow OpenMP's.
 void set_blas_threads(int threads);
 

@@ -23,7 +23,7 @@ template <class Bra, class Ket>
             const Quad<Real> one = local_bra<Real>(work.distributions, tile, first + lane);
             for (int i = 0; i < 4; ++i) bra[i][lane] = one.at[i];
         }
-        T potential[hermite_count(at_most<Bra, max_pair_l>)] = {};
+        T potential[hermite_count(at_most<Bra, max_bra_l>)] = {};
         for (int k = 0; k < run.count; ++k) {
             add_potential(bra_l, ket_l, separation(bra, run.centres[k]), run.densities[k], work.tables, potential);
         }

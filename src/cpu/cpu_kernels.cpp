@@ -12,6 +12,7 @@
 
 #include "backend/coulomb_walks.hpp"
 #include "core/lapack.hpp"
+#include "kernels/basis_gradient.hpp"
 
 namespace hayate {
 namespace {
@@ -71,6 +72,29 @@ std::span<const int> live_functions(const GridView& grid, const GridBlock& block
     return {grid.live_functions + block.first_function, std::size_t(block.functions)};
 }
 
+/// A density matrix among a block's live functions.
+template <class Real>
+class BlockDensity {
+public:
+    BlockDensity(const GridWork<Real>& work, const GridBlock& block, const Real* matrix, Real* square)
+        : n_(block.functions), square_(square) {
+        std::fill_n(square, Index(n_) * n_, Real(0));
+        for_each_packed_row(work.packed, live_functions(work.grid, block),
+                            [&](Index i, int /*function*/, Index start, std::span<const KeptColumn> columns) {
+                                for (const auto [j, place] : columns)
+                                    square[i * n_ + j] = square[Index(j) * n_ + i] = matrix[start + place];
+                            });
+    }
+
+    void multiply(const Real* table, Real* product) const {
+        gemm('N', 'N', block_points, n_, n_, Real(1), table, block_points, square_, n_, Real(0), product, block_points);
+    }
+
+private:
+    int n_;
+    const Real* square_;
+};
+
 }  // namespace
 
 void CpuCoulomb::add(const CoulombWalks& walks) const {
@@ -109,24 +133,14 @@ template <class Real>
 void CpuKernels<Real>::add_grid_density(const GridWork<Real>& work, std::span<const GridBlock> blocks,
                                         const Real* matrix, double* field) {
     for_each_block(blocks, [&](int block, Real* values, Real* product, Real* density) {
-        const int n = blocks[block].functions;
-        std::fill_n(density, Index(n) * n, Real(0));
-        for_each_packed_row(work.packed, live_functions(work.grid, blocks[block]),
-                            [&](Index i, int /*function*/, Index start, std::span<const KeptColumn> columns) {
-                                for (const auto [j, place] : columns)
-                                    density[i * n + j] = density[Index(j) * n + i] = matrix[start + place];
-                            });
-        const auto multiply = [&] {
-            gemm('N', 'N', block_points, n, n, Real(1), values, block_points, density, n, Real(0), product,
-                 block_points);
-        };
+        const BlockDensity<Real> gathered(work, blocks[block], matrix, density);
         double* own = field + Index(block) * block_points;
         loops_.tabulate_values(work, block, values);
-        multiply();
+        gathered.multiply(values, product);
         loops_.contract_density(work, block, product, own);
         for (int axis = 0; work.with_tau && axis < 3; ++axis) {
             loops_.tabulate_slopes(work, block, axis, values);
-            multiply();
+            gathered.multiply(values, product);
             loops_.contract_tau(blocks[block], values, product, own + tau_component * work.grid.points);
         }
     });
@@ -156,6 +170,27 @@ void CpuKernels<Real>::add_grid_matrix(const GridWork<Real>& work, std::span<con
                                 for (const auto [j, place] : columns)
                                     matrix[start + place] += double(half[i * n + j]) + half[Index(j) * n + i];
                             });
+    });
+}
+
+template <class Real>
+void CpuKernels<Real>::add_grid_gradient(const GridWork<Real>& work, std::span<const GridBlock> blocks,
+                                         const Real* matrix, const double* field, const GradientSums& gradient) {
+    for_each_block(blocks, [&](int block, Real* table, Real* product, Real* density) {
+        const BlockDensity<Real> gathered(work, blocks[block], matrix, density);
+        const double* own = field + Index(block) * block_points;
+        const auto add = [&](int part) {
+            gathered.multiply(table, product);
+            loops_.add_gradient(work, block, part, own, product, gradient);
+        };
+        loops_.tabulate_values(work, block, table);
+        add(GradientPart::values);
+        loops_.tabulate_potential(work, block, own, product, table);
+        add(GradientPart::potential);
+        for (int axis = 0; work.with_tau && axis < 3; ++axis) {
+            loops_.tabulate_slopes(work, block, axis, table);
+            add(GradientPart::slopes + axis);
+        }
     });
 }
 

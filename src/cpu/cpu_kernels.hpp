@@ -16,6 +16,8 @@ public:
                           double* field) override;
     void add_grid_matrix(const GridWork<Real>& work, std::span<const GridBlock> blocks, const double* field,
                          double* matrix) override;
+    void add_grid_gradient(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
+                           const double* field, const GradientSums& gradient) override;
 
 private:
     /// Calls body(block, table, table, square) with a thread's own scratch.

@@ -1,6 +1,7 @@
 #include "cpu/exchange_loops.hpp"
 
 #include "cpu/simd.hpp"
+#include "kernels/exchange_gradient_walk.hpp"
 #include "kernels/exchange_walk.hpp"
 
 namespace hayate {
@@ -34,11 +35,21 @@ public:
         return distances;
     }
 
+    [[nodiscard]] Index item() const { return (kets_ - work_.pairs.kets) / tile_size; }
+
+    [[gnu::noinline]] void add_to_kets(const T* by_bra, const T* by_d) const {
+        for (int lane = 0; lane < width; ++lane) {
+            work_.add_to_ket(kets_[lane], item(), {by_bra[0][lane], by_bra[1][lane], by_bra[2][lane]},
+                             {by_d[0][lane], by_d[1][lane], by_d[2][lane]});
+        }
+    }
+
     /// Adds what has been collected to the work's matrices.
     void scatter() {
         for (int shell = 0; shell < work_.pairs.shell_count; ++shell) {
             if (opened_[shell] == 0) continue;
             opened_[shell] = 0;
+            if (work_.for_gradient()) continue;
             for_each_element(shell, [&](const T* both, int lane, Index element) {
                 if (both[1][lane] != 0) atomic_add(work_.matrices + element, both[1][lane]);
             });
@@ -82,9 +93,8 @@ private:
     int of_c_, row_, spins_;
 };
 
-template <class Shape>
+template <class Shape, class Walk>
 [[gnu::noinline]] void walk_class(const ExchangeWork<Real>& work, int place, int first_lane, GatheredColumns& columns) {
-    using Walk = ExchangeWalk<Shape, T, GatheredColumns>;
     constexpr int kind = PairClass{Shape::a, Shape::b}.number();
     const int index = work.batch.tiles[place];
     const KetTile& tile = work.pairs.tiles[index];
@@ -95,8 +105,7 @@ template <class Shape>
             const Bra& bra = work.pairs.bras[i];
             if (const float weight = work.weight(bra, place, index); weight > 0) walk.add(bra, weight);
         }
-        walk.finish();
-        walk.count(tile.count - first_lane < width ? tile.count - first_lane : width);
+        walk.finish(tile.count - first_lane < width ? tile.count - first_lane : width);
     }
 }
 
@@ -107,8 +116,13 @@ void walk_bras(const ExchangeWork<Real>& work, int place, ExchangeScratch scratc
         GatheredColumns columns(work, work.pairs.kets + Index(index) * tile_size + first, scratch);
         for (int kind = tile.kind; kind < PairClass::count; ++kind) {
             if (work.pairs.first_bra[kind] == work.pairs.first_bra[kind + 1]) continue;
-            with_shape<Real>(kind, tile.kind,
-                             [&]<class Shape>(Shape) { walk_class<Shape>(work, place, first, columns); });
+            with_shape<Real>(kind, tile.kind, [&]<class Shape>(Shape) {
+                if (work.for_gradient()) {
+                    walk_class<Shape, ExchangeGradientWalk<Shape, T, GatheredColumns>>(work, place, first, columns);
+                } else {
+                    walk_class<Shape, ExchangeWalk<Shape, T, GatheredColumns>>(work, place, first, columns);
+                }
+            });
         }
         columns.scatter();
     }

@@ -1,7 +1,7 @@
 #include "cpu/grid_loops.hpp"
 
 #include "cpu/simd.hpp"
-#include "kernels/basis_values.hpp"
+#include "kernels/basis_gradient.hpp"
 
 namespace hayate {
 namespace {
@@ -67,12 +67,21 @@ void weighted_slopes_of_block(const GridBlock& block, const double* u, Real* slo
         weigh_slopes(block, lanes_of(u + first), column(slopes, first), column(z, first));
 }
 
+void gradient_of_block(const GridWork<Real>& work, int block, int part, const double* field, Real* product,
+                       GradientSums gradient) {
+    for_each_lane_set(work.grid, block, [&](int first, const T* offset) {
+        T weights[4];
+        GradientPart::weights(part, [&](int c) { return lanes_of(field + c * work.grid.points + first); }, weights);
+        add_moving_functions(work, work.grid.blocks[block], offset, weights, column(product, first), gradient, block);
+    });
+}
+
 }  // namespace
 
 template <>
 GridLoops<Real> grid_loops<Real, lane_bytes>() {
-    return {values_of_block, density_of_block, potential_of_block,
-            slopes_of_block, tau_of_block,     weighted_slopes_of_block};
+    return {values_of_block, density_of_block,         potential_of_block, slopes_of_block,
+            tau_of_block,    weighted_slopes_of_block, gradient_of_block};
 }
 
 }  // namespace hayate

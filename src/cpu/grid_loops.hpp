@@ -1,6 +1,7 @@
 // The loops over a block of grid points in SIMD lanes, compiled once for each width and precision.
 #pragma once
 
+#include "kernels/gradient.hpp"
 #include "kernels/grid.hpp"
 
 namespace hayate {
@@ -14,6 +15,8 @@ struct GridLoops {
     void (*tabulate_slopes)(const GridWork<Real>& work, int block, int axis, Real* slopes);
     void (*contract_tau)(const GridBlock& block, Real* slopes, Real* density_times_slopes, double* tau);
     void (*weigh_slopes)(const GridBlock& block, const double* u, Real* slopes, Real* z);
+    void (*add_gradient)(const GridWork<Real>& work, int block, int part, const double* field, Real* product,
+                         GradientSums gradient);
 };
 
 template <class Real, int LaneBytes>

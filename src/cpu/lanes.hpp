@@ -38,6 +38,12 @@ struct LaneMath {
     HAYATE_INLINE static T max(T a, T b) { return a > b ? a : b; }
     HAYATE_INLINE static T exp2(T x) { return exact_exp2(x); }
 
+    HAYATE_INLINE static double sum(T x) {
+        double total = 0;
+        for (int i = 0; i < width; ++i) total += x[i];
+        return total;
+    }
+
     HAYATE_INLINE static T power_of_two(T rounded) {
         return T((Bits(rounded) + (std::numeric_limits<Real>::max_exponent - 1)) << fraction_bits<Real>);
     }

@@ -99,6 +99,11 @@ SharedMatrix Team::columns_from(const SharedMatrix& a, int first) const {
     return result;
 }
 
+void Team::scale_columns(SharedMatrix& a, std::span<const double> factors) const {
+    const Buffer<double> mine(backend, factors.subspan(a.first, a.slab.columns()));
+    backend.for_each(a.slab.size(), step::ScaleColumns{a.slab.data(), a.rows(), mine.data()});
+}
+
 SharedMatrix Team::transposed(const SharedMatrix& a, int columns) const {
     SharedMatrix result = matrix(columns, a.rows());
     stream(a, columns, [&](Factor part, int first) {

@@ -49,6 +49,8 @@ struct Team {
     [[nodiscard]] Matrix gather(const SharedMatrix& a, int root) const;
     /// All columns from one on.
     [[nodiscard]] SharedMatrix columns_from(const SharedMatrix& a, int first) const;
+    /// There is a factor for every column of the whole matrix.
+    void scale_columns(SharedMatrix& a, std::span<const double> factors) const;
     /// The transpose of the first columns.
     [[nodiscard]] SharedMatrix transposed(const SharedMatrix& a, int columns) const;
 

@@ -18,7 +18,7 @@ struct ClassBatch {
 /// the rest of the work too, so the batches then stay larger, and fail with the message of the allocation.
 template <class Size>
 std::vector<ClassBatch<Size>> batches_of(const ByClass<Size>& all, std::size_t most_values) {
-    const Index most = std::max(Index(most_values), all.values() / 100 + Size::of(max_pair_l));
+    const Index most = std::max(Index(most_values), all.values() / 100 + Size::of(max_bra_l));
     std::vector<ClassBatch<Size>> batches;
     int first = 0;
     do {

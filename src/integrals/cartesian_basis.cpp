@@ -11,7 +11,7 @@ std::vector<CartesianShell> cartesian_shells(const Basis& basis) {
     int first = 0;
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
         for (const NormalisedShell& shell : basis.on(atom).shells) {
-            shells.push_back({basis.atom(atom).position, shell.l, first});
+            shells.push_back({basis.atom(atom).position, shell.l, first, atom});
             first += cartesian_count(shell.l);
         }
     }

@@ -53,37 +53,42 @@ const FarField& CoulombEngine::far_field(double error) {
 }
 
 Packed CoulombEngine::coulomb_matrix(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) {
-    return matrix_of(sources_of(density, thresholds.skip), thresholds, count);
+    return matrix_of(sources_of(density, thresholds), count);
 }
 
 void CoulombEngine::count_only(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) {
-    sources_of(density, thresholds.skip)([&](const Kets& kets, bool /*last*/) {
+    sources_of(density, thresholds)([&](const Kets& kets, CoulombThresholds /*same*/, bool /*last*/) {
         for (const Tiles& tiles : tiles_->batches()) std::ignore = plan_walks(tiles, kets, thresholds, count);
     });
 }
 
 Packed CoulombEngine::nuclear_attraction(std::span<const Atom> atoms, double far_error) {
-    const Kets nuclei(pairs_, atoms);
     CoulombCount uncounted;
-    return matrix_of([&](const auto& use) { use(nuclei, true); }, {0, 0, far_error}, uncounted);
+    return matrix_of(sources_of(atoms, far_error), uncounted);
 }
 
-CoulombEngine::Sources CoulombEngine::sources_of(const Packed& density, double skip) const {
-    return [this, &density, skip](const auto& use) {
+CoulombEngine::Sources CoulombEngine::sources_of(const Packed& density, CoulombThresholds thresholds) const {
+    return [this, &density, thresholds](const UseKets& use) {
         const std::vector<Kets::Batch> batches = Kets::batches(pairs_);
-        for (const Kets::Batch& batch : batches) use(Kets(pairs_, batch, density, skip), &batch == &batches.back());
+        for (const Kets::Batch& batch : batches)
+            use(Kets(pairs_, batch, density, thresholds.skip), thresholds, &batch == &batches.back());
     };
 }
 
+CoulombEngine::Sources CoulombEngine::sources_of(std::span<const Atom> atoms, double far_error) const {
+    return [=, this](const UseKets& use) { use(Kets(pairs_, atoms), {0, 0, far_error}, true); };
+}
+
 // The far field is made while the first batch of tiles sees the kets, and all of it runs beside their walks.
-Packed CoulombEngine::matrix_of(const Sources& sources, CoulombThresholds thresholds, CoulombCount& count) {
-    const FarField& far = far_field(thresholds.far_error);
-    Packed matrix = pairs_.layout().zeros();
-    Buffer<double> moments = far.zero_moments(), locals;
-    for (const Tiles& tiles : tiles_->batches()) {
+void CoulombEngine::for_each_batch(const Distribution* bras, const TileShare& share, const Sources& sources,
+                                   CoulombCount& count, const UsePotentials& use) {
+    Buffer<double> moments, locals;
+    for (const Tiles& tiles : share.batches()) {
         auto potentials = Buffer<double>::zeros(backend_, tiles.layout.values());
-        sources([&](const Kets& kets, bool last) {
-            walk(tiles, kets, plan_walks(tiles, kets, thresholds, count), potentials, [&] {
+        sources([&](const Kets& kets, CoulombThresholds thresholds, bool last) {
+            const FarField& far = far_field(thresholds.far_error);
+            if (locals.size() == 0 && moments.size() == 0) moments = far.zero_moments();
+            walk(bras, tiles, kets, plan_walks(tiles, kets, thresholds, count), potentials, [&] {
                 if (far.empty()) return;
                 if (locals.size() == 0) far.add_moments(kets, moments);
                 if (!last) return;
@@ -92,11 +97,18 @@ Packed CoulombEngine::matrix_of(const Sources& sources, CoulombThresholds thresh
                     reduction_.sum(derivatives);
                     locals = far.locals_of(derivatives);
                 }
-                far.add_potentials(locals, tiles, potentials);
+                far.add_potentials(locals, bras, tiles, potentials);
             });
         });
-        pairs_.contract(tiles, potentials, matrix);
+        use(tiles, potentials);
     }
+}
+
+Packed CoulombEngine::matrix_of(const Sources& sources, CoulombCount& count) {
+    Packed matrix = pairs_.layout().zeros();
+    for_each_batch(
+        pairs_.view().distributions, *tiles_, sources, count,
+        [&](const Tiles& tiles, const Buffer<double>& potentials) { pairs_.contract(tiles, potentials, matrix); });
     return matrix;
 }
 
@@ -122,20 +134,12 @@ CoulombEngine::Walks CoulombEngine::plan_walks(const Tiles& tiles, const Kets& k
     return walks;
 }
 
-void CoulombEngine::walk(const Tiles& tiles, const Kets& kets, const Walks& walks, Buffer<double>& potentials,
-                         const std::function<void()>& meanwhile) const {
+void CoulombEngine::walk(const Distribution* bras, const Tiles& tiles, const Kets& kets, const Walks& walks,
+                         Buffer<double>& potentials, const std::function<void()>& meanwhile) const {
     const auto work = [&]<class Real>(const Buffer<Quad<Real>>& records, const Buffer<Quad<Real>>& tables,
                                       const Buffer<Walk>& list) -> CoulombWork<Real> {
-        return {pairs_.view().distributions,
-                tiles,
-                list.data(),
-                kets.classes,
-                far_field_->near(),
-                kets.index(),
-                kets.layout,
-                records.data(),
-                tables.data(),
-                potentials.data()};
+        return {bras,         tiles,       list.data(),    kets.classes,  far_field_->near(),
+                kets.index(), kets.layout, records.data(), tables.data(), potentials.data()};
     };
     backend_.add_coulomb({work(kets.doubles, double_tables_, walks.doubles),
                           work(kets.singles, single_tables_, walks.singles), walks.of_doubles, walks.of_singles},

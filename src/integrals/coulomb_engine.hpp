@@ -35,20 +35,35 @@ public:
     /// This rank's share of the attraction to the basis's nuclei, unscreened and in double precision.
     [[nodiscard]] Packed nuclear_attraction(std::span<const Atom> atoms, double far_error);
 
+    /// Each adds this rank's share of a gradient. J's is built from `base` and from the rest of the density, with
+    /// thresholds for each.
+    void add_coulomb_gradient(const Packed& density, const Packed& base, CoulombThresholds of_base,
+                              CoulombThresholds of_rest, std::span<Vec3> gradient);
+    void add_attraction_gradient(const Packed& density, std::span<const Atom> atoms, CoulombThresholds thresholds,
+                                 std::span<Vec3> gradient);
+
     /// The one for this error, which is kept until another is asked for.
     const FarField& far_field(double error);
 
 private:
     struct Walks;
-    /// Calls its argument with each batch of kets, and with whether that is the last.
-    using Sources = std::function<void(const std::function<void(const Kets&, bool)>&)>;
+    /// Takes a batch of kets, their thresholds, and whether they are the last.
+    using UseKets = std::function<void(const Kets&, CoulombThresholds, bool)>;
+    using Sources = std::function<void(const UseKets&)>;
+    using UsePotentials = std::function<void(const Tiles&, const Buffer<double>&)>;
 
-    [[nodiscard]] Sources sources_of(const Packed& density, double skip) const;
-    [[nodiscard]] Packed matrix_of(const Sources& sources, CoulombThresholds thresholds, CoulombCount& count);
+    [[nodiscard]] Sources sources_of(const Packed& density, CoulombThresholds thresholds) const;
+    [[nodiscard]] Sources sources_of(std::span<const Atom> atoms, double far_error) const;
+    /// Sums the sources' potentials on some tiles of bras, batch by batch.
+    void for_each_batch(const Distribution* bras, const TileShare& share, const Sources& sources, CoulombCount& count,
+                        const UsePotentials& use);
+    [[nodiscard]] Packed matrix_of(const Sources& sources, CoulombCount& count);
+    /// The gradient of a density's energy in the potential of sources that stay where they are.
+    void add_gradient_in(const Sources& sources, const Packed& density, std::span<Vec3> gradient);
     [[nodiscard]] Walks plan_walks(const Tiles& tiles, const Kets& kets, CoulombThresholds thresholds,
                                    CoulombCount& count);
-    void walk(const Tiles& tiles, const Kets& kets, const Walks& walks, Buffer<double>& potentials,
-              const std::function<void()>& meanwhile) const;
+    void walk(const Distribution* bras, const Tiles& tiles, const Kets& kets, const Walks& walks,
+              Buffer<double>& potentials, const std::function<void()>& meanwhile) const;
 
     const PairList& pairs_;
     Backend& backend_;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "backend/exchange_walks.hpp"
+#include "backend/gradient_buffer.hpp"
 #include "backend/pair_steps.hpp"
 #include "kernels/tables.hpp"
 
@@ -71,7 +72,7 @@ std::vector<Packed> ExchangeEngine::matrices(std::span<const Packed> densities, 
         const auto some =
             densities.subspan(packed.size(), std::min<std::size_t>(densities.size() - packed.size(), most_spins));
         auto sums = Buffer<double>::zeros(backend_, some.size() * cartesian_.matrix_size());
-        walk(some, form, thresholds, sums, count);
+        walk(some, form, thresholds, {sums.data()}, count);
         for (std::size_t spin = 0; spin < some.size(); ++spin)
             packed.push_back(cartesian_.pack_symmetrised(sums.data() + spin * cartesian_.matrix_size()));
     }
@@ -80,8 +81,28 @@ std::vector<Packed> ExchangeEngine::matrices(std::span<const Packed> densities, 
 
 void ExchangeEngine::count_only(std::span<const Packed> densities, const ExactExchange& form,
                                 CoulombThresholds thresholds, ExchangeCount& count) const {
-    Buffer<double> none;
-    walk(densities, form, thresholds, none, count);
+    walk(densities, form, thresholds, {}, count);
+}
+
+// A walk makes half of K, and each quartet gives that two terms of either kind.
+void ExchangeEngine::add_gradient(std::span<const Packed> densities, const ExactExchange& form,
+                                  CoulombThresholds thresholds, std::span<Vec3> gradient) const {
+    GradientBuffer sums(backend_, gradient.size());
+    ExchangeCount uncounted;
+    walk(densities, {2 * form.full, 2 * form.attenuated, form.omega}, thresholds, {nullptr, sums.view()}, uncounted);
+    sums.add_to(gradient);
+}
+
+// The kets' come first, where the buffer's alignment holds for their lanes.
+template <class Real>
+Buffer<Real> ExchangeEngine::reduced_exponents() const {
+    const auto kets = Index(layer_shares_.size()) * tile_size, bras = Index(doubles_.bra_quads.size());
+    Buffer<Real> reduced(backend_, kets + bras);
+    backend_.for_each(kets, step::ReduceExponents<Real>{doubles_.ket_layers.data(), tile_size,
+                                                        KetTile::layer_size / tile_size, reduced.data()});
+    backend_.for_each(bras, step::ReduceExponents<Real>{reinterpret_cast<const double*>(doubles_.bra_quads.data()), 1,
+                                                        4, reduced.data() + kets});
+    return reduced;
 }
 
 TileBatch ExchangeEngine::batch(int first, int count, const float* weights) const {
@@ -93,17 +114,22 @@ TileBatch ExchangeEngine::batch(int first, int count, const float* weights) cons
 }
 
 void ExchangeEngine::walk(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds,
-                          Buffer<double>& sums, ExchangeCount& count) const {
+                          Target target, ExchangeCount& count) const {
+    const bool for_gradient = target.gradient.sums != nullptr;
     const int spins = int(densities.size()), tiles = int(own_tiles_.size());
     const Index shells = view_.shell_count;
     const Buffer<double> dense = cartesian_.expand(densities);
     Buffer<float> largest(backend_, shells * shells);
+    const double factor = std::abs(form.full) + std::abs(form.attenuated);
     backend_.for_each(shells * shells,
-                      step::FindLargestDensities{view_, spins, dense.data(),
-                                                 std::abs(form.full) + std::abs(form.attenuated), largest.data()});
+                      step::FindLargestDensities{view_, spins, dense.data(), for_gradient ? std::sqrt(factor) : factor,
+                                                 largest.data()});
+    const auto reduced = for_gradient ? std::tuple(reduced_exponents<float>(), reduced_exponents<double>())
+                                      : std::tuple<Buffer<float>, Buffer<double>>();
 
     auto counts = Buffer<double>::zeros(backend_, 4);
     const auto work = [&]<class Real>(const Numbers<Real>& numbers, TileBatch some, double over, double up_to) {
+        const Real* of_kets = std::get<Buffer<Real>>(reduced).data();
         ExchangeWork<Real> made{.pairs = view_,
                                 .batch = some,
                                 .bra_quads = numbers.bra_quads.data(),
@@ -114,10 +140,13 @@ void ExchangeEngine::walk(std::span<const Packed> densities, const ExactExchange
                                 .over = float(over),
                                 .up_to = float(up_to),
                                 .skip = float(thresholds.skip),
-                                .spins = sums.size() > 0 ? spins : 0,
+                                .spins = for_gradient || target.matrices != nullptr ? spins : 0,
                                 .densities = dense.data(),
-                                .matrices = sums.data(),
-                                .counts = counts.data() + (is_single<Real> ? 0 : 2)};
+                                .matrices = target.matrices,
+                                .counts = counts.data() + (is_single<Real> ? 0 : 2),
+                                .gradient = target.gradient,
+                                .bra_reduced = for_gradient ? of_kets + layer_shares_.size() * tile_size : nullptr,
+                                .ket_reduced = of_kets};
         if (made.spins > 0) set_operators(form, made);
         return made;
     };
@@ -127,7 +156,8 @@ void ExchangeEngine::walk(std::span<const Packed> densities, const ExactExchange
     Buffer<float> weights(backend_, most * shells);
     for (int first = 0; first < tiles; first += most) {
         const TileBatch some = batch(first, std::min(most, tiles - first), weights.data());
-        backend_.for_each(some.size() * shells, step::WeighTiles{view_, some.tiles, largest.data(), weights.data()});
+        backend_.for_each(some.size() * shells,
+                          step::WeighTiles{view_, some.tiles, largest.data(), for_gradient, weights.data()});
         backend_.add_exchange({work(doubles_, some, between, std::numeric_limits<double>::infinity()),
                                work(singles_, some, thresholds.skip, between)});
     }

@@ -9,6 +9,7 @@
 #include "integrals/cartesian_basis.hpp"
 #include "integrals/exchange_plan.hpp"
 #include "integrals/pair_list.hpp"
+#include "kernels/gradient.hpp"
 
 namespace hayate {
 
@@ -29,6 +30,10 @@ public:
     void count_only(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds,
                     ExchangeCount& count) const;
 
+    /// Adds this rank's share of the gradient of ½ Σ tr(DK), for one or two densities.
+    void add_gradient(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds,
+                      std::span<Vec3> gradient) const;
+
     void take(Share share);
 
 private:
@@ -39,12 +44,19 @@ private:
         Buffer<Quad<Real>> bra_quads, tables;
         Buffer<Real> ket_layers;
     };
+    /// What a walk adds to: dense Cartesian matrices, or a gradient. With neither, it only counts.
+    struct Target {
+        double* matrices = nullptr;
+        GradientSums gradient{};
+    };
 
     ExchangeEngine(const PairList& pairs, const Basis& basis, const ExchangePlan& plan);
 
-    /// Adds to dense Cartesian matrices. With none, it only counts.
-    void walk(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds,
-              Buffer<double>& sums, ExchangeCount& count) const;
+    void walk(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds, Target target,
+              ExchangeCount& count) const;
+    /// αβ / (α + β) of the kets' products, and after them of the bras'.
+    template <class Real>
+    [[nodiscard]] Buffer<Real> reduced_exponents() const;
     [[nodiscard]] TileBatch batch(int first, int count, const float* weights) const;
 
     Backend& backend_;

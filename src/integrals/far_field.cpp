@@ -131,12 +131,14 @@ Buffer<double> FarField::locals_of(const Buffer<double>& derivatives) const {
     return locals;
 }
 
-void FarField::add_potentials(const Buffer<double>& locals, const Tiles& tiles, Buffer<double>& potentials) const {
-    for_each_tier([&]<class Tier>(Tier) {
+void FarField::add_potentials(const Buffer<double>& locals, const Distribution* bras, const Tiles& tiles,
+                              Buffer<double>& potentials) const {
+    const auto add = [&]<class Tier>(Tier) {
         backend_.for_each(Tier::count(tiles.layout) * tile_size,
-                          step::AddLocalPotential<Tier>{view(), pairs_.view().distributions, tiles, locals.data(),
-                                                        potentials.data()});
-    });
+                          step::AddLocalPotential<Tier>{view(), bras, tiles, locals.data(), potentials.data()});
+    };
+    for_each_tier(add);
+    add(TopTier{});
 }
 
 }  // namespace hayate

@@ -31,7 +31,8 @@ public:
     [[nodiscard]] Buffer<double> translate(Buffer<double> moments) const;
     /// The local expansions, from all ranks' derivatives.
     [[nodiscard]] Buffer<double> locals_of(const Buffer<double>& derivatives) const;
-    void add_potentials(const Buffer<double>& locals, const Tiles& tiles, Buffer<double>& potentials) const;
+    void add_potentials(const Buffer<double>& locals, const Distribution* bras, const Tiles& tiles,
+                        Buffer<double>& potentials) const;
 
 private:
     FarField(const PairList& pairs, double error, const Octree& tree);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "backend/gradient_buffer.hpp"
 #include "backend/pair_steps.hpp"
 #include "chem/atom_cells.hpp"
 
@@ -42,6 +43,21 @@ Packed PairList::one_electron(OneElectronOperator kind) const {
     Packed matrix = layout_.zeros();
     backend_.for_each(tiles_.all().lanes(), step::AddOneElectron{view(), tiles_.all(), kind, matrix.data()});
     return matrix;
+}
+
+void PairList::add_overlap_gradient(const Packed& density, std::span<Vec3> gradient) const {
+    add_gradient(false, density, gradient);
+}
+
+void PairList::add_kinetic_gradient(const Packed& density, std::span<Vec3> gradient) const {
+    add_gradient(true, density, gradient);
+}
+
+void PairList::add_gradient(bool kinetic, const Packed& density, std::span<Vec3> gradient) const {
+    GradientBuffer sums(backend_, gradient.size());
+    backend_.for_each(tiles_.all().lanes(),
+                      step::DifferentiateOneElectron{view(), tiles_.all(), kinetic, density.data(), sums.view()});
+    sums.add_to(gradient);
 }
 
 Packed PairList::gaussian_potential(const Buffer<Gaussian>& gaussians) const {

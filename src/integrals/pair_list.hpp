@@ -27,12 +27,17 @@ public:
     [[nodiscard]] int distributions() const { return ket_layout_.items(); }
 
     [[nodiscard]] Packed one_electron(OneElectronOperator kind) const;
+    /// Add this rank's share of the gradient of a density's trace with the matrix.
+    void add_overlap_gradient(const Packed& density, std::span<Vec3> gradient) const;
+    void add_kinetic_gradient(const Packed& density, std::span<Vec3> gradient) const;
     /// The matrix of a potential that is a sum of Gaussians.
     [[nodiscard]] Packed gaussian_potential(const Buffer<Gaussian>& gaussians) const;
     /// Adds the matrix of the potentials on some tiles' Hermite Gaussians.
     void contract(const Tiles& tiles, const Buffer<double>& potentials, Packed& matrix) const;
 
 private:
+    void add_gradient(bool kinetic, const Packed& density, std::span<Vec3> gradient) const;
+
     Backend& backend_;
     PairPlan plan_;
     Share share_;

@@ -4,17 +4,18 @@
 
 namespace hayate {
 
-TileShare::TileShare(Memory& memory, const PairPlan& plan, Share share) : memory_(&memory) {
-    const std::vector<int> mine = share.of(plan.costs);
-    std::vector<Tile> tiles;
+TileShare::TileShare(Memory& memory, std::span<const Tile> tiles, std::span<const double> costs, Share share, int raise)
+    : memory_(&memory) {
+    const std::vector<int> mine = share.of(costs);
+    std::vector<Tile> kept;
     layout_ = TileLayout::of([&](int l) {
-        const std::size_t before = tiles.size();
+        const std::size_t before = kept.size();
         for (const int index : mine) {
-            if (plan.tiles[index].l == l) tiles.push_back(plan.tiles[index]);
+            if (tiles[index].l + raise == l) kept.emplace_back(tiles[index]).l = l;
         }
-        return int(tiles.size() - before);
+        return int(kept.size() - before);
     });
-    tiles_ = Buffer(memory, tiles);
+    tiles_ = Buffer(memory, kept);
 }
 
 std::vector<Tiles> TileShare::batches() const {

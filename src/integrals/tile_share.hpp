@@ -9,7 +9,9 @@ namespace hayate {
 
 class TileShare {
 public:
-    TileShare(Memory& memory, const PairPlan& plan, Share share);
+    /// `raise` is added to each tile's class.
+    TileShare(Memory& memory, std::span<const Tile> tiles, std::span<const double> costs, Share share, int raise = 0);
+    TileShare(Memory& memory, const PairPlan& plan, Share share) : TileShare(memory, plan.tiles, plan.costs, share) {}
 
     [[nodiscard]] Tiles all() const { return {tiles_.data(), layout_}; }
     /// At least one, each with potentials that fit into a part of the memory that is available now.

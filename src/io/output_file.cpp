@@ -63,4 +63,8 @@ void write_whole(const fs::path& path, std::string_view text) {
     throw MachineError(failure(path, cause));
 }
 
+void append_to(const fs::path& path, std::string_view text) {
+    if (!write_to(path, text, "a")) throw MachineError(failure(path, errno));
+}
+
 }  // namespace hayate

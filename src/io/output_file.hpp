@@ -12,5 +12,7 @@ namespace hayate {
 
 /// Throws MachineError.
 void write_whole(const std::filesystem::path& path, std::string_view text);
+/// For a file that grows while a job runs. Throws MachineError.
+void append_to(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace hayate

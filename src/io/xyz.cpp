@@ -180,6 +180,9 @@ Molecule parse_xyz(std::string_view text, std::string_view source) {
     for (; line != lines.end() && atom_lines.size() < count; ++line) {
         if (is_blank_or_remark(*line)) continue;
         molecule.atoms.push_back(read_atom(*line, comment));
+        const char initial = split_fields(*line, comment.columns)[comment.columns.element].front();
+        if (molecule.atoms.back().element == 1 && (initial == 'D' || initial == 'T'))
+            molecule.heavy_hydrogens[int(atom_lines.size())] = initial == 'D' ? 2 : 3;
         atom_lines.push_back(*line);
     }
     if (atom_lines.size() < count) {
@@ -192,6 +195,16 @@ Molecule parse_xyz(std::string_view text, std::string_view source) {
     refuse_column_before_x(atom_lines, comment.columns);
     refuse_coincident_atoms(molecule, atom_lines);
     return molecule;
+}
+
+std::string xyz_text(const Molecule& molecule, std::string_view remark) {
+    std::string text = fmt::format("{}\ncharge={} multiplicity={} {}\n", molecule.atoms.size(), molecule.charge,
+                                   molecule.multiplicity, remark);
+    for (int atom = 0; atom < std::ssize(molecule.atoms); ++atom) {
+        const Vec3 at = angstrom_per_bohr * molecule.atoms[atom].position;
+        text += fmt::format("{:<2} {:>16.10f} {:>16.10f} {:>16.10f}\n", molecule.symbol(atom), at.x, at.y, at.z);
+    }
+    return text;
 }
 
 }  // namespace hayate

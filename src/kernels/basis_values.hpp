@@ -55,10 +55,17 @@ HAYATE_INLINE T dither(const GridBlock& block, const T* offset) {
     return (turns - ((turns + rounder<Real>)-rounder<Real>)) * Real(is_single<Real> ? 4e-5 : 0);
 }
 
-/// Calls use(row, value, gradient) for each live function of a block, at points `offset` from the block's origin.
-template <class T, class Use>
-HAYATE_INLINE void for_each_live_function(const GridWork<RealOf<T>>& work, const GridBlock& block, const T* offset,
-                                          Use&& use) {
+/// A shell's radial part. Its gradient is r × `slope`, and the slope's is r × `bend`.
+template <class T>
+struct Radial {
+    T value, slope, bend;
+};
+
+/// Calls body(shell, its first row, r, radial part) for each live shell of a block, at points `offset` from the block's
+/// origin.
+template <class T, class Body>
+HAYATE_INLINE void for_each_live_shell(const GridWork<RealOf<T>>& work, const GridBlock& block, const T* offset,
+                                       Body&& body) {
     using Real = RealOf<T>;
     const T jitter = dither(block, offset), excess = jitter * Real(std::numbers::ln2);
     int atom = -1, row = 0;
@@ -71,26 +78,44 @@ HAYATE_INLINE void for_each_live_function(const GridWork<RealOf<T>>& work, const
             up_to(Int<2>{}, [&](auto axis) HAYATE_LAMBDA { r[axis] = offset[axis] + Real(shift[axis]); });
             r2 = r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
         }
-        T radial = {}, slope = {};
+        T radial = {}, slope = {}, bend = {};
         for (int t = shell.first_term; t < shell.end_term; ++t) {
             const RadialTerm<Real> term = work.terms[t];
             const T value = term.coefficient.times(exact_exp2(term.exponent.times_plus(r2, jitter)));
             radial += value;
             slope += term.exponent.times(value);
+            bend += term.exponent.times(term.exponent.times(value));
         }
-        radial -= radial * excess;
-        slope = Split<Real>(2 * std::numbers::ln2).times(slope - slope * excess);
-        const auto use_row = [&](int function, T value, const T* gradient)
-                                 HAYATE_LAMBDA { use(row + function, value, gradient); };
-        as_constant<max_shell_l>(shell.l, [&](auto l) HAYATE_LAMBDA {
-            if (l > 1 && shell.spherical) {
-                angular_values<decltype(l)::value, true>(r, radial, slope, use_row);
-            } else {
-                angular_values<decltype(l)::value, false>(r, radial, slope, use_row);
-            }
-        });
+        constexpr double two_ln2 = 2 * std::numbers::ln2;
+        body(shell, row, r,
+             Radial<T>{radial - radial * excess, Split<Real>(two_ln2).times(slope - slope * excess),
+                       Split<Real>(two_ln2 * two_ln2).times(bend - bend * excess)});
         row += function_count(shell.l, shell.spherical);
     }
+}
+
+/// angular_values() for a shell whose form is known only at run time.
+template <class T, class Use>
+HAYATE_INLINE void shell_values(const GridShell& shell, const T* r, T radial, T slope, Use&& use) {
+    as_constant<max_shell_l>(shell.l, [&](auto l) HAYATE_LAMBDA {
+        if (l > 1 && shell.spherical) {
+            angular_values<decltype(l)::value, true>(r, radial, slope, use);
+        } else {
+            angular_values<decltype(l)::value, false>(r, radial, slope, use);
+        }
+    });
+}
+
+/// Calls use(row, value, gradient) for each live function.
+template <class T, class Use>
+HAYATE_INLINE void for_each_live_function(const GridWork<RealOf<T>>& work, const GridBlock& block, const T* offset,
+                                          Use&& use) {
+    for_each_live_shell(work, block, offset,
+                        [&](const GridShell& shell, int row, const T* r, Radial<T> radial) HAYATE_LAMBDA {
+                            shell_values(shell, r, radial.value, radial.slope,
+                                         [&](int function, T value, const T* gradient)
+                                             HAYATE_LAMBDA { use(row + function, value, gradient); });
+                        });
 }
 
 /// A table has a row of `block_points` for each live function. This is one thread's column of it, or one set of lanes'.

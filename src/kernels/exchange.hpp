@@ -1,6 +1,7 @@
 // The work of one exchange build in one precision, and which quartets belong to it.
 #pragma once
 
+#include "kernels/gradient.hpp"
 #include "kernels/shell_pairs.hpp"
 
 namespace hayate {
@@ -12,6 +13,7 @@ struct TileBatch {
     const int* tiles;
     int first[PairClass::count + 1];
     /// For each of them and each shell: the most that a ket's bound times the density between it and that shell is.
+    /// A gradient's terms have two densities, so there it is the root of the bound.
     const float* weights;
 
     [[nodiscard]] HAYATE_INLINE int size() const { return first[PairClass::count]; }
@@ -41,13 +43,26 @@ struct ExchangeWork {
     double* matrices;
     double* counts;  ///< of the quartets of primitives, and of their operations
 
+    /// Only for the energy's gradient, which takes the place of the matrices. αβ / (α + β) of each product is beside
+    /// its quad, or in a layer of `tile_size`.
+    GradientSums gradient;
+    const Real *bra_reduced, *ket_reduced;
+
+    [[nodiscard]] HAYATE_INLINE bool for_gradient() const { return gradient.sums != nullptr; }
+    /// Adds a ket's derivatives, from those by the bra as a whole and by the ket's second shell.
+    HAYATE_INLINE void add_to_ket(Ket ket, Index item, Vec3 by_bra, Vec3 by_d) const {
+        gradient.add(pairs.shells[ket.c].atom, item, -by_bra - by_d);
+        gradient.add(pairs.shells[ket.d].atom, item, by_d);
+    }
+
     [[nodiscard]] bool any() const { return up_to > over; }
 
     /// What a bra's bound is multiplied by to bound its terms with a tile of the batch, or 0 if they are not this
     /// work's. Of two tiles, the later one gives the bras.
     [[nodiscard]] HAYATE_INLINE float weight(const Bra& bra, int place, int tile) const {
         const float* weights = batch.weights + Index(place) * pairs.shell_count;
-        const float weight = weights[bra.a] > weights[bra.b] ? weights[bra.a] : weights[bra.b];
+        const float of_a = weights[bra.a], of_b = weights[bra.b];
+        const float weight = for_gradient() ? of_a * of_b : of_a > of_b ? of_a : of_b;
         const float bound = bra.bound * weight;
         return bra.tile >= tile && bound > over && bound <= up_to ? weight : 0;
     }

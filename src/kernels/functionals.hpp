@@ -23,7 +23,8 @@ HAYATE_INLINE T gga_exchange(const FunctionalMix& mix, const Density<T>& n) {
     if (mix.pbe_hole != 0) sum = sum + mix.pbe_hole * pbe_hole(n, 0);
     if (mix.pbe_hole_short != 0) sum = sum + mix.pbe_hole_short * pbe_hole(n, mix.omega);
     if (mix.b88_short != 0) sum = sum + mix.b88_short * b88_short(n, mix.omega);
-    if (mix.wb97x != 0) sum = sum + mix.wb97x * wb97x_x(n, mix.omega);
+    if (const double weight = mix.wb97x + mix.wb97x_d; weight != 0)
+        sum = sum + weight * wb97x(mix.wb97x_d != 0).exchange(n, mix.omega);
     return sum;
 }
 
@@ -39,7 +40,8 @@ HAYATE_INLINE T gga_correlation(const FunctionalMix& mix, const D<T>& n) {
     if (mix.p86 != 0) sum = sum + mix.p86 * p86(n);
     if (mix.pbe_c != 0) sum = sum + mix.pbe_c * pbe_c(n);
     if (mix.pw91_c != 0) sum = sum + mix.pw91_c * pw91_c(n);
-    if (mix.wb97x != 0) sum = sum + mix.wb97x * wb97x_c(n);
+    if (const double weight = mix.wb97x + mix.wb97x_d; weight != 0)
+        sum = sum + weight * wb97x(mix.wb97x_d != 0).correlation(n);
     return sum;
 }
 

@@ -21,6 +21,7 @@ struct GridBlock {
     Vec3 origin, origin_from_atom;
     Index first_shell, first_function;  ///< in the lists of live shells and functions
     int shells, functions;
+    int atom;  ///< with which the points move
 };
 
 /// coefficient × 2^(exponent r²)

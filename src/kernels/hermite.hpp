@@ -7,7 +7,9 @@
 namespace hayate {
 
 inline constexpr int max_pair_l = 2 * max_shell_l;
-inline constexpr int pair_classes = max_pair_l + 1;
+/// A gradient needs the potentials on Hermite Gaussians of one order more.
+inline constexpr int max_bra_l = max_pair_l + 1;
+inline constexpr int pair_classes = max_bra_l + 1;
 
 /// The number of (t, u, v) with t + u + v ≤ l.
 HAYATE_INLINE constexpr int hermite_count(int l) { return (l + 1) * (l + 2) * (l + 3) / 6; }

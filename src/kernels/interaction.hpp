@@ -141,7 +141,7 @@ template <class Bra, class Ket, class T>
 HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
                               const Quad<RealOf<T>>* tables, T* potential) {
     using Real = RealOf<T>;
-    constexpr int most_bra = at_most<Bra, max_pair_l>;
+    constexpr int most_bra = at_most<Bra, max_bra_l>;
     constexpr int most_l = most_bra + at_most<Ket, max_pair_l>;
     const int roots = (bra + ket) / 2 + 1;
     const Table<Real> table = rys_table<Real>(roots);
@@ -181,7 +181,7 @@ HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, cons
 template <class Bra, class Ket, class T>
 HAYATE_INLINE void add_potential(Bra bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
                                  const Quad<RealOf<T>>* tables, T* potential) {
-    if constexpr (at_most<Bra, max_pair_l> + at_most<Ket, max_pair_l> <= max_boys_order) {
+    if constexpr (at_most<Bra, max_bra_l> + at_most<Ket, max_pair_l> <= max_boys_order) {
         add_by_boys<Bra::value, Ket::value>(apart, density, tables, potential);
     } else {
         add_by_rys(bra, ket, apart, density, tables, potential);

@@ -49,6 +49,8 @@ struct Math {
     HAYATE_INLINE static T splat(Real x) { return x; }
     HAYATE_INLINE static T max(T a, T b) { return std::fmax(a, b); }
     HAYATE_INLINE static T fma(T a, T b, T c) { return std::fma(a, b, c); }
+    /// Of the lanes.
+    HAYATE_INLINE static double sum(T x) { return x; }
 
 #ifdef __CUDA_ARCH__
     HAYATE_INLINE static T inverse_sqrt(T x) { return ::rsqrt(x); }

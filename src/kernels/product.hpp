@@ -65,7 +65,7 @@ public:
 
     /// The overlap along one axis, as a share of the two bare Gaussians'.
     [[nodiscard]] HAYATE_INLINE double overlap(int axis, int i, int j) const {
-        // The kinetic energy raises each power by one, and no term past half their sum comes back to the first.
+        // A kinetic energy's derivative raises the powers by three, and no term past half their sum comes back to e[0].
         return i < 0 || j < 0 ? 0 : along<max_shell_l + 1>(axis, i, j).e[0];
     }
 
@@ -81,12 +81,21 @@ public:
         return overlap(axis, i + 1, j) + a_.centre[axis] * overlap(axis, i, j);
     }
 
-private:
     template <int Last>
     [[nodiscard]] HAYATE_INLINE HermiteExpansion<Last> along(int axis, int i, int j) const {
         return {i, j, pa_[axis], pb_[axis], inverse_p_};
     }
 
+    /// The derivative by A of what is linear in the first function, from `of_power(i)`.
+    template <class Value>
+    [[nodiscard]] HAYATE_INLINE double by_first_centre(int i, Value&& of_power) const {
+        return 2 * a_.exponent * of_power(i + 1) - (i > 0 ? i * of_power(i - 1) : 0);
+    }
+
+    [[nodiscard]] HAYATE_INLINE int first_atom() const { return pairs_.packed.atom_of[a_.first_function]; }
+    [[nodiscard]] HAYATE_INLINE int second_atom() const { return pairs_.packed.atom_of[b_.first_function]; }
+
+private:
     const PairsView& pairs_;
     Primitive a_, b_;
     Vec3 pa_, pb_;

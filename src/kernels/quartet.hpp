@@ -130,9 +130,19 @@ struct PrimitiveQuartet {
     RealOf<T> inverse_omega_squared;  ///< for the operator erf(ωr) / r; 0 for 1 / r
 };
 
-template <class Shape, class T>
-HAYATE_INLINE void add_primitives(const PrimitiveQuartet<T>& quartet, const Pass& pass, const Quad<RealOf<T>>* tables,
-                                  Table<RealOf<T>> table, T* integrals) {
+/// At a root, the operator is a Gaussian, and the integrals are proportional to exp(-u |P - Q|²).
+template <class T>
+struct Root {
+    T u, r[3];             ///< r is P - Q
+    T bra_pull, ket_pull;  ///< the shares of r by which the electrons' means draw together
+    Covariances<T> spread;
+    QuartetAxis<T> axes[3];
+    T weights[3];
+};
+
+template <class T, class Body>
+HAYATE_INLINE void for_each_root(const PrimitiveQuartet<T>& quartet, const Pass& pass, const Quad<RealOf<T>>* tables,
+                                 Table<RealOf<T>> table, Body&& body) {
     using Real = RealOf<T>;
     Separation<T> apart;
     apart.inverse_alpha = quartet.inverse_q + (quartet.inverse_p + quartet.inverse_omega_squared);
@@ -153,17 +163,25 @@ HAYATE_INLINE void add_primitives(const PrimitiveQuartet<T>& quartet, const Pass
     for (int function = 0; function < table.functions; function += 2) {
         const T u = alpha * place.read(tables, table, function);
         const T bra_pull = u * quartet.inverse_p, ket_pull = u * quartet.inverse_q;
-        const Covariances<T> spread{half_p - half_p * bra_pull, half_q - half_q * ket_pull, half_q * bra_pull};
-        const T weights[3] = {Math<T>::splat(1), Math<T>::splat(1), scale * place.read(tables, table, function + 1)};
-        T factors[3][Shape::factors];
-        up_to(Int<2>{}, [&](auto x) HAYATE_LAMBDA {
-            const QuartetAxis<T> axis{
+        const auto axis = [&](auto x) HAYATE_LAMBDA {
+            return QuartetAxis<T>{
                 quartet.ab[x],   quartet.cd[x],  pa[x] - bra_pull * apart.r[x], qc[x] + ket_pull * apart.r[x],
                 pass.c_power[x], pass.d_power[x]};
-            axis_factors<Shape>(spread, axis, weights[x], factors[x]);
-        });
-        add_root<Shape>(factors[0], factors[1], factors[2], integrals, std::make_integer_sequence<int, Shape::size>{});
+        };
+        body(Root<T>{u,
+                     {apart.r[0], apart.r[1], apart.r[2]},
+                     bra_pull,
+                     ket_pull,
+                     {half_p - half_p * bra_pull, half_q - half_q * ket_pull, half_q * bra_pull},
+                     {axis(Int<0>{}), axis(Int<1>{}), axis(Int<2>{})},
+                     {Math<T>::splat(1), Math<T>::splat(1), scale * place.read(tables, table, function + 1)}});
     }
+}
+
+template <class Shape, class T>
+HAYATE_INLINE void root_factors(const Root<T>& root, T (&factors)[3][Shape::factors]) {
+    up_to(Int<2>{},
+          [&](auto x) HAYATE_LAMBDA { axis_factors<Shape>(root.spread, root.axes[x], root.weights[x], factors[x]); });
 }
 
 /// K_ac += (ab|cd) D_bd and K_ad += (ab|cd) D_bc, for a's rows of K from b's rows of D, and likewise for b's from a's.

@@ -26,6 +26,7 @@ struct CartesianShell {
     Vec3 centre;
     int l;
     int first;  ///< among all Cartesian functions
+    int atom;
 };
 
 /// Its numbers are quads: A - B, and then each product of primitives, by falling bound.

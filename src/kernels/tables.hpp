@@ -14,7 +14,7 @@ inline constexpr int rows_per_unit = 8;
 /// Classes up to this total angular momentum use the Boys recurrence. It needs fewer operations than Gauss-Rys
 /// quadrature (a whole build takes 0.6 of the time), but its work space grows as l³ and outgrows the registers.
 inline constexpr int max_boys_order = 8;
-inline constexpr int max_rys_roots = max_pair_l + 1;
+inline constexpr int max_rys_roots = (max_bra_l + max_pair_l) / 2 + 1;
 
 /// Cubic polynomials reach single precision at this spacing, and those of degree 7 double precision.
 template <class Real>

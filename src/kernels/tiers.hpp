@@ -26,6 +26,8 @@ struct Tier {
 
 using LowTier = Tier<0, 4>;
 using HighTier = Tier<5, max_pair_l>;
+/// Only the bras of a gradient reach it.
+using TopTier = Tier<max_bra_l, max_bra_l>;
 
 template <class Body>
 void for_each_tier(Body&& body) {

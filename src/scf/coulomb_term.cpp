@@ -23,6 +23,11 @@ void CoulombTerm::advance(Packed density) {
     last_->density = std::move(density);
 }
 
+void CoulombTerm::add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) {
+    engine_.add_coulomb_gradient(total_density(backend_, densities), atoms_density_, accuracy_.atoms, accuracy_.change,
+                                 gradient);
+}
+
 Operations CoulombTerm::whole_build_quartets() const {
     CoulombCount count;
     engine_.count_only(atoms_density_, accuracy_.atoms, count);

@@ -14,6 +14,7 @@ public:
 
     [[nodiscard]] std::string name() const override { return "Coulomb"; }
     double add(std::span<const Packed> densities, std::span<Packed> focks) override;
+    void add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) override;
     void forget() override { last_.reset(); }
     [[nodiscard]] std::optional<double> cost_of_moving() const override { return engine_.seconds_to_take(); }
     /// J is a sum over ranks and over changes, so what a rank has added can stay with it.

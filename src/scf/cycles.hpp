@@ -19,6 +19,8 @@ public:
 
     /// Whether a cycle meets the criteria of convergence.
     [[nodiscard]] bool settles(const Cycle& cycle) const;
+    /// A state that is followed from a nearby geometry has been checked there.
+    [[nodiscard]] bool checks_stability() const { return settings.stability || problem.nearby == nullptr; }
     /// Numbers a cycle, and reports it with the builds and the time since the last.
     void end(Cycle cycle);
     [[nodiscard]] int done() const { return done_; }

@@ -57,9 +57,10 @@ ScfResult run_scf(const Machine& machine, const ScfProblem& problem, ScfSettings
         while (settings.stability && cycles.tighten()) continue;
         const Landscape landscape(cycles, problem.spins);
         Point point = landscape.spanned_by(std::move(unfinished->occupied));
-        result.stability = descend(landscape, point, unfinished->settled);
+        const bool followed = !cycles.checks_stability() && minimise(landscape, point);
+        if (cycles.checks_stability()) result.stability = descend(landscape, point, unfinished->settled);
         take_state(cycles, std::move(point), result);
-        result.converged = is_a_result(result.stability, least_gap(result.levels));
+        result.converged = followed || is_a_result(result.stability, least_gap(result.levels));
         if (result.converged && settings.stability && problem.spins.kind == Spins::Kind::closed) {
             result.spin_stability = spin_stability(cycles, result.orbitals.front());
         }

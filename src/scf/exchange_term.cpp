@@ -9,6 +9,10 @@ double ExchangeTerm::add(std::span<const Packed> densities, std::span<Packed> fo
     return last_->energy;
 }
 
+void ExchangeTerm::add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) {
+    engine_.add_gradient(densities, form_for(densities.size()), accuracy_.atoms, gradient);
+}
+
 ExactExchange ExchangeTerm::form_for(std::size_t spins) const {
     const double factor = -0.5 * double(spins);
     return {factor * form_.full, factor * form_.attenuated, form_.omega};

@@ -20,6 +20,7 @@ public:
 
     [[nodiscard]] std::string name() const override { return "exact exchange"; }
     double add(std::span<const Packed> densities, std::span<Packed> focks) override;
+    void add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) override;
     void forget() override { last_.reset(); }
     [[nodiscard]] std::optional<double> cost_of_moving() const override { return 0; }
     /// K is a sum over ranks and over changes, so what a rank has added can stay with it.

@@ -34,13 +34,18 @@ public:
     }
 
     std::optional<Unfinished> run() {
-        if (!start()) return std::nullopt;
+        if (const NearbyOrbitals* nearby = cycles_.problem.nearby) {
+            adopt(*nearby);
+            if (nearby->delicate) return Unfinished{occupied(), false};
+        } else if (!start()) {
+            return std::nullopt;
+        }
         for (;;) {
             const Fock fock = cycles_.build(result_.densities);
             Cycle cycle = record(fock);
             const Verdict verdict = machine_.ranks.agree(progress_.judge(cycle, ediis_.rise()));
             const bool settled = verdict == Verdict::settled;
-            if (settled && doubtful_) return hand_over(cycle, occupied(), true);
+            if (settled && doubtful_ && cycles_.checks_stability()) return hand_over(cycle, occupied(), true);
             if (settled || cycles_.left() == 1) {
                 const bool trusted = conclude(fock) && settled;
                 result_.converged = trusted;
@@ -93,6 +98,14 @@ private:
         return true;
     }
 
+    void adopt(const NearbyOrbitals& nearby) {
+        for (int spin = 0; spin < spins_.count(); ++spin) orbitals_[spin].adopt(nearby.coefficients[spin]);
+        smearing_ = Smearing::over;  // the levels are sorted already
+        step_ = Cycle::Step::guess;
+        result_.densities.resize(spins_.count());
+        make_densities();
+    }
+
     /// Judges the orbitals by their Fock matrices, and adds those to the history.
     Cycle record(const Fock& fock) {
         Diis::Parts errors;
@@ -108,7 +121,8 @@ private:
         } else {
             ediis_.clear();
         }
-        const Cycle cycle{step_, fock.energy, fock.energy - result_.energy, norm, smearing_ == Smearing::on};
+        Cycle cycle{step_, fock.energy, {}, norm, smearing_ == Smearing::on};
+        if (step_ != Cycle::Step::guess) cycle.change = fock.energy - result_.energy;
         result_.energy = fock.energy;
         result_.energies = fock.energies;
         cycles_.lap("DIIS");

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "core/components.hpp"
 #include "core/errors.hpp"
+#include "scf/solution.hpp"
 
 namespace hayate {
 
@@ -52,10 +54,17 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
       terms_(machine, pairs_.layout()) {
     check_room(model.basis_set.name);
     Backend& backend = machine.backend;
-    terms_.add<ConstantTerm>("nuclear repulsion", machine.ranks.rank() == 0 ? molecule_.nuclear_repulsion() : 0);
-    terms_.add<OneElectronTerm>(backend, "kinetic", pairs_.one_electron(OneElectronOperator::kinetic));
-    terms_.add<OneElectronTerm>(backend, "nuclear attraction",
-                                engine_.nuclear_attraction(molecule_.atoms, accuracy_.atoms.far_error));
+    const bool first = machine.ranks.rank() == 0;
+    terms_.add<GeometricTerm>("nuclear repulsion", first,
+                              [this](std::span<Vec3> gradient) { return molecule_.nuclear_repulsion(gradient); });
+    terms_.add<OneElectronTerm>(
+        backend, "kinetic", pairs_.one_electron(OneElectronOperator::kinetic),
+        [this](const Packed& density, std::span<Vec3> gradient) { pairs_.add_kinetic_gradient(density, gradient); });
+    terms_.add<OneElectronTerm>(
+        backend, "nuclear attraction", engine_.nuclear_attraction(molecule_.atoms, accuracy_.atoms.far_error),
+        [this](const Packed& density, std::span<Vec3> gradient) {
+            engine_.add_attraction_gradient(density, molecule_.atoms, accuracy_.atoms, gradient);
+        });
     far_field_ = engine_.far_field(accuracy_.atoms.far_error).size();
     coulomb_ = &terms_.add<CoulombTerm>(backend, engine_, atoms_.density(), accuracy_);
     machine.lap(timings, "one-electron integrals");
@@ -68,6 +77,12 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
         xc_ = &terms_.add<XcTerm>(pairs_, *grid_, atoms_, model.functional, accuracy_, machine.dense_bytes);
         if (model.model_potential) xc_->use_model_potential();
         machine.lap(timings, "grid");
+    }
+    if (model.dispersion.any()) {
+        terms_.add<GeometricTerm>("dispersion", first, [this, dispersion = model.dispersion](std::span<Vec3> gradient) {
+            return dispersion.energy(molecule_, gradient);
+        });
+        timings.lap("dispersion");
     }
 }
 
@@ -91,19 +106,42 @@ Packed KohnSham::overlap() const {
     return packed;
 }
 
-ScfResult KohnSham::solve(ScfSettings settings, const CycleReport& report) {
-    const ScfProblem problem{terms_,           accuracy_, pairs_.layout(), orthogonaliser_,
-                             atoms_.density(), spins_,    mixed_guess_};
+ScfResult KohnSham::solve(ScfSettings settings, const CycleReport& report, const NearbyOrbitals* nearby) {
+    const ScfProblem problem{terms_,
+                             accuracy_,
+                             pairs_.layout(),
+                             orthogonaliser_,
+                             atoms_.density(),
+                             spins_,
+                             mixed_guess_ && nearby == nullptr,
+                             nearby};
     return run_scf(machine_, problem, settings, timings_, report);
 }
 
-Properties KohnSham::properties(const ScfResult& result) const {
+std::vector<Vec3> KohnSham::gradient(const ScfResult& result, Timings& timings) {
+    std::vector<Vec3> gradient(molecule_.atoms.size());
+    pairs_.add_overlap_gradient(energy_weighted_density(machine_, pairs_.layout(), result), gradient);
+    for (Vec3& slope : gradient) slope = -slope;
+    machine_.lap(timings, "overlap");
+    terms_.add_gradient(result.densities, gradient, timings);
+    machine_.ranks.sum(components(gradient));
+    timings.lap("waiting for ranks");
+    if (!std::ranges::all_of(components(gradient), [](double x) { return std::isfinite(x); }))
+        throw MachineError("the gradient is not a number");
+    return gradient;
+}
+
+Vec3 KohnSham::dipole(const ScfResult& result) const {
     const Packed density = total_density(machine_.backend, result.densities);
     const auto moment = [&](OneElectronOperator axis) {
         return machine_.ranks.total(machine_.backend.dot(density, pairs_.one_electron(axis)));
     };
-    Vec3 dipole{-moment(OneElectronOperator::x), -moment(OneElectronOperator::y), -moment(OneElectronOperator::z)};
-    for (const Atom& atom : molecule_.atoms) dipole = dipole + atom.element * atom.position;
+    Vec3 sum{-moment(OneElectronOperator::x), -moment(OneElectronOperator::y), -moment(OneElectronOperator::z)};
+    for (const Atom& atom : molecule_.atoms) sum += atom.element * atom.position;
+    return sum;
+}
+
+Properties KohnSham::properties(const ScfResult& result) const {
     Operations quartets = coulomb_->whole_build_quartets();
     if (exchange_ != nullptr) quartets += exchange_->whole_build_quartets();
     std::optional<SpinProperties> spin;
@@ -111,7 +149,7 @@ Properties KohnSham::properties(const ScfResult& result) const {
         const Packing packing(machine_.team, pairs_.layout());
         spin = spin_properties(machine_.team, packing, basis_, packing.bring(overlap()), result);
     }
-    return {dipole,
+    return {dipole(result),
             xc_ != nullptr ? std::optional(machine_.ranks.total(xc_->electrons())) : std::nullopt,
             {machine_.ranks.total(quartets.in_single), machine_.ranks.total(quartets.in_double)},
             terms_.flops(),

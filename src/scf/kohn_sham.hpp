@@ -9,6 +9,7 @@
 #include "scf/orthogonaliser.hpp"
 #include "scf/spin_properties.hpp"
 #include "scf/xc_term.hpp"
+#include "xc/dispersion.hpp"
 
 namespace hayate {
 
@@ -23,6 +24,7 @@ struct KohnShamModel {
     CoulombChoice coulomb = CoulombChoice::automatic;
     bool unrestricted = false;  ///< even as a singlet
     bool mixed_guess = false;   ///< which makes it unrestricted too
+    Dispersion dispersion{functional};
 
     [[nodiscard]] Spins spins() const;
     [[nodiscard]] ScfSize size() const;
@@ -46,7 +48,12 @@ class KohnSham {
 public:
     KohnSham(const Machine& machine, const KohnShamModel& model, Timings& timings);
 
-    [[nodiscard]] ScfResult solve(ScfSettings settings, const CycleReport& report);
+    [[nodiscard]] ScfResult solve(ScfSettings settings, const CycleReport& report,
+                                  const NearbyOrbitals* nearby = nullptr);
+    /// Of a converged result's energy, by the atoms' positions. Call it after properties().
+    [[nodiscard]] std::vector<Vec3> gradient(const ScfResult& result, Timings& timings);
+    /// About the origin of the input's frame.
+    [[nodiscard]] Vec3 dipole(const ScfResult& result) const;
     [[nodiscard]] Properties properties(const ScfResult& result) const;
     [[nodiscard]] BuildTimes time_whole_build(const ScfResult& result);
 

@@ -43,6 +43,20 @@ void Orbitals::copy_from(const Orbitals& other) {
     occupy_lowest();
 }
 
+void Orbitals::adopt(std::span<const double> coefficients) {
+    const int count = levels_.occupied;
+    if (count == 0) return;
+    SharedMatrix rows = team_.matrix(count, x_.rows());
+    rows.slab.values().upload(coefficients.subspan(Index(rows.first) * count, rows.slab.size()));
+    rows = cycles_.problem.orthogonaliser.coordinates(team_, rows);
+
+    SharedMatrix metric = outer_product(team_, rows, rows);
+    std::vector<double> factors = team_.diagonalise(cycles_.machine.eigensolver, metric);
+    for (double& factor : factors) factor = 1 / std::sqrt(factor);
+    team_.scale_columns(metric, factors);
+    occupied_ = outer_product(team_, inner_product(team_, metric, rows), x_);
+}
+
 void Orbitals::occupy_lowest() {
     if (levels_.occupied > 0) occupied_ = team_.transposed(eigenvectors_, levels_.occupied);
     if (cycles_.machine.may_rotate && has_frontier()) rotation_.emplace(team_, levels_.occupied, x_.columns);

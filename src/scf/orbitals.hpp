@@ -23,6 +23,9 @@ public:
     /// Occupies the lowest of the eigenvectors that the other spin has just found.
     void copy_from(const Orbitals& other);
 
+    /// Occupies the space of some orbitals that are nearly orthonormal, given as in NearbyOrbitals.
+    void adopt(std::span<const double> coefficients);
+
     /// After a diagonalisation, turns the HOMO towards the LUMO, if there are both.
     void mix_frontier(double angle);
     /// After a diagonalisation, spreads the electrons over the levels. Returns the temperature times the entropy.

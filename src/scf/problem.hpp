@@ -12,6 +12,14 @@
 
 namespace hayate {
 
+/// The occupied orbitals of a solution at a geometry nearby. Every rank has all of them, on the host.
+struct NearbyOrbitals {
+    /// For each spin, or one for a closed shell. A row is an orbital, and a column a basis function.
+    std::vector<std::vector<double>> coefficients;
+    /// Filling the lowest levels might leave the state, so only Newton's method may follow it.
+    bool delicate = false;
+};
+
 struct ScfProblem {
     Terms& terms;
     Accuracy& accuracy;  ///< which the terms follow
@@ -20,6 +28,7 @@ struct ScfProblem {
     const Packed& guess;  ///< the density of both spins together
     Spins spins;
     bool mixed_guess = false;  ///< the first HOMO and LUMO are mixed, in opposite senses for the two spins
+    const NearbyOrbitals* nearby = nullptr;  ///< take the place of the guess
 };
 
 struct ScfSettings {
@@ -39,7 +48,7 @@ struct Cycle {
 
     Step step;
     double energy;
-    std::optional<double> change{}, gradient_norm{};  ///< the guess has neither
+    std::optional<double> change{}, gradient_norm{};  ///< the guess has no change
     bool smeared = false;                             ///< its occupations are fractional
     bool tightened = false;                           ///< the SCF has stalled, and goes on with a tighter accuracy
     std::optional<double> curvature{};                ///< of the saddle point that a step downhill has left

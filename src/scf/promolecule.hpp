@@ -13,6 +13,7 @@ class Promolecule {
 public:
     Promolecule(Backend& backend, const Basis& basis, const PackedLayout& layout);
 
+    [[nodiscard]] const Basis& basis() const { return basis_; }
     [[nodiscard]] const Packed& density() const { return density_; }
     /// Sets a field to a part of the same density, in double precision.
     void put_density(const GridBatch& batch, double part, Field& field) const;

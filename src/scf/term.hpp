@@ -1,6 +1,7 @@
 // A calculation is a list of terms. Each takes a density, and adds its energy and its part of the Fock matrix.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,9 @@ public:
     /// density and a Fock matrix for each spin, or one of each for a closed shell. A term may build on its last call.
     virtual double add(std::span<const Packed> densities, std::span<Packed> focks) = 0;
 
+    /// Adds this rank's share of the energy's derivatives by the atoms' positions, at fixed densities.
+    virtual void add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) = 0;
+
     /// Forgets all that was computed from a density, so that the next call is a whole build.
     virtual void forget() {}
 
@@ -46,8 +50,14 @@ inline Packed total_density(Backend& backend, std::span<const Packed> densities)
 /// A term that is linear in the density.
 class OneElectronTerm final : public Term {
 public:
-    OneElectronTerm(Backend& backend, std::string name, Packed matrix)
-        : backend_(backend), name_(std::move(name)), matrix_(std::move(matrix)) {}
+    /// Adds the gradient of a density's trace with the matrix.
+    using Differentiate = std::function<void(const Packed&, std::span<Vec3>)>;
+
+    OneElectronTerm(Backend& backend, std::string name, Packed matrix, Differentiate differentiate)
+        : backend_(backend),
+          name_(std::move(name)),
+          matrix_(std::move(matrix)),
+          differentiate_(std::move(differentiate)) {}
 
     [[nodiscard]] std::string name() const override { return name_; }
 
@@ -58,22 +68,35 @@ public:
         return energy;
     }
 
+    void add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) override {
+        differentiate_(total_density(backend_, densities), gradient);
+    }
+
 private:
     Backend& backend_;
     std::string name_;
     Packed matrix_;
+    Differentiate differentiate_;
 };
 
-/// A term that does not depend on the electrons. Only one rank's is not zero.
-class ConstantTerm final : public Term {
+/// A term that does not depend on the electrons. One rank has all of it.
+class GeometricTerm final : public Term {
 public:
-    ConstantTerm(std::string name, double energy) : name_(std::move(name)), energy_(energy) {}
+    /// Returns the energy, and adds to the gradient unless that is empty.
+    using Evaluate = std::function<double(std::span<Vec3>)>;
+
+    GeometricTerm(std::string name, bool mine, Evaluate evaluate)
+        : name_(std::move(name)), evaluate_(mine ? std::move(evaluate) : nullptr), energy_(mine ? evaluate_({}) : 0) {}
 
     [[nodiscard]] std::string name() const override { return name_; }
     double add(std::span<const Packed> /*densities*/, std::span<Packed> /*focks*/) override { return energy_; }
+    void add_gradient(std::span<const Packed> /*densities*/, std::span<Vec3> gradient) override {
+        if (evaluate_) evaluate_(gradient);
+    }
 
 private:
     std::string name_;
+    Evaluate evaluate_;
     double energy_;
 };
 

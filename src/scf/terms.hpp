@@ -30,6 +30,14 @@ public:
     /// From the second build on, it also corrects the ranks' shares of the next.
     [[nodiscard]] Fock build(std::span<const Packed> densities, Timings& timings);
 
+    /// Adds this rank's share.
+    void add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient, Timings& timings) {
+        for (const auto& term : terms_) {
+            term->add_gradient(densities, gradient);
+            machine_.lap(timings, term->name());
+        }
+    }
+
     void forget() {
         for (const auto& term : terms_) term->forget();
     }

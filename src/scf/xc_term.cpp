@@ -4,9 +4,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include "backend/gradient_buffer.hpp"
 #include "core/timings.hpp"
 #include "xc/density_change.hpp"
 #include "xc/functional_on_grid.hpp"
+#include "xc/partition.hpp"
 
 namespace hayate {
 namespace {
@@ -59,7 +61,7 @@ std::size_t XcTerm::room() const {
     return backend_.available() - std::min(matrices, backend_.available());
 }
 
-double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
+void XcTerm::follow(std::span<const Packed> densities, const Visit& visit) {
     const int spins = int(densities.size());
     if (spins < 1 || spins > 2) throw std::invalid_argument("a functional takes one density or two");
     // Others may have taken the memory that the batches were cut for. The kernels' tables need the other half.
@@ -70,7 +72,6 @@ double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
         last_ = first_build();
         start_seconds_ = 0;
     }
-    double energy = 0;
     std::vector<DensityChange> changes;
     std::vector<bool> empty;
     for (int s = 0; s < spins; ++s) {
@@ -78,7 +79,6 @@ double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
         empty.push_back(spins == 2 && backend_.dot(densities[s], densities[s]) == 0);
         if (empty[s]) last_->densities[s].zero();
         changes.emplace_back(backend_, pairs_.layout(), last_->densities[s], densities[s], accuracy_.grid);
-        if (model_) energy += backend_.dot(densities[s], model_->matrix);
     }
     last_->electrons = 0;
     loaded_->for_each_batch([&](const GridBatch& batch, KeptFields& fields) {
@@ -90,11 +90,36 @@ double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
             changes[s].add_to(batch, density);
             flops_ += batch.flops(density, accuracy_.grid);
         }
-        energy += integrate(batch, fields);
+        visit(batch, fields);
     });
-    for (int s = 0; s < spins; ++s) backend_.add(1, last_->matrices[s], focks[s]);
+}
+
+double XcTerm::add(std::span<const Packed> densities, std::span<Packed> focks) {
+    double energy = 0;
+    follow(densities, [&](const GridBatch& batch, KeptFields& fields) { energy += integrate(batch, fields); });
+    for (std::size_t s = 0; s < densities.size(); ++s) {
+        backend_.add(1, last_->matrices[s], focks[s]);
+        if (model_) energy += backend_.dot(densities[s], model_->matrix);
+    }
     ++builds_;
     return energy;
+}
+
+void XcTerm::add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) {
+    if (model_) throw std::invalid_argument("the model potential has no gradient");
+    std::vector<DensityChange> wholes;
+    for (const Packed& density : densities) {
+        Packed nothing = pairs_.layout().zeros();
+        wholes.emplace_back(backend_, pairs_.layout(), nothing, density, accuracy_.grid);
+    }
+    const Partition partition(backend_, atoms_.basis().atoms());
+    GradientBuffer sums(backend_, gradient.size());
+    follow(densities, [&](const GridBatch& batch, KeptFields& fields) {
+        batch.add_weights_gradient(partition, apply_functional(functional_, batch, fields).energy_density, sums.view());
+        for (int s = 0; s < shape_.spins; ++s) wholes[s].add_gradient(batch, fields.spins[s].potential, sums.view());
+    });
+    sums.add_to(gradient);
+    forget();  // the matrices have not followed the potentials
 }
 
 XcTerm::Build XcTerm::first_build() const {

@@ -21,12 +21,14 @@ public:
     XcTerm(const PairList& pairs, const Grid& grid, const Promolecule& atoms, Functional functional,
            const Accuracy& accuracy, std::size_t dense_bytes = 0);
 
-    /// Leaves to the grid only what a model potential with an analytic matrix does not cover. Call it before add().
+    /// Leaves to the grid only what a model potential with an analytic matrix does not cover. Call it before add(). It
+    /// has no gradient.
     void use_model_potential();
 
     [[nodiscard]] std::string name() const override { return "exchange-correlation"; }
     /// A call with another number of spins than the last starts anew.
     double add(std::span<const Packed> densities, std::span<Packed> focks) override;
+    void add_gradient(std::span<const Packed> densities, std::span<Vec3> gradient) override;
     void forget() override { last_.reset(); }
     [[nodiscard]] std::optional<double> cost_of_moving() const override;
     void take(Share share) override;
@@ -45,6 +47,10 @@ private:
         Packed matrix;
     };
 
+    using Visit = std::function<void(const GridBatch&, KeptFields&)>;
+
+    /// Brings the densities on the grid up to date, and shows each batch.
+    void follow(std::span<const Packed> densities, const Visit& visit);
     /// What is left of the back end's memory beside the packed matrices that the next build will make.
     [[nodiscard]] std::size_t room() const;
     /// The matrices that go with the fields of start().

@@ -20,6 +20,10 @@ public:
     void add_to(const GridBatch& batch, Field& field) const {
         std::visit([&](const auto& values) { batch.add_density(layout_, values, field); }, values_);
     }
+    /// Adds the gradient of its energy in a field of weighted potentials.
+    void add_gradient(const GridBatch& batch, const Field& field, GradientSums gradient) const {
+        std::visit([&](const auto& values) { batch.add_gradient(layout_, values, field, gradient); }, values_);
+    }
 
 private:
     const PackedLayout& layout_;

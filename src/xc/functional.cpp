@@ -34,6 +34,7 @@ const std::map<int, double FunctionalMix::*> parts_in_kernels = {
     {XC_GGA_C_PBE, &FunctionalMix::pbe_c},
     {XC_GGA_C_PW91, &FunctionalMix::pw91_c},
     {XC_HYB_GGA_XC_WB97X, &FunctionalMix::wb97x},
+    {XC_HYB_GGA_XC_WB97X_D, &FunctionalMix::wb97x_d},
     {XC_MGGA_X_TPSS, &FunctionalMix::tpss_x},
     {XC_MGGA_X_R2SCAN, &FunctionalMix::r2scan_x},
     {XC_MGGA_X_M06_L, &FunctionalMix::m06_l_x},

@@ -25,6 +25,7 @@ public:
     [[nodiscard]] const std::string& description() const { return description_; }
     /// False for Hartree-Fock.
     [[nodiscard]] bool on_grid() const { return !libxc_numbers_.empty(); }
+    [[nodiscard]] const std::vector<int>& libxc_parts() const { return libxc_numbers_; }
     [[nodiscard]] bool needs_tau() const { return needs_tau_; }
     [[nodiscard]] ExactExchange exact_exchange() const { return exact_exchange_; }
     /// Set if the kernels have every part, so that evaluate() can stand in for Libxc.

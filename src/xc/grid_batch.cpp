@@ -43,7 +43,7 @@ GridBatch::GridBatch(const Grid& grid, std::span<const int> blocks) : grid_(grid
     for (const int index : blocks) {
         const GridPlan::Block& block = plan.blocks[index];
         host_blocks_.push_back({plan.atoms[block.atom].position + block.middle, block.middle, shells, functions,
-                                block.shells, block.functions});
+                                block.shells, block.functions, block.atom});
         shells += block.shells;
         functions += round_up(block.functions, function_padding);
         flops_ += block_flops(block.functions);
@@ -74,6 +74,12 @@ void GridBatch::add_matrix(const PackedLayout& layout, const Field& field, Preci
         backend().kernels<double>().add_grid_matrix(work<double>(layout, field), host_blocks_, field.data(),
                                                     matrix.data());
     }
+}
+
+void GridBatch::add_weights_gradient(const Partition& partition, const Buffer<double>& energy_density,
+                                     GradientSums gradient) const {
+    backend().for_each(points(), step::DifferentiateWeights{partition.view(), view(), weights_.data(),
+                                                            energy_density.data(), gradient});
 }
 
 Operations GridBatch::flops(const Field& field, Precision precision) const {

@@ -4,7 +4,9 @@
 #include "core/operations.hpp"
 #include "core/precision.hpp"
 #include "integrals/packed_layout.hpp"
+#include "kernels/gradient.hpp"
 #include "xc/grid.hpp"
+#include "xc/partition.hpp"
 
 namespace hayate {
 
@@ -39,6 +41,16 @@ public:
     void add_matrix(const PackedLayout& layout, const Field& field, Precision precision, Packed& matrix) const;
     /// The operations of either.
     [[nodiscard]] Operations flops(const Field& field, Precision precision) const;
+    /// Adds the gradient of a density's trace with that matrix, at fixed weights.
+    template <class Real>
+    void add_gradient(const PackedLayout& layout, const Buffer<Real>& density, const Field& field,
+                      GradientSums gradient) const {
+        backend().kernels<Real>().add_grid_gradient(work<Real>(layout, field), host_blocks_, density.data(),
+                                                    field.data(), gradient);
+    }
+    /// Adds the gradient of an energy density's integral through the weights alone.
+    void add_weights_gradient(const Partition& partition, const Buffer<double>& energy_density,
+                              GradientSums gradient) const;
 
 private:
     template <class Real>

@@ -34,8 +34,9 @@ std::optional<std::string_view> obstacle_in_name(std::string_view name) {
         name.ends_with("pbe0_2") || name.ends_with("pbe0-2")) {
         return "is not supported: it is a double hybrid and needs MP2 correlation";
     }
-    if (has({"d", "d2", "d3", "d3bj", "d4", "3c", "s12g", "s12h"})) {
-        return "is not supported yet: it is defined with a dispersion term";
+    if (has({"d", "d2", "d3", "d3bj", "d4", "3c", "s12g", "s12h"}) && name != "hyb_gga_xc_wb97x_d") {
+        return "is not supported: it is defined with a dispersion term (--dispersion adds D3 or D4 to a plain "
+               "functional)";
     }
     if (name.ends_with("-v") || name == "gga_xc_beefvdw") return "is not supported: it needs non-local correlation";
     return std::nullopt;

@@ -32,6 +32,7 @@ const std::map<std::string, std::string> short_names = {
     {"mn15", "hyb_mgga_x_mn15+mgga_c_mn15"},
     {"cam-b3lyp", "hyb_gga_xc_cam_b3lyp"},
     {"wb97x", "hyb_gga_xc_wb97x"},
+    {"wb97x-d", "hyb_gga_xc_wb97x_d"},
     {"hse06", "hyb_gga_xc_hse06"},
 };
 

@@ -11,13 +11,13 @@ namespace {
 /// A list ends between these radii, in bohr. That is all that a point within 5 bohr of its atom needs, and few points
 /// inside a liquid or a protein lie further from their atom and still have a share.
 constexpr double least_radius = 14.5, most_radius = 15;
-static_assert(least_radius >= 1.45 * PartitionView::distance_cap, "capped() must be constant beyond a list");
+static_assert(least_radius >= PartitionView::cap_reach, "capped() must be constant beyond a list");
 
 /// Laqua's smooth minimum of a distance and the cap: the series is that of -ln(1 - x), cut short.
 double capped(double distance) {
     const double x = distance / PartitionView::distance_cap;
     double series = 0;
-    for (int m = 12; m > 0; --m) series = x * (1.0 / m + series);
+    for (int m = PartitionView::cap_terms; m > 0; --m) series = x * (1.0 / m + series);
     return -PartitionView::distance_cap * std::expm1(-series);
 }
 

@@ -112,7 +112,7 @@ double dense_peak(const Communicator& ranks, Eigensolver& solver, int& functions
     reduction.sum(overlap);
     const Orthogonaliser orthogonaliser(machine, pairs.layout(), overlap, 1e-6);
     Terms terms(machine, pairs.layout());
-    terms.add<OneElectronTerm>(*build, "kinetic", pairs.one_electron(OneElectronOperator::kinetic));
+    terms.add<OneElectronTerm>(*build, "kinetic", pairs.one_electron(OneElectronOperator::kinetic), nullptr);
     Accuracy accuracy({Precision::double_only, 0, {}, {}}, 1);
     Timings timings;
     const ScfResult result =

@@ -137,12 +137,12 @@ TEST_F(Program, BadInputHasStatusTwoAndLeavesAnEarlierResult) {
         {water + " --charge -6 --basis sto-3g", "do not fit"},
         {water + " --method bylp", "blyp"},
         {water + " --method hf --model-potential", "--model-potential"},
-        {water + " --method wb97x-d", "dispersion"},
+        {water + " --method wb97x-d --dispersion d4", "has its own"},
         {water + " --multiplicity 2", "electrons"},
         {water + " --basis def2-tzpv", "def2-"},
         {water + " --grid 10,6", "too coarse"},
         {water + " --bassis sto-3g", "--basis"},
-        {water + " --task gradient", "not supported"},
+        {water + " --fit j", "not supported"},
         {water + " --json /nowhere/result.json", "cannot be written"}};
     for (const auto& [arguments, cause] : cases) {
         const Finished job = run(arguments);

@@ -9,7 +9,7 @@ struct FunctionalMix {
     double b88_short = 0, pbe_hole_short = 0;  ///< exchange with the operator erfc(omega r) / r
     double vwn5 = 0, vwn_rpa = 0, pz81 = 0, pw92 = 0, pw92_precise = 0;
     double lyp = 0, p86 = 0, pbe_c = 0, pw91_c = 0;
-    double wb97x = 0;  ///< its short-range exchange and its correlation
+    double wb97x = 0, wb97x_d = 0;  ///< short-range exchange and correlation; their omegas differ, so one is 0
     double tpss_x = 0, r2scan_x = 0, m06_l_x = 0, m06_x = 0, m06_2x_x = 0, mn15_x = 0;
     double tpss_c = 0, r2scan_c = 0, m06_l_c = 0, m06_c = 0, m06_2x_c = 0, mn15_c = 0;
     double omega = 0;  ///< in 1/bohr

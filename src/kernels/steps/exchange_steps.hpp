@@ -90,6 +90,7 @@ struct WeighTiles {
     ShellPairsView pairs;
     const int* tiles;
     const float* largest;
+    bool for_gradient;
     float* weights;
 
     HAYATE_HD void operator()(Index i) const {
@@ -99,10 +100,27 @@ struct WeighTiles {
         for (int lane = 0; lane < tile_size; ++lane) {
             const Ket ket = kets[lane];
             const float with_c = largest[ket.c * n + shell], with_d = largest[ket.d * n + shell];
-            const float weight = ket.bound * (with_c > with_d ? with_c : with_d);
+            const float weight =
+                (for_gradient ? std::sqrt(ket.bound) : ket.bound) * (with_c > with_d ? with_c : with_d);
             most = weight > most ? weight : most;
         }
         weights[i] = most;
+    }
+};
+
+/// αβ / (α + β) of each product, which single precision would lose if one exponent is far larger. The products' fields
+/// are `lanes` apart, in groups of `fields`.
+template <class Real>
+struct ReduceExponents {
+    const double* products;
+    int lanes, fields;
+    Real* reduced;
+
+    HAYATE_HD void operator()(Index i) const {
+        const double* own = products + i / lanes * lanes * fields + i % lanes;
+        const double toward_b = own[ProductField::toward_b * lanes],
+                     inverse = own[ProductField::inverse_exponent * lanes];
+        reduced[i] = Real(inverse > 0 ? toward_b * (1 - toward_b) / inverse : 0);
     }
 };
 

@@ -1,0 +1,7 @@
+#include "gpu/exchange.cuh"
+
+namespace hayate::gpu {
+
+template void launch_quartets<true>(cudaStream_t, const ExchangeWork<double>&, int, int);
+
+}  // namespace hayate::gpu

@@ -1,0 +1,34 @@
+// What a calculation at one geometry leaves to report, once its plans and matrices are gone.
+#pragma once
+
+#include <optional>
+
+#include "app/rank_times.hpp"
+#include "scf/kohn_sham.hpp"
+
+namespace hayate {
+
+struct SinglePoint {
+    KohnShamModel model;
+    ScfResult scf;  ///< without its densities and orbitals
+    Properties properties;
+    int functions, orbitals;
+    Index grid_points;
+    std::optional<FarFieldSize> far_field;
+    Timings timings;
+    std::vector<double> cycle_seconds;
+    std::vector<RankTimes> rank_times;
+    std::optional<BuildTimes> whole_build;
+    std::vector<Vec3> gradient{};  ///< if there is one
+    Timings gradient_timings{};
+
+    /// The highest of either spin.
+    [[nodiscard]] double homo() const { return std::max(scf.levels.front().homo(), scf.levels.back().homo()).value(); }
+    /// The lowest of either spin. Nothing if every orbital is occupied.
+    [[nodiscard]] std::optional<double> lumo() const {
+        const std::optional<double> alpha = scf.levels.front().lumo(), beta = scf.levels.back().lumo();
+        return alpha && beta ? std::min(alpha, beta) : beta;
+    }
+};
+
+}  // namespace hayate

@@ -1,0 +1,75 @@
+#include "app/task_plan.hpp"
+
+#include <fmt/format.h>
+
+#include "app/stored_hessian.hpp"
+#include "core/errors.hpp"
+#include "geometry/frame.hpp"
+
+namespace hayate {
+namespace {
+
+/// A path starts where its Hessian was computed, to the digits that a file of a geometry keeps.
+void check_same_place(const Curvature& stored, const Positions& start, const std::filesystem::path& file) {
+    constexpr double tolerance = 1e-3;  // bohr
+    if (std::abs(as_numbers(stored.at.positions) - as_numbers(start)).max() > tolerance)
+        throw InputError(
+            fmt::format("{}: --task irc needs the Hessian of the input's own geometry and orientation", file.string()));
+}
+
+void refuse_overwriting(const std::filesystem::path& written, const Options& options) {
+    for (const std::filesystem::path& other :
+         {options.input, options.json.value_or(""), options.hessian.value_or(""), {options.basis}}) {
+        std::error_code missing;
+        if (std::filesystem::equivalent(written, other, missing) ||
+            (!other.empty() && absolute(written).lexically_normal() == absolute(other).lexically_normal()))
+            throw InputError(fmt::format("the geometries would overwrite {}: choose another --prefix", other.string()));
+    }
+}
+
+}  // namespace
+
+TaskPlan::TaskPlan(const Options& options, const Molecule& molecule)
+    : tasks(options.tasks),
+      prefix(options.prefix.value_or(options.input.stem().string())),
+      start(molecule.positions()),
+      most_gradients(options.max_steps.value_or(std::max(100, 3 * int(start.size())))),
+      symmetry_number(options.symmetry_number) {
+    if (start.size() == 1 && (tasks.ts || tasks.irc))
+        throw InputError("one atom has no transition state and no reaction path");
+    if (options.freeze) constraints = parse_constraints(*options.freeze, start);
+    if (options.scan) scan = parse_scan(*options.scan, start);
+    for (std::size_t point = 0; point < std::max<std::size_t>(scan.size(), 1); ++point)
+        check_consistent(constraints_at(point), start);
+    start = meeting(constraints_at(0), molecule);
+
+    if (options.hessian) {
+        stored = read_hessian(*options.hessian, molecule);
+        if (!tasks.searches()) check_same_place(*stored, start, *options.hessian);
+    }
+    path.step = options.irc_step.value_or(path.step);
+    path.most_points = options.irc_points.value_or(path.most_points);
+    conditions.temperature = options.temperature.value_or(conditions.temperature);
+    conditions.pressure =
+        options.one_molar ? conditions.pressure_of_one_molar() : options.pressure.value_or(conditions.pressure);
+    conditions.quasi_harmonic = options.quasi_harmonic;
+    for (const std::filesystem::path& written : files()) refuse_overwriting(written, options);
+}
+
+std::filesystem::path TaskPlan::file(std::string_view name) const { return fmt::format("{}_{}.xyz", prefix, name); }
+
+std::vector<std::filesystem::path> TaskPlan::files() const {
+    std::vector<std::filesystem::path> all;
+    if (tasks.searches()) all = {file("trajectory"), file("final")};
+    if (!scan.empty()) all.push_back(file("scan"));
+    if (tasks.irc) all.insert(all.end(), {file("irc"), file("backward"), file("forward")});
+    return all;
+}
+
+Constraints TaskPlan::constraints_at(std::size_t point) const {
+    Constraints all = constraints;
+    if (!scan.empty()) all.internals.push_back(scan[point]);
+    return all;
+}
+
+}  // namespace hayate

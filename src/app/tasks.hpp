@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/calculator.hpp"
+#include "app/task_plan.hpp"
+
+namespace hayate {
+
+/// Runs the plan's tasks in turn, until one does not converge. It leads the calculator.
+[[nodiscard]] Findings run_tasks(const TaskPlan& plan, const Molecule& molecule, Calculator& calculator,
+                                 const Log& log);
+
+}  // namespace hayate

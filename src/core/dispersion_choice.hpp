@@ -1,0 +1,7 @@
+#pragma once
+
+namespace hayate {
+
+enum class DispersionChoice { none, d3bj, d3zero, d4 };
+
+}  // namespace hayate

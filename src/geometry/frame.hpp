@@ -1,0 +1,56 @@
+// The passage between Cartesian and internal coordinates at one geometry.
+//
+// With Wilson's B and the weights W, the length of a step is measured by M = BᵀWB. That is only 3N wide, and no matrix
+// over the many internal coordinates is ever made. Constraints and rigid motions join M with large weights.
+#pragma once
+
+#include "geometry/connectivity.hpp"
+#include "geometry/constraints.hpp"
+#include "geometry/hessian.hpp"
+#include "geometry/surface.hpp"
+
+namespace hayate {
+
+class Frame {
+public:
+    /// It refers to the first two.
+    Frame(const Connectivity& set, const Constraints& constraints, Positions positions);
+
+    [[nodiscard]] const Numbers& values() const { return values_; }
+    [[nodiscard]] Numbers internal_gradient(const std::vector<Vec3>& gradient) const;
+    /// B and Bᵀ.
+    [[nodiscard]] Numbers internal_step(const Numbers& step) const;
+    [[nodiscard]] Numbers cartesian_gradient(const Numbers& gradient) const;
+
+    /// Its eigenvectors are Cartesian steps of unit length in M. Those that a constraint forbids have the value 1.
+    [[nodiscard]] Eigenvectors modes(const InternalHessian& hessian) const;
+    /// The two forms of a Hessian differ by the gradient times the coordinates' own curvature.
+    [[nodiscard]] InternalHessian internal_hessian(const Curvature& curvature) const;
+    [[nodiscard]] Curvature cartesian_hessian(const InternalHessian& hessian, const Sample& sample) const;
+
+    /// Where a Cartesian step leads if the internal coordinates go straight on. Nothing if they cannot.
+    [[nodiscard]] std::optional<Positions> after(const Numbers& step) const;
+    /// The shortest step towards a change of the internal coordinates that meets the constraints, to first order.
+    [[nodiscard]] Numbers step_for(const Numbers& change) const;
+
+private:
+    [[nodiscard]] Numbers solve(Numbers vector) const;
+    /// Adds Bᵀ diag(factors) B.
+    void add_diagonal(const Numbers& factors, Square& matrix) const;
+    [[nodiscard]] Square cartesian_form(const InternalHessian& hessian) const;
+    void add_bending(double sign, const Numbers& gradient, Square& matrix) const;
+    /// Of a matrix against M.
+    [[nodiscard]] Eigenvectors generalised(Square matrix) const;
+
+    const Connectivity& set_;
+    const Constraints& constraints_;
+    Positions positions_;
+    std::vector<Measured> measured_;
+    Numbers values_;
+    Square factor_;  ///< of M
+};
+
+/// Moves a molecule until it meets the constraints, as little as it can. Throws InputError if they cannot be met.
+[[nodiscard]] Positions meeting(const Constraints& constraints, const Molecule& molecule);
+
+}  // namespace hayate

@@ -1,0 +1,56 @@
+// Vectors and square matrices on the host, over a molecule's 3N coordinates or its internal ones.
+#pragma once
+
+#include <span>
+#include <valarray>
+#include <vector>
+
+#include "core/components.hpp"
+
+namespace hayate {
+
+using Numbers = std::valarray<double>;
+using Positions = std::vector<Vec3>;
+
+[[nodiscard]] inline std::span<double> elements_of(Numbers& numbers) { return {std::begin(numbers), numbers.size()}; }
+[[nodiscard]] inline Numbers as_numbers(const std::vector<Vec3>& vectors) {
+    return {components(vectors).data(), 3 * vectors.size()};
+}
+[[nodiscard]] std::vector<Vec3> as_vectors(const Numbers& numbers);
+[[nodiscard]] double dot(const Numbers& a, const Numbers& b);
+[[nodiscard]] inline double norm(const Numbers& a) { return std::sqrt(dot(a, a)); }
+
+/// Takes from a vector its parts along some orthonormal ones.
+void project_out(std::span<const Numbers> basis, Numbers& vector);
+/// Appends to an orthonormal basis what is new in a vector, if that is more than `least`.
+void extend(std::vector<Numbers>& basis, Numbers vector, double least);
+
+/// Column-major.
+struct Square {
+    explicit Square(std::size_t side) : size(side), values(side * side) {}
+
+    [[nodiscard]] double& operator()(std::size_t row, std::size_t column) { return values[row + column * size]; }
+    [[nodiscard]] double operator()(std::size_t row, std::size_t column) const { return values[row + column * size]; }
+    [[nodiscard]] Numbers column(std::size_t which) const { return {&values[which * size], size}; }
+    /// 'T' takes the transpose.
+    [[nodiscard]] Numbers times(const Numbers& vector, char op = 'N') const;
+
+    /// Adds Σ factor × v vᵀ.
+    void add_squares(std::span<const Numbers> vectors, std::span<const double> factors);
+    void transpose();
+    /// Replaces each two mirrored elements by their mean.
+    void symmetrise();
+
+    std::size_t size;
+    std::vector<double> values;
+};
+
+/// A symmetric matrix's, by ascending value.
+struct Eigenvectors {
+    explicit Eigenvectors(Square matrix);
+
+    Square vectors;
+    std::vector<double> values;
+};
+
+}  // namespace hayate

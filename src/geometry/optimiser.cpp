@@ -1,0 +1,197 @@
+#include "geometry/optimiser.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <memory>
+
+#include "geometry/frame.hpp"
+
+namespace hayate {
+namespace {
+
+/// In the length of M: a bond's change in bohr, or a group's turn in radians.
+constexpr double first_radius = 0.5, largest_radius = 1, saddle_radius = 0.2, least_radius = 2e-3;
+/// In hartree. A smaller change of the energy says nothing about the trust radius, and a smaller rise is let pass.
+constexpr double energy_noise = 2e-7;
+/// No mode counts as softer, and none as negative unless it is under minus this.
+constexpr double least_curvature = 2e-5;
+/// Steps further back lie where the Hessian was another.
+constexpr std::size_t remembered_steps = 40;
+
+/// The energy's parabola in the Hessian's modes. A search for a saddle climbs one of them.
+struct Parabola {
+    Eigenvectors modes;
+    Numbers slopes;
+    std::optional<std::size_t> climbed;
+
+    [[nodiscard]] Numbers shifted(double shift) const {
+        Numbers amounts(slopes.size());
+        for (std::size_t k = 0; k < amounts.size(); ++k)
+            amounts[k] =
+                (k == climbed ? 1 : -1) * slopes[k] / (std::max(std::abs(modes.values[k]), least_curvature) + shift);
+        return amounts;
+    }
+
+    [[nodiscard]] Numbers within(double radius) const {
+        double low = 0, high = norm(slopes) / radius;
+        for (int halving = 0; halving < 60; ++halving) {
+            const double middle = (low + high) / 2;
+            (norm(shifted(middle)) > radius ? low : high) = middle;
+        }
+        Numbers amounts = shifted(high);
+        // Near a minimum there is no slope to climb by.
+        if (climbed && !is_over_the_top() && norm(amounts) < radius / 2)
+            amounts[*climbed] = std::copysign(radius / 2, slopes[*climbed]);
+        return amounts;
+    }
+
+    [[nodiscard]] bool is_over_the_top() const { return modes.values[climbed.value()] < -least_curvature; }
+
+    [[nodiscard]] double change(const Numbers& amounts) const {
+        return dot(amounts, slopes + Numbers(modes.values.data(), amounts.size()) * amounts / 2.0);
+    }
+};
+
+class Search {
+public:
+    Search(const Molecule& molecule, Sample start, const SearchSettings& settings)
+        : molecule_(molecule),
+          settings_(settings),
+          here_(std::move(start)),
+          radius_(settings.saddle ? saddle_radius : first_radius) {
+        if (settings.curvature != nullptr) anchor_ = *settings.curvature;
+    }
+
+    SearchResult run(const Surface& surface, const StepReport& report) {
+        Sample latest = here_;
+        std::optional<double> change;
+        for (int gradients = 1, rejections = 0;; ++gradients) {
+            choose_coordinates();
+            const Frame frame(*set_, settings_.constraints, here_.positions);
+            const Parabola parabola = parabola_in(frame);
+            const Sizes forces = sizes_of(settings_.constraints.free_part(here_.positions, here_.gradient));
+            const Sizes step = sizes_of(parabola.modes.vectors.times(parabola.shifted(0)));
+            report({gradients, latest, change, rejections > 0, forces, step});
+
+            const auto end = [&](SearchResult::End why) {
+                return SearchResult{why, here_, gradients,
+                                    int(std::ranges::lower_bound(parabola.modes.values, -least_curvature) -
+                                        parabola.modes.values.begin())};
+            };
+            const bool settled =
+                (forces.under(converged_forces) && step.under(converged_step)) || forces.under(converged_forces, 0.01);
+            if (settled && (!settings_.saddle || parabola.is_over_the_top())) return end(SearchResult::End::converged);
+            if (gradients >= settings_.most_gradients) return end(SearchResult::End::out_of_steps);
+
+            const auto [amounts, positions] = step_from(frame, parabola);
+            std::optional<Sample> trial = surface(positions);
+            if (!trial) return end(SearchResult::End::no_energy);
+            latest = std::move(*trial);
+            change = latest.energy - here_.energy;
+            // After some rejections in a row, the rise is a jump in the surface that no shorter step avoids.
+            const bool accepted = judge(*change, parabola.change(amounts), norm(amounts)) || rejections == 3;
+            rejections = accepted ? 0 : rejections + 1;
+            steps_.push_back({here_, latest});
+            if (!anchor_ && steps_.size() > remembered_steps) steps_.pop_front();
+            if (accepted) here_ = latest;
+        }
+    }
+
+private:
+    struct Step {
+        Sample from, to;
+        /// Of the internal coordinates and of their gradient, once known in the present set.
+        std::optional<std::pair<Numbers, Numbers>> changes{};
+    };
+
+    /// Keeps the set while it is good. A computed Hessian crosses over to a new one with all that it has learnt.
+    void choose_coordinates() {
+        if (set_ && set_->holds_at(here_.positions) && !set_->is_stale_at(here_.positions)) return;
+        if (set_ && anchor_) {
+            anchor_ = Frame(*set_, settings_.constraints, here_.positions).cartesian_hessian(hessian(), here_);
+            steps_.clear();
+        }
+        set_ = std::make_unique<Connectivity>(molecule_.at(here_.positions));
+        for (Step& step : steps_) step.changes.reset();
+        if (anchor_) anchored_ = Frame(*set_, settings_.constraints, anchor_->at.positions).internal_hessian(*anchor_);
+    }
+
+    /// The model is taken at the present geometry, and learns all the steps again.
+    InternalHessian hessian() {
+        InternalHessian estimate = anchor_ ? anchored_ : InternalHessian{set_->stiffness(here_.positions)};
+        for (Step& step : steps_) {
+            if (!set_->holds_at(step.from.positions) || !set_->holds_at(step.to.positions)) continue;
+            if (!step.changes) {
+                const Frame from(*set_, settings_.constraints, step.from.positions),
+                    to(*set_, settings_.constraints, step.to.positions);
+                step.changes.emplace(
+                    set_->difference(to.values(), from.values()),
+                    to.internal_gradient(step.to.gradient) - from.internal_gradient(step.from.gradient));
+            }
+            if (anchor_) {
+                estimate.update_for_saddle(step.changes->first, step.changes->second);
+            } else {
+                estimate.update_for_minimum(step.changes->first, step.changes->second);
+            }
+        }
+        return estimate;
+    }
+
+    Parabola parabola_in(const Frame& frame) {
+        Parabola parabola{frame.modes(hessian()), {}, {}};
+        const Square& vectors = parabola.modes.vectors;
+        parabola.slopes = vectors.times(frame.cartesian_gradient(frame.internal_gradient(here_.gradient)), 'T');
+        if (!settings_.saddle) return parabola;
+
+        // The lowest mode, once it is negative. Until then, that which is most like the last one climbed.
+        parabola.climbed = 0;
+        if (climbed_.size() > 0 && !parabola.is_over_the_top()) {
+            Numbers overlaps =
+                std::abs(vectors.times(frame.cartesian_gradient(set_->weights() * frame.internal_step(climbed_)), 'T'));
+            parabola.climbed = std::ranges::max_element(elements_of(overlaps)) - elements_of(overlaps).begin();
+        }
+        climbed_ = vectors.column(*parabola.climbed);
+        return parabola;
+    }
+
+    /// The amounts of the modes, and where they lead.
+    std::pair<Numbers, Positions> step_from(const Frame& frame, const Parabola& parabola) {
+        constexpr double farthest = 2;  // bohr, for any atom: small turns in a long chain add up
+        for (double radius = radius_;; radius /= 2) {
+            const Numbers amounts = parabola.within(radius), step = parabola.modes.vectors.times(amounts);
+            radius = std::min(radius, norm(amounts));
+            if (radius > least_radius && std::abs(step).max() > farthest) continue;
+            if (std::optional<Positions> there = frame.after(step)) return {amounts, std::move(*there)};
+            if (radius <= 16 * least_radius)
+                return {amounts, as_vectors(as_numbers(here_.positions) + frame.step_for(frame.internal_step(step)))};
+        }
+    }
+
+    /// Fletcher's rule for the radius, by how well the parabola has foreseen the change. False if the step is rejected.
+    bool judge(double change, double foreseen, double length) {
+        const double miss = settings_.saddle ? std::abs(change - foreseen) : change - foreseen;
+        const double largest = settings_.saddle ? 1.5 * saddle_radius : largest_radius;
+        if (miss > 0.75 * std::abs(foreseen) + energy_noise) radius_ = std::max(length / 2, least_radius);
+        if (miss < 0.25 * std::abs(foreseen) + energy_noise) radius_ = std::clamp(2 * length, radius_, largest);
+        return settings_.saddle || change < energy_noise;
+    }
+
+    const Molecule& molecule_;
+    const SearchSettings& settings_;
+    Sample here_;
+    double radius_;
+    std::unique_ptr<Connectivity> set_;
+    std::deque<Step> steps_;
+    std::optional<Curvature> anchor_;  ///< a Hessian that takes the model's place
+    InternalHessian anchored_{};       ///< the same in the present set
+    Numbers climbed_;                  ///< as a Cartesian step
+};
+
+}  // namespace
+
+SearchResult optimise(const Molecule& molecule, Sample start, const Surface& surface, const SearchSettings& settings,
+                      const StepReport& report) {
+    return Search(molecule, std::move(start), settings).run(surface, report);
+}
+
+}  // namespace hayate

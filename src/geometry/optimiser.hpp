@@ -1,0 +1,57 @@
+// The search for a minimum or a first-order saddle point: quasi-Newton steps in redundant internal coordinates, within
+// a trust radius. docs/geometry.md describes it.
+#pragma once
+
+#include "chem/molecule.hpp"
+#include "geometry/constraints.hpp"
+#include "geometry/surface.hpp"
+
+namespace hayate {
+
+/// Of Cartesian components, in atomic units.
+struct Sizes {
+    double largest, rms;
+
+    [[nodiscard]] bool under(Sizes limit, double share = 1) const {
+        return largest < share * limit.largest && rms < share * limit.rms;
+    }
+};
+
+[[nodiscard]] inline Sizes sizes_of(const Numbers& vector) {
+    return {std::abs(vector).max(), norm(vector) / std::sqrt(double(vector.size()))};
+}
+
+inline constexpr Sizes converged_forces{4.5e-4, 3e-4}, converged_step{1.8e-3, 1.2e-3};
+
+struct SearchSettings {
+    bool saddle = false;
+    int most_gradients = 200;
+    Constraints constraints{};  ///< which the start meets
+    /// The first Hessian, if not the model's. It may be of a geometry nearby, in any orientation.
+    const Curvature* curvature = nullptr;
+};
+
+struct SearchStep {
+    int number;
+    const Sample& sample;
+    std::optional<double> change;  ///< of the energy, from the point that the step left
+    bool rejected;
+    Sizes forces, next_step;  ///< at the point that the next step leaves
+};
+
+struct SearchResult {
+    enum class End { converged, out_of_steps, no_energy };
+
+    End end;
+    Sample last;  ///< the last point that was accepted
+    int gradients;
+    int negative_curvatures;  ///< in the estimated Hessian
+};
+
+using StepReport = std::function<void(const SearchStep&)>;
+
+/// Only the molecule's elements count. The start is one of the gradients.
+[[nodiscard]] SearchResult optimise(const Molecule& molecule, Sample start, const Surface& surface,
+                                    const SearchSettings& settings, const StepReport& report);
+
+}  // namespace hayate

@@ -1,0 +1,46 @@
+#include "geometry/thermochemistry.hpp"
+
+#include "core/units.hpp"
+
+namespace hayate {
+namespace {
+
+/// In units of Boltzmann's constant. The rotor has the moment of inertia of this frequency, but no more than a
+/// molecule's.
+double free_rotor_entropy(double quantum, double kt) {
+    constexpr double usual_moment =
+        1e-44 / (9.1093837015e-31 * angstrom_per_bohr * angstrom_per_bohr * 1e-20);  // from kg m²
+    const double moment = 1 / (2 * quantum + 1 / usual_moment);
+    return (1 + std::log(2 * pi * moment * kt)) / 2;
+}
+
+}  // namespace
+
+double Conditions::pressure_of_one_molar() const {
+    return 1000 * hartree_per_kelvin * joule_per_mole_per_hartree * temperature / pascal_per_atmosphere;
+}
+
+Thermochemistry thermochemistry(const Inertia& inertia, std::span<const Vibration> modes, int symmetry_number,
+                                int multiplicity, Conditions conditions) {
+    constexpr double soft = 100;  // cm⁻¹
+    const double kt = hartree_per_kelvin * conditions.temperature;
+    const double volume = kt / (conditions.pressure * pascal_per_atmosphere / pascal_per_au);
+    const double classical = 2.5 + double(inertia.moments.size()) / 2;
+    double states = multiplicity * volume * std::pow(inertia.mass * electron_masses_per_dalton * kt / (2 * pi), 1.5);
+    for (const double moment : inertia.moments) states *= std::sqrt(2 * moment * electron_masses_per_dalton * kt);
+    states *= (inertia.moments.size() == 3 ? std::sqrt(pi) : 1) / symmetry_number;
+
+    double zero_point = 0, enthalpy = classical * kt, entropy = std::log(states) + classical, capacity = classical;
+    for (const Vibration& mode : modes) {
+        if (mode.wavenumber <= 0) continue;
+        const double quantum = mode.wavenumber / wavenumbers_per_hartree, x = quantum / kt, quanta = 1 / std::expm1(x);
+        const double harmonic = conditions.quasi_harmonic ? 1 / (1 + std::pow(soft / mode.wavenumber, 4)) : 1;
+        zero_point += quantum / 2;
+        enthalpy += quantum * (0.5 + quanta);
+        entropy += std::lerp(free_rotor_entropy(quantum, kt), x * quanta + std::log1p(quanta), harmonic);
+        capacity += x * x * quanta * (1 + quanta);
+    }
+    return {zero_point, enthalpy, hartree_per_kelvin * entropy, hartree_per_kelvin * capacity, enthalpy - kt * entropy};
+}
+
+}  // namespace hayate

@@ -1,0 +1,28 @@
+// An ideal gas of rigid rotors and harmonic oscillators: McQuarrie, Statistical Mechanics, chapter 8.
+#pragma once
+
+#include "geometry/vibrations.hpp"
+
+namespace hayate {
+
+struct Conditions {
+    double temperature = 298.15;  ///< kelvin
+    double pressure = 1;          ///< atmospheres
+    /// Soft modes get the entropy of free rotors: Grimme, Chem. Eur. J. 18, 9955 (2012).
+    bool quasi_harmonic = false;
+
+    /// The pressure of one mole a litre, at this temperature.
+    [[nodiscard]] double pressure_of_one_molar() const;
+};
+
+/// In hartree, or hartree per kelvin, for one molecule and without its electronic energy.
+struct Thermochemistry {
+    double zero_point, enthalpy, entropy, heat_capacity;  ///< the last at constant pressure
+    double gibbs;
+};
+
+/// Imaginary modes are left out.
+[[nodiscard]] Thermochemistry thermochemistry(const Inertia& inertia, std::span<const Vibration> modes,
+                                              int symmetry_number, int multiplicity, Conditions conditions);
+
+}  // namespace hayate

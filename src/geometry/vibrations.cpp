@@ -1,0 +1,112 @@
+#include "geometry/vibrations.hpp"
+
+#include <algorithm>
+
+#include "core/units.hpp"
+
+namespace hayate {
+
+Positions Differences::displaced(int number) const {
+    Positions moved = centre_;
+    components(moved)[number / 2] += number % 2 == 0 ? step : -step;
+    return moved;
+}
+
+void Differences::record(int number, const std::vector<Vec3>& gradient, Vec3 dipole) {
+    const double factor = (number % 2 == 0 ? 1 : -1) / (2 * step);
+    for (std::size_t row = 0; row < hessian_.size; ++row)
+        hessian_(row, number / 2) += factor * components(gradient)[row];
+    dipole_slopes_[number / 2] += factor * dipole;
+}
+
+Square Differences::hessian() const {
+    Square matrix = hessian_;
+    matrix.symmetrise();
+    return matrix;
+}
+
+Inertia::Inertia(const Positions& positions, std::span<const double> masses) {
+    // In bohr: a distance from an axis that counts as none. A linear molecule converges to within it.
+    constexpr double on_the_line = 0.01;
+    for (std::size_t atom = 0; atom < positions.size(); ++atom) {
+        mass += masses[atom];
+        centre += masses[atom] * positions[atom];
+    }
+    centre = (1 / mass) * centre;
+    Square tensor(3);
+    for (std::size_t atom = 0; atom < positions.size(); ++atom) {
+        const Vec3 r = positions[atom] - centre;
+        for (int i = 0; i < 9; ++i)
+            tensor.values[i] += masses[atom] * ((i % 4 == 0 ? squared_norm(r) : 0) - r[i / 3] * r[i % 3]);
+    }
+    const Eigenvectors principal(tensor);
+    for (int k = 0; k < 3; ++k) {
+        const Vec3 axis = as_vectors(principal.vectors.column(k)).front();
+        if (std::ranges::all_of(positions, [&](Vec3 at) { return norm(cross(axis, at - centre)) < on_the_line; }))
+            continue;
+        moments.push_back(principal.values[k]);
+        axes.push_back(axis);
+    }
+}
+
+Numbers roots_of(std::span<const double> masses) {
+    Numbers roots(3 * masses.size());
+    for (std::size_t i = 0; i < roots.size(); ++i) roots[i] = std::sqrt(masses[i / 3]);
+    return roots;
+}
+
+std::vector<Numbers> weighted_rigid_motions(const Positions& positions, std::span<const double> masses) {
+    const Inertia inertia(positions, masses);
+    const Numbers roots = roots_of(masses);
+    std::vector<Numbers> motions;
+    for (const Vec3 axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}})
+        extend(motions, roots * as_numbers(Positions(positions.size(), axis)), 0);
+    for (const Vec3 axis : inertia.axes) {
+        Positions turn;
+        for (const Vec3 position : positions) turn.push_back(cross(axis, position - inertia.centre));
+        extend(motions, roots * as_numbers(turn), 0);
+    }
+    return motions;
+}
+
+Eigenvectors modes_without(std::span<const Numbers> rigid, Square hessian) {
+    const double far_above = 1 + 2 * norm(Numbers(hessian.values.data(), hessian.values.size()));
+    for (int side = 0; side < 2; ++side) {
+        for (std::size_t k = 0; k < hessian.size; ++k) {
+            Numbers column = hessian.column(k);
+            project_out(rigid, column);
+            std::ranges::copy(elements_of(column), &hessian(0, k));
+        }
+        hessian.transpose();
+    }
+    hessian.add_squares(rigid, std::vector(rigid.size(), far_above));
+    return Eigenvectors(std::move(hessian));
+}
+
+Square mass_weighted(Square hessian, std::span<const double> masses) {
+    const Numbers roots = roots_of(masses);
+    for (std::size_t i = 0; i < hessian.values.size(); ++i)
+        hessian.values[i] /= roots[i / hessian.size] * roots[i % hessian.size];
+    return hessian;
+}
+
+std::vector<Vibration> vibrations(const Curvature& curvature, std::span<const double> masses,
+                                  std::span<const Vec3> dipole_slopes) {
+    constexpr double km_per_mole =
+        974.8801;  // N_A / (12 ε₀ c²), for a slope in elementary charges per root of a dalton
+    const std::vector<Numbers> rigid = weighted_rigid_motions(curvature.at.positions, masses);
+    const Eigenvectors modes = modes_without(rigid, mass_weighted(curvature.hessian, masses));
+    const Numbers roots = roots_of(masses);
+    std::vector<Vibration> found;
+    for (std::size_t k = 0; k + rigid.size() < roots.size(); ++k) {
+        const Numbers motion = modes.vectors.column(k) / roots;
+        Vec3 slope;
+        for (std::size_t i = 0; i < dipole_slopes.size(); ++i) slope += motion[i] * dipole_slopes[i];
+        const double size = wavenumbers_per_hartree * std::sqrt(std::abs(modes.values[k]) / electron_masses_per_dalton);
+        found.push_back({std::copysign(size, modes.values[k]), 1 / dot(motion, motion),
+                         km_per_mole * squared_norm(slope), as_vectors(motion / norm(motion))});
+    }
+    return found;
+}
+
+}  // namespace hayate

@@ -1,0 +1,98 @@
+// Steps over the lanes of a rank's tiles, which differentiate a density's trace with a matrix by the atoms' positions.
+#pragma once
+
+#include "kernels/gradient.hpp"
+#include "kernels/product.hpp"
+
+namespace hayate::step {
+
+/// Of the kinetic energy, or else of the overlap. Both depend only on A - B.
+struct DifferentiateOneElectron {
+    PairsView pairs;
+    Tiles tiles;
+    bool kinetic;
+    const double* density;
+    GradientSums gradient;
+
+    /// An axis's overlap and kinetic energy, and their derivatives by A.
+    struct Axis {
+        double s, t, ds, dt;
+    };
+
+    HAYATE_HD void operator()(Index i) const {
+        const TileLane at(tiles, i);
+        if (at.empty()) return;
+        const Product product(pairs, pairs.distributions[at.distribution()]);
+        if (product.first_atom() == product.second_atom()) return;
+        Vec3 by_a;
+        product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
+            const Axis x = along(product, 0, m.x, n.x), y = along(product, 1, m.y, n.y),
+                       z = along(product, 2, m.z, n.z);
+            by_a += (factor * density[place]) * Vec3{slope(x, y, z), slope(y, z, x), slope(z, x, y)};
+        });
+        gradient.add(product.first_atom(), i, by_a);
+        gradient.add(product.second_atom(), i, -by_a);
+    }
+
+    [[nodiscard]] HAYATE_HD Axis along(const Product& product, int axis, int i, int j) const {
+        const auto s = [&](int power) { return product.overlap(axis, power, j); };
+        const auto t = [&](int power) { return kinetic ? product.kinetic(axis, power, j) : 0; };
+        return {s(i), t(i), product.by_first_centre(i, s), product.by_first_centre(i, t)};
+    }
+
+    [[nodiscard]] HAYATE_HD double slope(Axis moved, Axis y, Axis z) const {
+        return kinetic ? moved.dt * y.s * z.s + moved.ds * (y.t * z.s + y.s * z.t) : moved.ds * y.s * z.s;
+    }
+};
+
+/// Of a potential that stays where it is. The tiles' classes are one higher than their distributions'.
+struct DifferentiateBras {
+    PairsView pairs;
+    Tiles tiles;
+    const double* potentials;
+    const double* density;
+    GradientSums gradient;
+
+    /// An axis's Hermite expansion, and its derivatives by A and by both centres together.
+    struct Axis {
+        int last;
+        double e[max_bra_l + 1], by_a[max_bra_l + 1], by_both[max_bra_l + 1];
+
+        HAYATE_HD Axis(const Product& product, int axis, int i, int j) : last(i + j + 1) {
+            const auto plain = product.along<max_bra_l>(axis, i, j), raised = product.along<max_bra_l>(axis, i + 1, j),
+                       lowered = product.along<max_bra_l>(axis, i > 0 ? i - 1 : 0, j);
+            for (int t = 0; t <= last; ++t) {
+                e[t] = plain.e[t];
+                by_a[t] = product.by_first_centre(i, [&](int power) { return (power > i ? raised : lowered).e[t]; });
+                by_both[t] = t > 0 ? plain.e[t - 1] : 0;
+            }
+        }
+    };
+
+    HAYATE_HD void operator()(Index i) const {
+        const TileLane at(tiles, i);
+        if (at.empty()) return;
+        const Product product(pairs, pairs.distributions[at.distribution()]);
+        Vec3 by_a, by_both;
+        product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
+            const double weight = factor * density[place];
+            if (weight == 0) return;
+            const Axis x(product, 0, m.x, n.x), y(product, 1, m.y, n.y), z(product, 2, m.z, n.z);
+            // Only one axis is differentiated at a time, so only one index is at its last.
+            for (int t = 0; t <= x.last; ++t) {
+                for (int u = 0; u <= y.last - (t == x.last ? 1 : 0); ++u) {
+                    for (int v = 0; v <= z.last - (t == x.last || u == y.last ? 1 : 0); ++v) {
+                        const double potential = weight * potentials[at.potential(hermite_index(at.tile.l, t, u, v))];
+                        const Vec3 others = potential * Vec3{y.e[u] * z.e[v], x.e[t] * z.e[v], x.e[t] * y.e[u]};
+                        by_a += {others.x * x.by_a[t], others.y * y.by_a[u], others.z * z.by_a[v]};
+                        by_both += {others.x * x.by_both[t], others.y * y.by_both[u], others.z * z.by_both[v]};
+                    }
+                }
+            }
+        });
+        gradient.add(product.first_atom(), i, by_a);
+        gradient.add(product.second_atom(), i, by_both - by_a);
+    }
+};
+
+}  // namespace hayate::step

@@ -1,0 +1,44 @@
+#include "scf/solution.hpp"
+
+#include <cmath>
+
+namespace hayate {
+
+// Only squares can be packed as a density, so the negative levels and the positive ones take a turn each.
+Packed energy_weighted_density(const Machine& machine, const PackedLayout& layout, const ScfResult& result) {
+    const Team& team = machine.team;
+    const Packing packing(team, layout);
+    const double occupancy = result.levels.size() == 1 ? 2 : 1;
+    Packed sum = layout.zeros();
+    for (std::size_t spin = 0; spin < result.levels.size(); ++spin) {
+        const Levels& levels = result.levels[spin];
+        for (const double sign : {-1, 1}) {
+            if (levels.occupied == 0 || machine.ranks.agree(sign > 0 && levels.homo() < 0)) continue;
+            std::vector<double> roots;
+            for (const double level : levels.energies) roots.push_back(std::sqrt(std::max(sign * level, 0.0)));
+            SharedMatrix weighted = result.orbitals[spin].clone();
+            team.scale_columns(weighted, roots);
+            weighted = team.transposed(weighted, levels.occupied);
+            machine.backend.add(sign, packing.send(packing.density(weighted, occupancy)), sum);
+        }
+    }
+    return sum;
+}
+
+NearbyOrbitals occupied_orbitals(const Machine& machine, Spins spins, const ScfResult& result) {
+    NearbyOrbitals nearby;
+    nearby.delicate =
+        machine.ranks.agree(spins.kind == Spins::Kind::restricted_open || least_gap(result.levels) < small_gap);
+    for (int spin = 0; spin < spins.count(); ++spin) {
+        std::vector<double>& all = nearby.coefficients.emplace_back();
+        if (spins.occupied(spin) == 0) continue;
+        all = machine.team.gather(machine.team.transposed(result.orbitals[spin], spins.occupied(spin)), 0)
+                  .values()
+                  .download();
+        all.resize(std::size_t(spins.occupied(spin)) * result.orbitals[spin].rows());
+        machine.ranks.broadcast(std::as_writable_bytes(std::span(all)), 0);
+    }
+    return nearby;
+}
+
+}  // namespace hayate

@@ -1,0 +1,34 @@
+// Corrections for dispersion, which depend on the geometry alone.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "chem/molecule.hpp"
+#include "core/dispersion_choice.hpp"
+#include "xc/functional.hpp"
+
+namespace hayate {
+
+class Dispersion {
+public:
+    /// With no choice, it is the functional's own, if that has one. Throws InputError if the model was not fitted to
+    /// the functional, or the build lacks its library.
+    explicit Dispersion(const Functional& functional, DispersionChoice choice = DispersionChoice::none);
+
+    [[nodiscard]] bool any() const { return own_ || choice_ != DispersionChoice::none; }
+    /// For the log.
+    [[nodiscard]] std::string description() const;
+    /// Throws InputError for an element that the model lacks.
+    void check(const Molecule& molecule) const;
+
+    /// Also adds to the gradient, unless that is empty.
+    double energy(const Molecule& molecule, std::span<Vec3> gradient = {}) const;
+
+private:
+    DispersionChoice choice_;
+    bool own_;
+    std::string fit_;  ///< the libraries' name of the functional
+};
+
+}  // namespace hayate

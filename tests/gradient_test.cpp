@@ -1,0 +1,214 @@
+// Each term's gradient against differences of its energy, at fixed densities, and whole gradients against the SCF's.
+#include "backends.hpp"
+#include "core/components.hpp"
+#include "scf/solution.hpp"
+#include "xc/dispersion_libraries.hpp"
+#include "xc_system.hpp"
+
+namespace hayate::support {
+namespace {
+
+using Vectors = std::vector<Vec3>;
+/// Gives the energy, and adds to the gradient unless that is empty.
+using Energy = std::function<double(const Molecule&, std::span<Vec3>)>;
+
+/// Along one seeded direction in which all atoms move. The net force must vanish too.
+void expect_slope(const Molecule& molecule, const Energy& energy, double tolerance, double step = 1e-3) {
+    Vectors gradient(molecule.atoms.size()), direction(gradient.size());
+    std::mt19937 random(gradient.size());
+    for (double& x : components(direction)) x = std::uniform_real_distribution(-1.0, 1.0)(random);
+    energy(molecule, gradient);
+    double slope = 0;
+    Vec3 net;
+    for (std::size_t atom = 0; atom < gradient.size(); ++atom) {
+        slope += dot(gradient[atom], direction[atom]);
+        net += gradient[atom];
+    }
+    const auto across = [&](double distance) {
+        Vectors ahead = molecule.positions(), behind = ahead;
+        for (std::size_t atom = 0; atom < ahead.size(); ++atom) {
+            ahead[atom] += distance * direction[atom];
+            behind[atom] -= distance * direction[atom];
+        }
+        return energy(molecule.at(ahead), {}) - energy(molecule.at(behind), {});
+    };
+    EXPECT_NEAR(slope, (8 * across(step) - across(2 * step)) / (12 * step), tolerance);
+    EXPECT_GT(std::abs(slope), 100 * tolerance);
+    EXPECT_LT(norm(net), tolerance);
+}
+
+/// Four atoms with one shell each, and a seeded density.
+struct FourShells {
+    FourShells(std::array<int, 4> l, std::mt19937& random) {
+        const bool spherical = random() % 2 == 0;
+        std::uniform_real_distribution<double> place(-0.9, 0.9), exponent(0.4, 2.0);
+        for (int i = 0; i < 4; ++i) {
+            molecule.atoms.push_back({i + 1, {place(random), place(random), place(random)}});
+            set.shells[i + 1] = {{l[i], spherical, {exponent(random)}, {1}}};
+        }
+        density = random_symmetric(Basis(molecule, set).size(), 1, random());
+    }
+
+    Molecule molecule;
+    BasisSet set;
+    std::vector<double> density;
+};
+
+class Gradient : public OnEachBackend {
+protected:
+    Energy one_electron(const FourShells& system, OneElectronOperator kind) {
+        return [=, this](const Molecule& molecule, std::span<Vec3> gradient) {
+            const PairList pairs(backend(), Basis(molecule, system.set), {});
+            const Packed density = pack_density(pairs, system.density);
+            if (!gradient.empty() && kind == OneElectronOperator::overlap)
+                pairs.add_overlap_gradient(density, gradient);
+            if (!gradient.empty() && kind == OneElectronOperator::kinetic)
+                pairs.add_kinetic_gradient(density, gradient);
+            return backend().dot(density, pairs.one_electron(kind));
+        };
+    }
+
+    Energy electrostatic(const FourShells& system, bool of_nuclei) {
+        return [=, this](const Molecule& molecule, std::span<Vec3> gradient) {
+            const PairList pairs(backend(), Basis(molecule, system.set), {});
+            const Packed density = pack_density(pairs, system.density);
+            CoulombEngine engine(pairs, machine().reduction);
+            if (!gradient.empty() && of_nuclei)
+                engine.add_attraction_gradient(density, molecule.atoms, {0, 0}, gradient);
+            if (!gradient.empty() && !of_nuclei)
+                engine.add_coulomb_gradient(density, pairs.layout().zeros(), {0, 0}, {0, 0}, gradient);
+            CoulombCount count;
+            return of_nuclei ? backend().dot(density, engine.nuclear_attraction(molecule.atoms, 0))
+                             : backend().dot(density, engine.coulomb_matrix(density, {0, 0}, count)) / 2;
+        };
+    }
+
+    /// The gradient takes the thresholds, and the energy is in double precision.
+    Energy exchange(const FourShells& system, ExactExchange form, CoulombThresholds thresholds) {
+        return [=, this](const Molecule& molecule, std::span<Vec3> gradient) {
+            const Basis basis(molecule, system.set);
+            const PairList pairs(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
+            const Packed density = pack_density(pairs, system.density);
+            const ExchangeEngine engine(pairs, basis);
+            if (!gradient.empty()) engine.add_gradient(std::span(&density, 1), form, thresholds, gradient);
+            ExchangeCount count;
+            return backend().dot(density, engine.matrices(std::span(&density, 1), form, {0, 0}, count).front()) / 2;
+        };
+    }
+
+    Energy scf(KohnShamModel model) {
+        model.accuracy.convergence = 1e-13;
+        return [=, this](const Molecule& molecule, std::span<Vec3> gradient) {
+            KohnShamModel moved = model;
+            moved.molecule = molecule;
+            Timings timings;
+            const Machine here = machine();
+            KohnSham calculation(here, moved, timings);
+            const ScfResult result = calculation.solve({moved.accuracy.convergence}, [](const Cycle&) {});
+            EXPECT_TRUE(result.converged);
+            if (!gradient.empty()) std::ranges::copy(calculation.gradient(result, timings), gradient.begin());
+            return result.energy;
+        };
+    }
+};
+HAYATE_ON_EACH_BACKEND(Gradient);
+
+TEST_P(Gradient, OfTheOneElectronAndCoulombTermsForEveryPairOfShells) {
+    std::mt19937 random(11);
+    for (const std::array<int, 4> l :
+         {std::array{0, 0, 1, 1}, {2, 2, 0, 1}, {3, 3, 2, 1}, {4, 4, 3, 0}, {0, 1, 2, 4}, {3, 0, 3, 0}}) {
+        SCOPED_TRACE(::testing::PrintToString(l));
+        const FourShells system(l, random);
+        for (const auto kind : {OneElectronOperator::overlap, OneElectronOperator::kinetic})
+            expect_slope(system.molecule, one_electron(system, kind), 1e-8);
+        for (const bool of_nuclei : {true, false})
+            expect_slope(system.molecule, electrostatic(system, of_nuclei), 1e-7);
+    }
+}
+
+// Each set of shells meets in all its classes.
+TEST_P(Gradient, OfExactExchangeForEveryClass) {
+    std::mt19937 random(12);
+    for (const std::array<int, 4> l :
+         {std::array{0, 0, 1, 1}, {2, 2, 0, 1}, {3, 2, 1, 0}, {4, 2, 1, 0}, {4, 3, 2, 1}, {4, 3, 1, 0}}) {
+        SCOPED_TRACE(::testing::PrintToString(l));
+        const FourShells system(l, random);
+        expect_slope(system.molecule, exchange(system, {1, 0, 0}, {0, 0}), 1e-8);
+        expect_slope(system.molecule, exchange(system, {0.2, 0.6, 0.4}, {0, 1e30}), 2e-5);
+    }
+}
+
+TEST_P(Gradient, OfTheFunctionalWithItsWeightsInBothSpins) {
+    const Molecule start = waters(2, 4.8);
+    for (const auto& [method, spins, basis] :
+         {std::tuple{"svwn5", 1, "6-31g*"}, {"blyp", 2, "sto-3g"}, {"tpss", 2, "6-31g"}, {"pbe", 1, "cc-pvqz"}}) {
+        SCOPED_TRACE(method);
+        const auto energy = [&, name = method, count = spins, set = basis_for(start, basis)](const Molecule& molecule,
+                                                                                             std::span<Vec3> gradient) {
+            const XcSystem system(backend(), molecule, set, "20,26");
+            XcTerm term = system.term(name);
+            const std::vector<Packed> densities = system.densities(count, 3);
+            if (!gradient.empty()) term.add_gradient(densities, gradient);
+            return system.evaluate(term, densities).energy;
+        };
+        expect_slope(start, energy, 1e-6, 3e-4);
+    }
+}
+
+TEST_P(Gradient, OfWholeEnergiesOfEveryKindOfState) {
+    const std::vector<std::pair<Molecule, std::string>> cases{{water(), "hf"},
+                                                              {water(), "wb97x-d"},
+                                                              {water_cation(), "hf"},
+                                                              {water_cation(), "rohf"},
+                                                              {water_cation(), "tpssh"},
+                                                              {{diatomic(8, 1, 1).atoms, -1}, "pbe"},
+                                                              {{diatomic(1, 1, 1).atoms, 1, 2}, "pbe0"}};
+    for (const auto& [molecule, method] : cases) {
+        SCOPED_TRACE(method);
+        expect_slope(molecule, scf(model_of(molecule, method, "6-31g", "30,50", Precision::double_only)), 1e-6);
+    }
+}
+
+TEST_P(Gradient, MixedPrecisionWithMultipolesMatchesDoublePrecisionWithout) {
+    const Molecule molecule = waters(8, 5.5);
+    KohnShamModel exact = model_of(molecule, "pbe0", "6-31g", "30,50", Precision::double_only), fast = exact;
+    exact.coulomb = CoulombChoice::direct;
+    fast.coulomb = CoulombChoice::fmm;
+    fast.accuracy.precision = Precision::mixed;
+    Timings timings;
+    const Machine here = machine();
+    KohnSham reference(here, exact, timings), calculation(here, fast, timings);
+    ASSERT_LT(calculation.far_field().near_share, 0.8);
+    const ScfResult result = reference.solve({}, [](const Cycle&) {});
+    const Vectors expected = reference.gradient(result, timings), found = calculation.gradient(result, timings);
+    for (std::size_t atom = 0; atom < found.size(); ++atom) EXPECT_LT(norm(found[atom] - expected[atom]), 5e-7);
+}
+
+TEST_P(Gradient, NearbyOrbitalsGiveTheSameEnergyInFewerCycles) {
+    for (const std::string method : {"b3lyp", "rohf"}) {
+        KohnShamModel model = model_of(water_cation(), method, "6-31g", "30,50");
+        Timings timings;
+        const Machine here = machine();
+        const NearbyOrbitals nearby =
+            occupied_orbitals(here, model.spins(), KohnSham(here, model, timings).solve({}, [](const Cycle&) {}));
+        model.molecule.atoms[1].position.y += 0.01;
+        const Solution cold = solve(here, model);
+        const ScfResult warm = KohnSham(here, model, timings).solve({}, [](const Cycle&) {}, &nearby);
+        EXPECT_TRUE(warm.converged);
+        EXPECT_NEAR(warm.energy, cold.energy, 2e-8);
+        EXPECT_LT(warm.cycles, std::ssize(cold.cycles) - 1);
+    }
+}
+
+TEST(GeometricGradient, OfTheNucleiAndOfEachDispersion) {
+    const Molecule molecule = waters(3, 5.5);
+    expect_slope(molecule, &Molecule::nuclear_repulsion, 1e-8);
+    const auto of = [](const Dispersion& dispersion) { return std::bind_front(&Dispersion::energy, dispersion); };
+    expect_slope(molecule, of(Dispersion(Functional("wb97x-d"))), 1e-10);
+    if (!built_with_dispersion()) GTEST_SKIP() << "this build has no D3 and D4";
+    for (const auto choice : {DispersionChoice::d3bj, DispersionChoice::d3zero, DispersionChoice::d4})
+        expect_slope(molecule, of(Dispersion(Functional("blyp"), choice)), 1e-10);
+}
+
+}  // namespace
+}  // namespace hayate::support
