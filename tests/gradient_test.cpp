@@ -130,7 +130,7 @@ TEST_P(Gradient, OfTheOneElectronAndCoulombTermsForEveryPairOfShells) {
 TEST_P(Gradient, OfExactExchangeForEveryClass) {
     std::mt19937 random(12);
     for (const std::array<int, 4> l :
-         {std::array{0, 0, 1, 1}, {2, 2, 0, 1}, {3, 2, 1, 0}, {4, 2, 1, 0}, {4, 3, 2, 1}, {4, 3, 1, 0}}) {
+         {std::array{0, 0, 1, 1}, {2, 2, 0, 1}, {3, 2, 1, 0}, {4, 2, 1, 0}, {4, 3, 2, 1}, {4, 3, 1, 0}, {4, 3, 2, 0}}) {
         SCOPED_TRACE(::testing::PrintToString(l));
         const FourShells system(l, random);
         expect_slope(system.molecule, exchange(system, {1, 0, 0}, {0, 0}), 1e-8);

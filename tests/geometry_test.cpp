@@ -1,0 +1,215 @@
+// Internal coordinates and the searches, on model surfaces.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "core/errors.hpp"
+#include "core/units.hpp"
+#include "geometry/frame.hpp"
+#include "geometry/optimiser.hpp"
+#include "geometry/vibrations.hpp"
+#include "input_support.hpp"
+
+namespace hayate {
+namespace {
+
+using Kind = Internal::Kind;
+
+Positions shaken(Positions positions, double size, unsigned seed) {
+    std::mt19937 random(seed);
+    for (double& x : components(positions)) x += std::uniform_real_distribution(-size, size)(random);
+    return positions;
+}
+
+Molecule molecule_of(int element, const Positions& positions) {
+    return Molecule{std::vector(positions.size(), Atom{element, {}})}.at(positions);
+}
+
+/// A zigzag of carbon atoms.
+Positions chain(int atoms) {
+    Positions positions;
+    for (int i = 0; i < atoms; ++i) positions.push_back({2.38 * i, 1.68 * (i % 2), 0});
+    return positions;
+}
+
+/// Springs along a chain, with bends at `angle` and threefold torsions. Its least energy is 0.
+Surface force_field(double angle) {
+    return [angle](const Positions& at) {
+        Sample sample{at, 0, std::vector<Vec3>(at.size())};
+        const auto add = [&](Internal internal, auto&& term) {
+            const Measured measured(internal, at);
+            const auto [energy, slope] = term(measured.value);
+            sample.energy += energy;
+            for (int i = 0; i < internal.size(); ++i) sample.gradient[internal.atoms[i]] += slope * measured.slopes[i];
+        };
+        const auto spring = [](double stiffness, double rest) {
+            return [=](double x) { return std::pair(stiffness * (x - rest) * (x - rest) / 2, stiffness * (x - rest)); };
+        };
+        for (int i = 0; i < std::ssize(at); ++i) {
+            if (i >= 1) add({Kind::stretch, {i - 1, i}}, spring(0.3, 2.9));
+            if (i >= 2) add({Kind::bend, {i - 2, i - 1, i}}, spring(0.2, angle));
+            if (i >= 3 && angle < pi)
+                add({Kind::torsion, {i - 3, i - 2, i - 1, i}},
+                    [](double x) { return std::pair(2e-3 * (1 + std::cos(3 * x)), -6e-3 * std::sin(3 * x)); });
+        }
+        return sample;
+    };
+}
+
+std::optional<Sample> lennard_jones(const Positions& at) {
+    constexpr double depth = 2e-3, distance = 7;
+    Sample sample{at, 0, std::vector<Vec3>(at.size())};
+    for (std::size_t a = 0; a < at.size(); ++a) {
+        for (std::size_t b = 0; b < a; ++b) {
+            const Vec3 r = at[a] - at[b];
+            const double sixth = std::pow(distance / norm(r), 6);
+            sample.energy += depth * sixth * (sixth - 2);
+            const Vec3 slope = (12 * depth * sixth * (1 - sixth) / squared_norm(r)) * r;
+            sample.gradient[a] += slope;
+            sample.gradient[b] -= slope;
+        }
+    }
+    return sample;
+}
+
+SearchResult search(const Molecule& molecule, const Surface& surface, const SearchSettings& settings = {}) {
+    return optimise(molecule, surface(meeting(settings.constraints, molecule)).value(), surface, settings,
+                    [](const SearchStep&) {});
+}
+
+TEST(Internal, SlopesAreTheValuesDerivatives) {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+        const Positions at = shaken(chain(4), 0.8, seed);
+        const Internal internal{Kind(seed % 4), {0, 1, 2, 3}, unit({1, 2, -1})};
+        const Measured measured(internal, at);
+        for (int i = 0; i < 3 * internal.size(); ++i) {
+            Positions ahead = at, behind = at;
+            components(ahead)[i] += 1e-5;
+            components(behind)[i] -= 1e-5;
+            EXPECT_NEAR(measured.slopes[i / 3][i % 3],
+                        internal.difference(Measured(internal, ahead).value, Measured(internal, behind).value) / 2e-5,
+                        1e-7);
+        }
+    }
+}
+
+// Seen from the second atom to the third, the first bond turns clockwise onto the last.
+TEST(Internal, ATorsionHasIupacsSign) {
+    EXPECT_NEAR(Measured({Kind::torsion, {0, 1, 2, 3}}, Positions{{1, 0, 0}, {}, {0, 0, 1}, {0, 1, 1}}).value, pi / 2,
+                1e-15);
+}
+
+TEST(Hessian, EachUpdateMeetsItsStep) {
+    const Numbers step = as_numbers(shaken(Positions(3), 1, 1)), noise = as_numbers(shaken(Positions(3), 0.2, 2));
+    InternalHessian minimum{Numbers(1.0, 9)}, saddle = minimum;
+    minimum.update_for_minimum(step, 2.0 * step + noise);
+    saddle.update_for_saddle(step, noise - step);
+    EXPECT_LT(norm(minimum.times(step) - 2.0 * step - noise), 1e-14);
+    EXPECT_LT(norm(saddle.times(step) + step - noise), 1e-14);
+}
+
+TEST(Optimiser, RelaxesShakenChains) {
+    for (unsigned seed = 0; seed < 6; ++seed) {
+        const SearchResult result =
+            search(molecule_of(6, shaken(chain(seed == 0 ? 60 : 8), 0.3, seed)), force_field(1.9));
+        EXPECT_EQ(result.end, SearchResult::End::converged);
+        EXPECT_LT(result.last.energy, 1e-6);
+        EXPECT_LT(result.gradients, 30);
+    }
+}
+
+TEST(Optimiser, StraightensAnglesAndBendsStraightOnes) {
+    const SearchResult straight = search(molecule_of(6, shaken(chain(5), 0.1, 1)), force_field(pi));
+    EXPECT_EQ(straight.end, SearchResult::End::converged);
+    EXPECT_LT(straight.last.energy, 1e-6);
+    const SearchResult bent = search(molecule_of(6, {{-2.9, 0, 0}, {0, 0.02, 0}, {2.9, 0, 0}}), force_field(1.9));
+    EXPECT_EQ(bent.end, SearchResult::End::converged);
+    EXPECT_LT(bent.last.energy, 1e-6);
+}
+
+// Northby, J. Chem. Phys. 87, 6166 (1987): the octahedron has -12.712 times the depth.
+TEST(Optimiser, GathersLooseAtoms) {
+    const Positions octahedron{{5.5, 0, 0}, {-5.5, 0, 0}, {0, 5.5, 0}, {0, -5.5, 0}, {0, 0, 5.5}, {0, 0, -5.5}};
+    for (unsigned seed = 0; seed < 4; ++seed) {
+        const SearchResult result = search(molecule_of(18, shaken(octahedron, 0.6, seed)), lennard_jones);
+        EXPECT_EQ(result.end, SearchResult::End::converged);
+        EXPECT_NEAR(result.last.energy, -12.712 * 2e-3, 2e-6);
+    }
+}
+
+TEST(Optimiser, HoldsFrozenAtomsAndCoordinates) {
+    const Molecule molecule = molecule_of(6, shaken(chain(8), 0.2, 3));
+    for (const std::string frozen : {"", "atoms 1;", "atoms 1,2;", "atoms 1-3;"}) {
+        const Constraints constraints =
+            parse_constraints(frozen + "bond 7 8 2.0; Angle 5 6 7 90; dihedral 3 4 5 6 -75", molecule.positions());
+        const SearchResult result = search(molecule, force_field(1.9), {.constraints = constraints});
+        EXPECT_EQ(result.end, SearchResult::End::converged) << frozen;
+        for (const int atom : constraints.atoms)
+            EXPECT_EQ(norm(result.last.positions[atom] - molecule.atoms[atom].position), 0);
+        for (const Fixed& fixed : constraints.internals)
+            EXPECT_NEAR(Measured(fixed.internal, result.last.positions).value, fixed.value, 1e-5);
+        const double strain = 0.15 * std::pow(2 / angstrom_per_bohr - 2.9, 2) + 0.1 * std::pow(pi / 2 - 1.9, 2) +
+                              2e-3 * (1 + std::cos(3 * 75 * radians_per_degree));
+        if (constraints.atoms.size() <= 1) {
+            EXPECT_NEAR(result.last.energy, strain, 2e-6);
+        }
+    }
+}
+
+TEST(Optimiser, ClimbsToATorsionsBarrierEvenFromItsMinimum) {
+    const Surface surface = force_field(1.9);
+    for (const std::string start : {"135", "175"}) {
+        const Molecule trans = molecule_of(6, chain(4));
+        const Molecule molecule =
+            trans.at(meeting(parse_constraints("dihedral 1 2 3 4 " + start, trans.positions()), trans));
+        Differences differences(molecule.positions());
+        for (int i = 0; i < differences.count(); ++i)
+            differences.record(i, surface(differences.displaced(i)).value().gradient, {});
+        const Curvature curvature{surface(molecule.positions()).value(), differences.hessian()};
+        const SearchResult result = search(molecule, surface, {.saddle = true, .curvature = &curvature});
+        EXPECT_EQ(result.end, SearchResult::End::converged);
+        EXPECT_EQ(result.negative_curvatures, 1);
+        EXPECT_NEAR(result.last.energy, 4e-3, 1e-6);
+    }
+}
+
+TEST(Optimiser, SaysWhyItStopsAndKeepsItsBest) {
+    const Molecule molecule = molecule_of(6, shaken(chain(6), 0.3, 1));
+    const SearchResult cut = search(molecule, force_field(1.9), {.most_gradients = 2});
+    EXPECT_EQ(cut.end, SearchResult::End::out_of_steps);
+    EXPECT_EQ(cut.gradients, 2);
+    int calls = 0;
+    const SearchResult failed =
+        search(molecule, [&](const Positions& at) { return ++calls > 2 ? std::nullopt : force_field(1.9)(at); });
+    EXPECT_EQ(failed.end, SearchResult::End::no_energy);
+    EXPECT_EQ(failed.last.energy, cut.last.energy);
+}
+
+TEST(Constraints, AreRefusedWithTheirCause) {
+    const Molecule molecule = molecule_of(6, {{0, 0, 0}, {2.8, 0, 0}, {5.6, 0, 0}, {6, 2.8, 0}});
+    const std::pair<const char*, const char*> cases[] = {{";", "names nothing"},
+                                                         {"torsion 1 2 3 4", "must start with"},
+                                                         {"bond 1", "missing"},
+                                                         {"bond 1 5", "from 1 to 4"},
+                                                         {"bond 0 1", "from 1 to 4"},
+                                                         {"bond 2 2", "twice"},
+                                                         {"bond 1 2 long", "not a number"},
+                                                         {"bond 1 2 1.5 2", "too many"},
+                                                         {"angle 1 2 3", "on a line"},
+                                                         {"angle 2 3 4 180", "from 2 to 178"},
+                                                         {"atoms 3-2", "backwards"},
+                                                         {"bond 1 2; bond 2 1", "twice"},
+                                                         {"atoms 1-2; bond 1 2 2", "all its atoms are frozen"},
+                                                         {"bond 2 3 1; bond 3 4 1; bond 2 4 3", "contradict"}};
+    for (const auto& [text, cause] : cases) {
+        const auto apply = [&, typed = text] {
+            const Constraints constraints = parse_constraints(typed, molecule.positions());
+            check_consistent(constraints, molecule.positions());
+            return meeting(constraints, molecule);
+        };
+        EXPECT_TRUE(refuses(apply, cause)) << text;
+    }
+}
+
+}  // namespace
+}  // namespace hayate
