@@ -21,7 +21,7 @@ with tempfile.TemporaryDirectory() as folder:
         assert result.return_result == result.properties.return_energy
         assert abs(sum(result.extras["energy_terms"].values()) - result.return_result) < 1e-10
         assert abs(result.molecule.nuclear_repulsion_energy() - result.properties.nuclear_repulsion_energy) < 1e-6
-    tasks = ["--task", "optimize+frequencies", "--method", "hf", "--basis", "sto-3g", "--prefix", Path(folder) / "water"]
+    tasks = ["--task", "optimize+frequencies", "--method", "hf", "--prefix", Path(folder) / "water"]
     subprocess.run([sys.argv[1], WATER, "--json", path, *tasks], stdout=subprocess.DEVNULL, check=True)
     result = AtomicResult(**json.loads(path.read_text()))
     assert (result.return_result == result.properties.return_gradient).all()

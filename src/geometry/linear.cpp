@@ -9,7 +9,7 @@ namespace hayate {
 
 std::vector<Vec3> as_vectors(const Numbers& numbers) {
     std::vector<Vec3> vectors(numbers.size() / 3);
-    std::copy(std::begin(numbers), std::end(numbers), components(vectors).begin());
+    std::ranges::copy(numbers, components(vectors).begin());
     return vectors;
 }
 

@@ -12,7 +12,7 @@
 #include "core/exact_exchange.hpp"
 #include "kernels/xc_values.hpp"
 
-struct xc_func_type;
+struct xc_func_type;  // NOLINT(readability-identifier-naming)
 
 namespace hayate {
 
