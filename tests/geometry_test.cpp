@@ -185,6 +185,15 @@ TEST(Optimiser, SaysWhyItStopsAndKeepsItsBest) {
     EXPECT_EQ(failed.last.energy, cut.last.energy);
 }
 
+TEST(Optimiser, GoesOnPastAPointWithoutAnEnergy) {
+    int calls = 0;
+    const SearchResult result = search(molecule_of(6, shaken(chain(6), 0.3, 1)), [&](const Positions& at) {
+        return ++calls == 3 ? std::nullopt : force_field(1.9)(at);
+    });
+    EXPECT_EQ(result.end, SearchResult::End::converged);
+    EXPECT_LT(result.last.energy, 1e-6);
+}
+
 TEST(Constraints, AreRefusedWithTheirCause) {
     const Molecule molecule = molecule_of(6, {{0, 0, 0}, {2.8, 0, 0}, {5.6, 0, 0}, {6, 2.8, 0}});
     const std::pair<const char*, const char*> cases[] = {{";", "names nothing"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <tuple>
 
 #include "geometry/frame.hpp"
 
@@ -83,8 +84,15 @@ public:
             if (settled && (!settings_.saddle || parabola.is_over_the_top())) return end(SearchResult::End::converged);
             if (gradients >= settings_.most_gradients) return end(SearchResult::End::out_of_steps);
 
-            const auto [amounts, positions] = step_from(frame, parabola);
-            std::optional<Sample> trial = surface(positions);
+            Numbers amounts;
+            std::optional<Sample> trial;
+            // Where the surface has no energy, a shorter step may find one.
+            for (int attempt = 0; attempt < 3 && !trial; ++attempt) {
+                if (attempt > 0) radius_ = std::max(norm(amounts) / 3, least_radius);
+                Positions positions;
+                std::tie(amounts, positions) = step_from(frame, parabola);
+                trial = surface(positions);
+            }
             if (!trial) return end(SearchResult::End::no_energy);
             latest = std::move(*trial);
             change = latest.energy - here_.energy;
