@@ -19,12 +19,10 @@ Orthogonaliser::Orthogonaliser(const Machine& machine, const PackedLayout& layou
     least_kept = machine.ranks.agree(values.at(dropped));
     if (dropped > 0) x = team.columns_from(x, dropped);
 
-    const auto mine = values.begin() + dropped + x.first;
-    std::vector<double> factors(mine, mine + x.slab.columns());
-    eigenvalues = Buffer(team.backend, factors);
+    std::vector<double> factors(values.begin() + dropped, values.end());
+    eigenvalues = Buffer<double>(team.backend, std::span(factors).subspan(x.first, x.slab.columns()));
     for (double& factor : factors) factor = 1 / std::sqrt(factor);
-    const Buffer on_backend(team.backend, factors);
-    team.backend.for_each(x.slab.size(), step::ScaleColumns{x.slab.data(), x.rows(), on_backend.data()});
+    team.scale_columns(x, factors);
 }
 
 SharedMatrix Orthogonaliser::coordinates(const Team& team, const SharedMatrix& rows) const {
