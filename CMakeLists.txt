@@ -3,6 +3,7 @@ project(Hayate VERSION 0.1.0 LANGUAGES C CXX)
 
 set(HAYATE_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO to do so where nvcc is found")
 option(HAYATE_TESTS "Build the benchmarks and the tests, which need GoogleTest" OFF)
+option(HAYATE_SANITIZE "Build the CPU code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(HAYATE_WERROR "Make compiler warnings errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -14,7 +15,7 @@ include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-foreach(layer core kernels chem geometry io backend cpu integrals dense xc scf)
+foreach(layer core kernels chem geometry io backend cpu integrals dense xc scf restart)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(gpu)

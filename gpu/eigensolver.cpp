@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "gpu/release.hpp"
 
 namespace hayate::gpu {
 namespace {
@@ -19,7 +20,7 @@ public:
         check(cusolverDnCreate(&handle_), "starting");
         check(cusolverDnSetStream(handle_, stream), "starting");
     }
-    ~Cusolver() override { cusolverDnDestroy(handle_); }
+    ~Cusolver() override { check_release(cusolverDnDestroy(handle_), "cuSOLVER"); }
 
     [[nodiscard]] std::string name() const override { return "cusolver"; }
 

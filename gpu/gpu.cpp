@@ -8,6 +8,7 @@
 #include "gpu/eigensolver.cuh"
 #include "gpu/launches.cuh"
 #include "gpu/presence.hpp"
+#include "gpu/release.hpp"
 
 namespace hayate {
 namespace gpu {
@@ -62,7 +63,7 @@ public:
         check(cudaMemGetInfo(&free, &total), "asking for the free memory");
         cap_at(free - free / 20);  // the rest is for kernels, their stacks and the libraries
     }
-    ~CudaBackend() override { cublasDestroy(blas_); }
+    ~CudaBackend() override { check_release(cublasDestroy(blas_), "cuBLAS"); }
 
     void zero(void* data, std::size_t bytes) override {
         check(cudaMemsetAsync(data, 0, bytes, streams_.main()), "clearing");
@@ -125,8 +126,7 @@ private:
         return data;
     }
 
-    /// A failure stays with the context, and the next call reports it.
-    void give_back(void* data) noexcept override { cudaFreeAsync(data, streams_.main()); }
+    void give_back(void* data) noexcept override { check_release(cudaFreeAsync(data, streams_.main()), "memory"); }
 
     Kernels<float>& single_kernels() override { return singles_; }
     Kernels<double>& double_kernels() override { return doubles_; }

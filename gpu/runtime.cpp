@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/errors.hpp"
+#include "gpu/release.hpp"
 
 namespace hayate::gpu {
 
@@ -35,9 +36,9 @@ Streams::Streams() {
 }
 
 Streams::~Streams() {
-    cudaEventDestroy(event_);
-    for (cudaStream_t side : sides_) cudaStreamDestroy(side);
-    cudaStreamDestroy(main_);
+    check_release(cudaEventDestroy(event_), "an event");
+    for (cudaStream_t side : sides_) check_release(cudaStreamDestroy(side), "a stream");
+    check_release(cudaStreamDestroy(main_), "a stream");
 }
 
 void Streams::fork() {

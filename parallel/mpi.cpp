@@ -15,6 +15,7 @@
 
 #include "core/errors.hpp"
 #include "parallel/launcher.hpp"
+#include "parallel/waiting.hpp"
 
 namespace hayate {
 namespace {
@@ -33,6 +34,7 @@ void check(int status, std::string_view call) {
 template <class T, class Call>
 void for_each_piece(std::span<T> whole, Call call) {
     while (!whole.empty()) {
+        const Waiting waiting;
         const std::size_t count = std::min(whole.size(), piece_bytes / sizeof(T));
         call(whole.data(), static_cast<int>(count));
         whole = whole.subspan(count);
@@ -49,6 +51,7 @@ struct MpiCommunicator::FailureChannel {
 MpiCommunicator::MpiCommunicator() : failures_(std::make_unique<FailureChannel>()) {
     // A lone task of srun's needs nothing from it. Open MPI would see the step, and abort for want of PMI.
     if (!launched()) unsetenv("SLURM_STEP_ID");
+    const Waiting waiting;
     int threading = MPI_THREAD_SINGLE;
     check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading), "MPI_Init_thread");
     if (threading < MPI_THREAD_FUNNELED) throw MachineError("this MPI library does not allow threads");
@@ -59,6 +62,7 @@ MpiCommunicator::MpiCommunicator() : failures_(std::make_unique<FailureChannel>(
 }
 
 MpiCommunicator::~MpiCommunicator() {
+    const Waiting waiting;
     const bool freed = MPI_Comm_free(&failures_->ranks) == MPI_SUCCESS;
     const bool finalised = MPI_Finalize() == MPI_SUCCESS;
     if (!freed || !finalised) std::fprintf(stderr, "warning: MPI did not end cleanly on rank %d\n", rank_);
@@ -86,6 +90,7 @@ void MpiCommunicator::broadcast(std::span<std::byte> bytes, int root) const {
 }
 
 std::vector<std::string> MpiCommunicator::gather(const std::string& text) const {
+    const Waiting waiting;
     const std::uint64_t length = text.size();
     std::vector<std::uint64_t> lengths(static_cast<std::size_t>(size_));
     check(MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD), "MPI_Allgather");

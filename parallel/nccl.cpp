@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <nccl.h>
 
+#include <cstdio>
 #include <exception>
 #include <thread>
 #include <utility>
 
 #include "core/errors.hpp"
+#include "parallel/waiting.hpp"
 
 namespace hayate {
 namespace {
@@ -21,6 +23,11 @@ void check(ncclResult_t status, const char* what) {
 void check(cudaError_t status) {
     if (status == cudaSuccess) return;
     throw MachineError(fmt::format("the GPU failed beside NCCL: {}", cudaGetErrorString(status)));
+}
+
+/// For what is given back, where nothing may be thrown and no result is at stake.
+void warn_unless(bool released) noexcept {
+    if (!released) std::fputs("warning: NCCL did not end cleanly\n", stderr);
 }
 
 class NcclReduction final : public UntriedReduction {
@@ -41,9 +48,10 @@ public:
     ~NcclReduction() override {
         // After an error the other ranks may never answer, and an orderly end would wait for them.
         if (std::uncaught_exceptions() > 0) return;
-        if (communicator_ != nullptr) ncclCommDestroy(communicator_);
-        cudaEventDestroy(event_);
-        cudaStreamDestroy(side_);
+        const Waiting waiting;
+        warn_unless(communicator_ == nullptr || ncclCommDestroy(communicator_) == ncclSuccess);
+        warn_unless(cudaEventDestroy(event_) == cudaSuccess);
+        warn_unless(cudaStreamDestroy(side_) == cudaSuccess);
     }
 
     [[nodiscard]] std::string name() const override { return "nccl"; }
@@ -60,15 +68,13 @@ public:
     void try_sum(std::span<double> values, const std::stop_token& stop) override {
         void* data = nullptr;
         check(cudaMallocAsync(&data, values.size_bytes(), side_));
-        const auto give_back = [this](void* memory) { cudaFreeAsync(memory, side_); };
+        const auto give_back = [this](void* memory) { warn_unless(cudaFreeAsync(memory, side_) == cudaSuccess); };
         const std::unique_ptr<void, decltype(give_back)> owner(data, give_back);
         check(cudaMemcpyAsync(data, values.data(), values.size_bytes(), cudaMemcpyHostToDevice, side_));
         check(ncclAllReduce(data, data, values.size(), ncclDouble, ncclSum, communicator_, side_), "a sum");
         while (cudaStreamQuery(side_) == cudaErrorNotReady) {
             if (stop.stop_requested()) return;
-            ncclResult_t status = ncclSuccess;
-            check(ncclCommGetAsyncError(communicator_, &status), "a sum");
-            if (status != ncclInProgress) check(status, "a sum");
+            check_network();
             std::this_thread::sleep_for(std::chrono::microseconds(200));
         }
         check(cudaMemcpyAsync(values.data(), data, values.size_bytes(), cudaMemcpyDeviceToHost, side_));
@@ -76,7 +82,7 @@ public:
     }
 
     void abandon() noexcept override {
-        if (communicator_ != nullptr) ncclCommAbort(std::exchange(communicator_, nullptr));
+        warn_unless(communicator_ == nullptr || ncclCommAbort(std::exchange(communicator_, nullptr)) == ncclSuccess);
     }
 
     void sum(Buffer<double>& values, const Work& meanwhile) override {
@@ -95,8 +101,17 @@ public:
     }
 
 private:
+    /// NCCL tells of a failed connection only when it is asked.
+    void check_network() const {
+        ncclResult_t status = ncclSuccess;
+        check(ncclCommGetAsyncError(communicator_, &status), "an exchange");
+        if (status != ncclInProgress) check(status, "an exchange");
+    }
+
     template <class Exchange>
     void beside(const Work& work, Exchange&& exchange) {
+        check_network();
+        Waiting::begin();
         if (!work) return exchange(stream_);
         order(stream_, side_);
         exchange(side_);

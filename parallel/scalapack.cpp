@@ -10,6 +10,7 @@
 
 #include "backend/slab.hpp"
 #include "core/errors.hpp"
+#include "parallel/waiting.hpp"
 
 // ScaLAPACK installs no header. The trailing sizes are the lengths of Fortran's character arguments.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -32,6 +33,7 @@ namespace hayate {
 class ProcessGrid {
 public:
     ProcessGrid(int row_count, int column_count) : rows(row_count), columns(column_count) {
+        const Waiting waiting;
         Cblacs_get(-1, 0, &context);  // the context of all ranks
         Cblacs_gridinit(&context, "Row", rows, columns);
         if (has_this_rank()) Cblacs_gridinfo(context, &rows, &columns, &row, &column);
@@ -92,6 +94,7 @@ std::vector<double> redistributed(std::vector<double> values, const BlockCyclic&
     const int step = std::clamp(elements_at_a_time / n, 1, (n + 1) / 2);
     std::vector<double> result(to.size);
     for (int first = 0; first < n; first += step) {
+        const Waiting waiting;
         Cpdgemr2d(n, std::min(step, n - first), values.data(), 1, first + 1, from.descriptor.data(), result.data(), 1,
                   first + 1, to.descriptor.data(), all.context);
     }
@@ -122,6 +125,7 @@ int solve(const ProcessGrid& grid, const BlockCyclic& layout, std::vector<double
     std::vector<double> vectors(share.size()), work(static_cast<std::size_t>(reals));
     std::vector<int> integer_work(static_cast<std::size_t>(integers));
     int status = 0;
+    const Waiting waiting;
     pdsyevd_("V", "L", &n, share.data(), &one, &one, layout.descriptor.data(), eigenvalues.data(), vectors.data(), &one,
              &one, layout.descriptor.data(), work.data(), &reals, integer_work.data(), &integers, &status, 1, 1);
     share = std::move(vectors);

@@ -15,11 +15,6 @@
 namespace hayate {
 namespace {
 
-std::string host_name() {
-    std::array<char, 256> name{};
-    return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
-}
-
 std::set<int> allowed_cores() {
     std::set<int> cores;
     // With OMP_PLACES or OMP_PROC_BIND, this thread has already been bound to the first place alone.
@@ -47,6 +42,11 @@ std::vector<int> integers(std::string_view text) {
 }
 
 }  // namespace
+
+std::string host_name() {
+    std::array<char, 256> name{};
+    return gethostname(name.data(), name.size() - 1) == 0 && name.front() != '\0' ? name.data() : "unknown";
+}
 
 std::vector<Seat> gather_seats(const Communicator& ranks, const std::vector<std::string>& cards) {
     const Launcher launcher;

@@ -16,6 +16,8 @@ struct Seat {
     int host_cores = 0, host_cards = 0;  ///< what the whole job could use on this host, or 0 if that is unknown
 };
 
+[[nodiscard]] std::string host_name();
+
 /// Every rank's seat, given this rank's cards. Collective.
 [[nodiscard]] std::vector<Seat> gather_seats(const Communicator& ranks, const std::vector<std::string>& cards);
 

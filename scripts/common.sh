@@ -62,7 +62,7 @@ install_dispersion() {
 # Installs what is missing and builds. The arguments go to CMake.
 build_hayate() {
     install_packages g++ cmake make libopenblas-openmp-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev \
-        libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev
+        libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev libhdf5-dev
     find_cuda
     install_dispersion
     cmake -S . -B build "$@"

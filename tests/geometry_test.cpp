@@ -164,7 +164,7 @@ TEST(Optimiser, ClimbsToATorsionsBarrierEvenFromItsMinimum) {
             trans.at(meeting(parse_constraints("dihedral 1 2 3 4 " + start, trans.positions()), trans));
         Differences differences(molecule.positions());
         for (int i = 0; i < differences.count(); ++i)
-            differences.record(i, surface(differences.displaced(i)).value().gradient, {});
+            differences.record(i, components(surface(displaced(differences.centre, i)).value().gradient), {});
         const Curvature curvature{surface(molecule.positions()).value(), differences.hessian()};
         const SearchResult result = search(molecule, surface, {.saddle = true, .curvature = &curvature});
         EXPECT_EQ(result.end, SearchResult::End::converged);

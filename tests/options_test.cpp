@@ -79,7 +79,7 @@ TEST(Options, WriteHelpAndVersion) {
     std::ostringstream help, version;
     EXPECT_FALSE(parse("--help", help));
     EXPECT_NE(help.str().find("--overlap-cut X"), std::string::npos);
-    EXPECT_EQ(help.str().find("--checkpoint"), std::string::npos);
+    EXPECT_EQ(help.str().find("--solvent"), std::string::npos);
     EXPECT_FALSE(parse("--version", version));
     EXPECT_TRUE(version.str().starts_with("hayate "));
 }
@@ -89,7 +89,7 @@ TEST(Options, AcceptValuesThatAskForWhatIsDoneAnyway) {
 }
 
 TEST(Options, RefuseFeaturesToCome) {
-    for (const std::string option : {"--fit jk", "--memory 8GB", "--checkpoint a.h5", "--solvent water"}) {
+    for (const std::string option : {"--fit jk", "--solvent water"}) {
         EXPECT_TRUE(refuses([&] { return parse("a.xyz " + option); }, "is not supported yet")) << option;
     }
 }
@@ -133,9 +133,15 @@ TEST(Options, RefuseFaultsWithTheirCause) {
     for (const auto& bad : cases) EXPECT_TRUE(refuses([&] { return parse(bad.first); }, bad.second)) << bad.first;
 }
 
-TEST(Options, ProtectTheInputFromTheResult) {
-    const TemporaryFile input("water.xyz", "");
-    EXPECT_TRUE(refuses([&] { return parse(input.path() + " --json " + input.path()); }, "overwrite"));
+TEST(Options, ReadTimesAsPeopleAndSlurmWriteThem) {
+    const std::pair<const char*, double> times[] = {
+        {"90", 90},     {"1.5s", 1.5},     {"45min", 2700},  {"45M", 2700},     {"12h", 43200},        {"2d", 172800},
+        {"10:30", 630}, {"1:00:05", 3605}, {"1-12", 129600}, {"1-0:30", 88200}, {"1-12:00:01", 129601}};
+    for (const auto& [text, seconds] : times)
+        EXPECT_EQ(parse(std::string("a.xyz --time-limit ") + text).time_limit, seconds) << text;
+    for (const std::string bad :
+         {"0", "-5", "h", "1:", ":5", "1::2", "1:2:3:4", "1:2-3", "1-2-3", "1h30", "nan", "1.5:00"})
+        EXPECT_TRUE(refuses([&] { return parse("a.xyz --rank-timeout=" + bad); }, "takes a time")) << bad;
 }
 
 }  // namespace

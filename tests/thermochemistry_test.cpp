@@ -92,12 +92,13 @@ TEST(Vibrations, OfADiatomicAreTheTextbooks) {
     const Positions at = molecule.positions();
     Differences differences(at);
     for (int i = 0; i < differences.count(); ++i) {
-        const Vec3 r = differences.displaced(i)[0] - differences.displaced(i)[1];
+        const Vec3 r = displaced(at, i)[0] - displaced(at, i)[1];
         const Vec3 slope = stiffness * (norm(r) - norm(at[0] - at[1])) * unit(r);
-        differences.record(i, {slope, -slope}, charge * r);
+        const std::vector gradient{slope, -slope};
+        differences.record(i, components(gradient), charge * r);
     }
     const Sample centre{at, 0, {}};
-    const auto modes = vibrations({centre, differences.hessian()}, molecule.masses(), differences.dipole_slopes());
+    const auto modes = vibrations({centre, differences.hessian()}, molecule.masses(), differences.dipole_slopes);
     const double mass = 1 / (1 / 2.014102 + 1 / 18.998403);
     ASSERT_EQ(modes.size(), 1);
     EXPECT_NEAR(modes[0].wavenumber, 5140.487 * std::sqrt(stiffness / mass), 0.05);

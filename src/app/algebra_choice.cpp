@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/errors.hpp"
 #include "core/lapack.hpp"
@@ -28,11 +29,9 @@ bool sharing_pays(const Means& means, int functions) {
 }
 
 double least_room(const Means& means, ScfSize size) {
-    std::vector<double> available(means.ranks.size());
-    available[means.ranks.rank()] = double(means.backend.available());
-    means.ranks.sum(available);
-    const double least = std::max(0.0, std::ranges::min(available) - exchange_footprint(size));
-    return least - std::min(least / 2, build_bytes_by_function * size.functions);
+    const double least = std::max(0.0, means.ranks.least(double(means.backend.available())) - exchange_footprint(size));
+    const double liked = means.on_host ? 0 : std::min(least / 2, build_bytes_by_function * size.functions);
+    return least - std::max(liked, means.least_for_build);
 }
 
 }  // namespace
@@ -54,6 +53,11 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
     }
 
     std::optional<std::string> obstacle = fit();
+    if (obstacle && means.on_host && eigensolver_->work_bytes(size.functions)) {
+        if (automatic && means.ranks.size() > 1 && !eigensolver_->distributed()) use_scalapack();
+        if (fit()) std::tie(shared_, diis_depth_) = std::pair(means.ranks.size() > 1, least_diis_depth);
+        obstacle.reset();
+    }
     if (obstacle && !eigensolver_->distributed()) {
         if (!automatic) {
             throw MachineError(fmt::format("--eigensolver {} cannot be used: {}; use --eigensolver auto or scalapack",
@@ -61,7 +65,7 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
         }
         use_scalapack();
     }
-    if (obstacle && fit()) {
+    if (obstacle && fit() && !means.on_host) {
         host_ = make_cpu_backend();
         host_reduction_ = std::make_unique<HostReduction>(means.ranks);
     }
@@ -80,15 +84,25 @@ void AlgebraChoice::use_scalapack() {
     shared_ = means_.ranks.size() > 1;
 }
 
+std::optional<double> AlgebraChoice::footprint(int sharers, int depth, const Eigensolver& solver) const {
+    const std::optional<double> bytes = dense_footprint(size_, sharers, depth, solver);
+    return bytes && means_.on_host ? *bytes + solver.host_bytes(size_.functions) : bytes;
+}
+
+double AlgebraChoice::host_bytes() const {
+    const double moved =
+        host_ ? dense_footprint(size_, means_.ranks.size(), diis_depth_, *eigensolver_).value_or(0) : 0;
+    return means_.ranks.agree(moved + eigensolver_->host_bytes(size_.functions));
+}
+
 std::optional<std::string> AlgebraChoice::fit() {
     const int ranks = means_.ranks.size();
     const auto need = [&](int sharers, int depth) {
-        return means_.ranks.agree(dense_footprint(size_, sharers, depth, *eigensolver_).value_or(-1));
+        return means_.ranks.agree(footprint(sharers, depth, *eigensolver_).value_or(-1));
     };
     const double alone = need(1, Machine::full_diis_depth);
     if (alone < 0) return fmt::format("{} functions are too many for {}", size_.functions, eigensolver_->name());
-    fits_alone_ = alone <= room_;
-    if (!shared_ && fits_alone_) return std::nullopt;
+    if (!shared_ && alone <= room_) return std::nullopt;
     for (int depth = Machine::full_diis_depth; depth >= least_diis_depth; --depth) {
         if (need(ranks, depth) > room_) continue;
         shared_ = ranks > 1;
@@ -97,14 +111,14 @@ std::optional<std::string> AlgebraChoice::fit() {
     }
     return fmt::format(
         "with {} the dense matrices need {:.3g} GB of a card, and {:.3g} GB are left beside the Fock build",
-        eigensolver_->name(), need(ranks, least_diis_depth) / 1e9, room_ / 1e9);
+        eigensolver_->name(), need(ranks, least_diis_depth) / 1e9, std::max(room_, 0.0) / 1e9);
 }
 
 void AlgebraChoice::describe(const std::optional<std::string>& obstacle) {
     if (may_rotate_) description_ += ", and rotations of its orbitals";
     if (shared_) description_ += fmt::format("; matrices shared by {} ranks", means_.ranks.size());
     if (diis_depth_ < Machine::full_diis_depth) {
-        description_ += fmt::format("; DIIS keeps {} cycles, to fit the card", diis_depth_);
+        description_ += fmt::format("; DIIS keeps {} cycles, to fit the memory", diis_depth_);
     }
     if (obstacle) {
         description_ += fmt::format("; moved to {}, as {}", host_ ? "host memory" : "ScaLAPACK", *obstacle);
@@ -115,17 +129,17 @@ Machine AlgebraChoice::machine() const {
     const Team team = host_     ? Team{means_.ranks, *host_, *host_reduction_}
                       : shared_ ? Team{means_.ranks, means_.backend, means_.reduction}
                                 : Team::alone(means_.backend);
-    const double bytes = host_ ? 0 : dense_footprint(size_, team.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
+    const double bytes = host_ ? 0 : footprint(team.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
     return {means_.ranks, means_.backend, means_.reduction, *eigensolver_,
             may_rotate_,  team,           diis_depth_,      std::size_t(bytes + exchange_footprint(size_))};
 }
 
 std::optional<Machine> AlgebraChoice::machine_alone() const {
     Eigensolver& solver = lone_eigensolver_ ? *lone_eigensolver_ : *eigensolver_;
-    if (solver.distributed() || !fits_alone_) return std::nullopt;
+    const std::optional<double> dense = footprint(1, Machine::full_diis_depth, solver);
+    if (solver.distributed() || !dense || *dense > room_) return std::nullopt;
     const Team team = Team::alone(means_.backend);
-    const double bytes =
-        dense_footprint(size_, 1, Machine::full_diis_depth, solver).value() + exchange_footprint(size_);
+    const double bytes = *dense + exchange_footprint(size_);
     return Machine{team.ranks,  means_.backend, team.reduction,           solver,
                    may_rotate_, team,           Machine::full_diis_depth, std::size_t(bytes)};
 }

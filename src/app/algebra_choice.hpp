@@ -20,6 +20,9 @@ struct Means {
     Backend& backend;
     GpuBackend* gpu;  ///< the same, if it is one
     Reduction& reduction;
+    double least_for_build = 0;  ///< of the back end's memory, in bytes
+    /// Its memory is the host's. If the matrices do not fit it, they are made as small as can be, and left there.
+    bool on_host = false;
 };
 
 class AlgebraChoice {
@@ -30,6 +33,8 @@ public:
     [[nodiscard]] Machine machine() const;
     /// For a whole calculation of this rank's own. Nothing if the matrices are too large for that.
     [[nodiscard]] std::optional<Machine> machine_alone() const;
+    /// What the eigensolver, and the matrices if they have moved there, take of the host beside a card.
+    [[nodiscard]] double host_bytes() const;
     /// For the log.
     [[nodiscard]] const std::string& description() const { return description_; }
 
@@ -37,6 +42,8 @@ private:
     /// Shares the matrices and shortens DIIS as far as is needed to fit the back end's memory. Returns why they cannot
     /// fit, and then changes nothing.
     [[nodiscard]] std::optional<std::string> fit();
+    /// Of the back end's memory.
+    [[nodiscard]] std::optional<double> footprint(int sharers, int depth, const Eigensolver& solver) const;
     void use_scalapack();
     void describe(const std::optional<std::string>& obstacle);
 
@@ -48,7 +55,7 @@ private:
     std::unique_ptr<Reduction> host_reduction_;
     std::unique_ptr<Eigensolver> eigensolver_;
     std::unique_ptr<Eigensolver> lone_eigensolver_;  ///< if that is ScaLAPACK only because it is faster
-    bool may_rotate_, fits_alone_ = false, shared_ = false;
+    bool may_rotate_, shared_ = false;
     int diis_depth_ = Machine::full_diis_depth;
     std::string description_;
 };

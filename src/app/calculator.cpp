@@ -23,8 +23,50 @@ void check_grid(const SinglePoint& point) {
 
 }  // namespace
 
-Calculator::Calculator(const Options& options, const KohnShamModel& model, const Hardware& hardware, const Log& log)
-    : options_(options), model_(model), machine_(hardware.machine()), alone_(hardware.machine_alone()), log_(log) {}
+/// Gives an SCF its safe points. One from a guess also has its orbitals saved, where any other is quick to repeat.
+class Calculator::Watch final : public ScfWatch {
+public:
+    Watch(Calculator& calculator, const Communicator& ranks, const Positions* saved_at = nullptr)
+        : calculator_(calculator), journal_(calculator.job_.safeguard.journal()), ranks_(ranks), saved_at_(saved_at) {}
+
+    [[nodiscard]] ScfSettings settings(bool stability = false) {
+        const Options& options = calculator_.job_.options;
+        return {.convergence = options.convergence,
+                .max_cycles = options.max_cycles,
+                .stability = stability,
+                .watch = this};
+    }
+
+    bool must_stop() override {
+        if (saved_at_ == nullptr) journal_.save_if_due();
+        return calculator_.job_.stop.poll(ranks_);
+    }
+
+    bool wants_orbitals(bool last) override {
+        gathering_ = {};
+        return saved_at_ != nullptr && (last || ranks_.agree(journal_.is_due()));
+    }
+
+    void keep(NearbyOrbitals orbitals) override {
+        calculator_.keep(of_point, *saved_at_, std::move(orbitals), gathering_.seconds());
+        journal_.save_if_due();
+    }
+
+private:
+    Calculator& calculator_;
+    Journal& journal_;
+    const Communicator& ranks_;
+    const Positions* saved_at_;
+    Stopwatch gathering_;
+};
+
+Calculator::Calculator(const Job& job, const Hardware& hardware, std::vector<PlacedOrbitals> orbitals,
+                       std::optional<StoredGuess> guess)
+    : job_(job),
+      machine_(hardware.machine()),
+      alone_(hardware.machine_alone()),
+      orbitals_(std::move(orbitals)),
+      guess_(std::move(guess)) {}
 
 void Calculator::run(const std::function<void()>& lead) {
     if (machine_.ranks.rank() > 0) return serve();
@@ -34,35 +76,35 @@ void Calculator::run(const std::function<void()>& lead) {
         if (others_listen_) announce(Request::refuse);  // within a calculation they have thrown too
         throw;
     }
-    announce(Request::stop);
+    announce(Request::end);
 }
 
 void Calculator::announce(Request request, Positions positions) {
+    if (request != Request::first_point) guess_.reset();
     if (machine_.ranks.rank() > 0) return;
-    positions.resize(model_.molecule.atoms.size());
+    positions.resize(job_.model.molecule.atoms.size());
     std::ignore = machine_.ranks.agree(request);
     machine_.ranks.broadcast(std::as_writable_bytes(std::span(positions)), 0);
 }
 
 void Calculator::serve() {
-    for (Positions positions(model_.molecule.atoms.size());;) {
-        const Request request = machine_.ranks.agree(Request::stop);
+    for (Positions positions(job_.model.molecule.atoms.size());;) {
+        const Request request = machine_.ranks.agree(Request::end);
         machine_.ranks.broadcast(std::as_writable_bytes(std::span(positions)), 0);
         switch (request) {
-            case Request::point:
-            case Request::point_with_gradient:
-                std::ignore = single_point(positions, request == Request::point_with_gradient);
+            case Request::first_point:
+                std::ignore = first_point(positions);
+                break;
+            case Request::last_point:
+                std::ignore = last_point(positions);
                 break;
             case Request::sample:
                 std::ignore = sample(positions);
                 break;
-            case Request::differences:
-                std::ignore = differences(positions);
+            case Request::displace:
+                std::ignore = displace(positions, {});
                 break;
-            case Request::rewind:
-                rewind();
-                break;
-            case Request::stop:
+            case Request::end:
                 return;
             case Request::refuse:
                 throw InputError("rank 0 has refused the input");
@@ -70,28 +112,55 @@ void Calculator::serve() {
     }
 }
 
-KohnShamModel Calculator::model_at(const Positions& positions) const {
-    KohnShamModel model = model_;
-    model.molecule = model_.molecule.at(positions);
-    return model;
+std::shared_ptr<const NearbyOrbitals> Calculator::nearest_to(const Positions& positions) const {
+    return orbitals_.at(machine_.ranks.agree(nearest(orbitals_, positions) - orbitals_.data())).orbitals;
 }
 
-SinglePoint Calculator::single_point(const Positions& positions, bool with_gradient) {
-    announce(with_gradient ? Request::point_with_gradient : Request::point, positions);
+void Calculator::keep(Slot slot, const Positions& positions, NearbyOrbitals orbitals, double seconds) {
+    orbitals_.resize(std::max(orbitals_.size(), slot + 1));
+    orbitals_[slot] = {positions, std::make_shared<NearbyOrbitals>(std::move(orbitals))};
+    job_.safeguard.journal().keep(orbitals_, seconds);
+}
+
+void Calculator::warn_of_precision(const KohnSham& calculation) const {
+    if (calculation.accuracy().has_given_up_single())
+        job_.log.note("warning", "single precision gave no number, so the step was repeated in double");
+}
+
+SinglePoint Calculator::first_point(const Positions& positions) {
+    announce(Request::first_point, positions);
+    return single_point(positions, guess_ ? &*guess_ : nullptr, job_.options.tasks.any());
+}
+
+SinglePoint Calculator::last_point(const Positions& positions) {
+    announce(Request::last_point, positions);
+    const StoredGuess guess{job_.model.basis_set, nearest_to(positions), true, true};
+    return single_point(positions, &guess, false);
+}
+
+SinglePoint Calculator::single_point(const Positions& positions, const StoredGuess* guess, bool with_gradient) {
     others_listen_ = false;
-    const KohnShamModel model = model_at(positions);
+    const Options& options = job_.options;
+    const KohnShamModel model = job_.model.at(positions);
     Timings timings;
     KohnSham calculation(machine_, model, timings);
-    log_.plans(calculation, model, with_gradient);
+    const NearbyOrbitals* nearby = guess != nullptr && guess->exact ? guess->orbitals.get() : nullptr;
+    if (guess != nullptr && !guess->exact && !calculation.guess_from(guess->basis, *guess->orbitals, guess->keep_spins))
+        job_.log.note("note", "the stored orbitals do not fit this basis and geometry, so the guess is the atoms'");
+    job_.log.plans(calculation, model, with_gradient);
     std::vector<double> cycle_seconds;
     const auto report = [&](const Cycle& cycle) {
-        log_.cycle(cycle);
+        job_.log.cycle(cycle);
+        job_.safeguard.saw(positions, cycle.energy);
         cycle_seconds.push_back(cycle.seconds);
     };
-    ScfResult scf =
-        calculation.solve({options_.convergence, options_.max_cycles, options_.stability}, report, last_.get());
+    Watch watch(*this, machine_.ranks, nearby != nullptr && nearby->solved ? nullptr : &positions);
+    ScfResult scf = calculation.solve(watch.settings(options.stability), report, nearby);
+    if (scf.converged && (options.checkpoint || options.tasks.any()))
+        keep(of_point, positions, occupied_orbitals(machine_, model.spins(), scf));
+
     const Properties properties = calculation.properties(scf);
-    const auto whole_build = options_.benchmark ? std::optional(calculation.time_whole_build(scf)) : std::nullopt;
+    const auto whole_build = options.benchmark ? std::optional(calculation.time_whole_build(scf)) : std::nullopt;
     SinglePoint point{model,
                       std::move(scf),
                       properties,
@@ -104,10 +173,11 @@ SinglePoint Calculator::single_point(const Positions& positions, bool with_gradi
                       gather_times(machine_.ranks, timings),
                       whole_build};
     check_grid(point);
-    if (point.scf.converged && with_gradient)
+    if (point.scf.converged && with_gradient) {
+        job_.safeguard.journal().save_if_due();
         point.gradient = calculation.gradient(point.scf, point.gradient_timings = {});
-    if (point.scf.converged && (options_.tasks.frequencies || options_.tasks.moves_atoms()))
-        last_ = of_point_ = std::make_shared<NearbyOrbitals>(occupied_orbitals(machine_, model.spins(), point.scf));
+    }
+    warn_of_precision(calculation);
     point.scf.densities.clear();
     point.scf.orbitals.clear();
     others_listen_ = true;
@@ -116,45 +186,61 @@ SinglePoint Calculator::single_point(const Positions& positions, bool with_gradi
 
 std::optional<Sample> Calculator::sample(const Positions& positions) {
     announce(Request::sample, positions);
+    Watch watch(*this, machine_.ranks);
+    if (watch.must_stop()) return std::nullopt;
     others_listen_ = false;
     Timings timings;
-    KohnSham calculation(machine_, model_at(positions), timings);
-    const ScfResult scf = calculation.solve(quiet_settings(), unreported, last_.get());
+    KohnSham calculation(machine_, job_.model.at(positions), timings);
+    const ScfResult scf = calculation.solve(watch.settings(), unreported, nearest_to(positions).get());
     others_listen_ = true;
     cycles_ = scf.cycles;
     if (!scf.converged) return std::nullopt;
-    last_ = std::make_shared<NearbyOrbitals>(occupied_orbitals(machine_, model_.spins(), scf));
-    return Sample{positions, scf.energy, calculation.gradient(scf, timings)};
+    keep(of_sample, positions, occupied_orbitals(machine_, job_.model.spins(), scf));
+    job_.safeguard.saw(positions, scf.energy);
+    Sample sample{positions, scf.energy, calculation.gradient(scf, timings)};
+    warn_of_precision(calculation);
+    return sample;
 }
 
-// Each rank takes whole displacements if its memory allows, which needs no exchange until the end.
-std::optional<Differences> Calculator::differences(const Positions& positions) {
-    announce(Request::differences, positions);
+std::optional<Displaced> Calculator::displace(const Machine& machine, const Positions& centre, int number) {
+    Watch watch(*this, machine.ranks);
+    if (number < 0 || watch.must_stop()) return std::nullopt;
+    Timings timings;
+    KohnSham calculation(machine, job_.model.at(displaced(centre, number)), timings);
+    const ScfResult scf = calculation.solve(watch.settings(), unreported, orbitals_.at(of_point).orbitals.get());
+    if (!scf.converged) return std::nullopt;
+    const std::vector<Vec3> gradient = calculation.gradient(scf, timings);
+    warn_of_precision(calculation);
+    const std::span<const double> numbers = components(gradient);
+    return Displaced{number, {numbers.begin(), numbers.end()}, calculation.dipole(scf)};
+}
+
+std::vector<Displaced> Calculator::displace(const Positions& centre, std::vector<int> numbers) {
+    announce(Request::displace, centre);
     others_listen_ = false;
-    const Machine& machine = alone_ ? *alone_ : machine_;
-    const int workers = alone_ ? machine_.ranks.size() : 1, worker = alone_ ? machine_.ranks.rank() : 0;
-    Differences found(positions);
-    Log::Progress progress(log_, found.count(), workers);
-    bool converged = true;
-    for (int number = worker; number < found.count() && converged; number += workers) {
-        Timings timings;
-        KohnSham calculation(machine, model_at(found.displaced(number)), timings);
-        const ScfResult scf = calculation.solve(quiet_settings(), unreported, of_point_.get());
-        converged = scf.converged;
-        if (converged) found.record(number, calculation.gradient(scf, timings), calculation.dipole(scf));
-        progress.advance();
-    }
-    if (alone_) {
-        for (const std::span<double> sums : found.sums()) machine_.ranks.sum(sums);
-    }
-    const bool all_converged = machine_.ranks.total(converged ? 0 : 1) == 0;
-    others_listen_ = true;
-    return all_converged ? std::optional(std::move(found)) : std::nullopt;
-}
+    const Communicator& ranks = machine_.ranks;
+    numbers.resize(workers(), -1);
+    ranks.broadcast(std::as_writable_bytes(std::span(numbers)), 0);
+    const int worker = alone_ ? ranks.rank() : 0;
+    std::optional<Displaced> own = displace(alone_ ? *alone_ : machine_, centre, numbers[worker]);
 
-void Calculator::rewind() {
-    announce(Request::rewind);
-    last_ = of_point_;
+    // A row for each worker: 1 if it has a result, the dipole, and the gradient.
+    const std::size_t width = 4 + 3 * centre.size();
+    std::vector<double> table(workers() * width);
+    if (own) {
+        own->gradient.insert(own->gradient.begin(), {1, own->dipole.x, own->dipole.y, own->dipole.z});
+        std::ranges::copy(own->gradient, &table[worker * width]);
+    }
+    if (alone_) ranks.sum(table);
+    job_.stop.poll(ranks);
+    others_listen_ = true;
+
+    std::vector<Displaced> found;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        const double* row = &table[i * width];
+        if (row[0] > 0) found.push_back({numbers[i], {row + 4, row + width}, {row[1], row[2], row[3]}});
+    }
+    return found;
 }
 
 }  // namespace hayate

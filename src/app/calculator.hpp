@@ -1,47 +1,73 @@
-// Calculations of one model at one geometry after another, each from the last one's orbitals.
+// Calculations of one model at one geometry after another, each from the nearest orbitals that it has kept.
 //
 // Rank 0 alone decides where the atoms go, so that rounding cannot make the ranks part ways. The others serve it.
 #pragma once
 
 #include "app/log.hpp"
-#include "geometry/vibrations.hpp"
+#include "app/resume.hpp"
+#include "app/safeguard.hpp"
 
 namespace hayate {
 
+/// What a displaced geometry gives to a Hessian.
+struct Displaced {
+    int number;
+    std::vector<double> gradient;
+    Vec3 dipole;
+};
+
 class Calculator {
 public:
-    Calculator(const Options& options, const KohnShamModel& model, const Hardware& hardware, const Log& log);
+    /// What the whole job shares.
+    struct Job {
+        const Options& options;
+        const KohnShamModel& model;
+        const Log& log;
+        StopRequest& stop;
+        Safeguard& safeguard;
+    };
+
+    /// The orbitals are a checkpoint's, in its order.
+    Calculator(const Job& job, const Hardware& hardware, std::vector<PlacedOrbitals> orbitals,
+               std::optional<StoredGuess> guess);
 
     /// Collective. Rank 0 runs `lead`, and only within it may the calls below be made.
     void run(const std::function<void()>& lead);
 
-    /// With a full log, and all properties. Its orbitals are kept for rewind() and differences().
-    [[nodiscard]] SinglePoint single_point(const Positions& positions, bool with_gradient);
-    /// Nothing if the SCF does not converge.
+    /// With a full log and all properties: from the guess, and with a gradient if any task needs one.
+    [[nodiscard]] SinglePoint first_point(const Positions& positions);
+    /// The same where a sample has been taken, without a gradient.
+    [[nodiscard]] SinglePoint last_point(const Positions& positions);
+    /// Nothing if the SCF does not converge, or the job must stop.
     [[nodiscard]] std::optional<Sample> sample(const Positions& positions);
-    /// Around the last single point. Nothing if an SCF does not converge.
-    [[nodiscard]] std::optional<Differences> differences(const Positions& positions);
-    /// Makes the next sample start from the last single point.
-    void rewind();
+    /// Up to workers() displacements from the last single point: those whose SCF converges before the job must stop.
+    [[nodiscard]] std::vector<Displaced> displace(const Positions& centre, std::vector<int> numbers);
 
+    /// Each rank takes whole displacements if its memory allows.
+    [[nodiscard]] int workers() const { return alone_ ? machine_.ranks.size() : 1; }
+    [[nodiscard]] bool stopped() const { return job_.stop.agreed() != StopReason::none; }
     /// Of the last sample.
     [[nodiscard]] int cycles() const { return cycles_; }
 
 private:
-    enum class Request { point, point_with_gradient, sample, differences, rewind, stop, refuse };
+    enum class Request { first_point, last_point, sample, displace, end, refuse };
+    enum Slot : std::size_t { of_point, of_sample };
+    class Watch;
 
     /// On rank 0, tells the others.
     void announce(Request request, Positions positions = {});
     void serve();
-    [[nodiscard]] KohnShamModel model_at(const Positions& positions) const;
-    [[nodiscard]] ScfSettings quiet_settings() const { return {options_.convergence, options_.max_cycles}; }
+    [[nodiscard]] SinglePoint single_point(const Positions& positions, const StoredGuess* guess, bool with_gradient);
+    [[nodiscard]] std::optional<Displaced> displace(const Machine& machine, const Positions& centre, int number);
+    [[nodiscard]] std::shared_ptr<const NearbyOrbitals> nearest_to(const Positions& positions) const;
+    void keep(Slot slot, const Positions& positions, NearbyOrbitals orbitals, double seconds = 0);
+    void warn_of_precision(const KohnSham& calculation) const;
 
-    const Options& options_;
-    const KohnShamModel& model_;
+    Job job_;
     const Machine machine_;
     const std::optional<Machine> alone_;
-    const Log& log_;
-    std::shared_ptr<const NearbyOrbitals> last_, of_point_;
+    std::vector<PlacedOrbitals> orbitals_;  ///< by slot
+    std::optional<StoredGuess> guess_;
     int cycles_ = 0;
     bool others_listen_ = true;
 };

@@ -61,6 +61,12 @@ struct Argument {
         throw error("a size from 1MB to 1000TB, such as 8GB");
     }
 
+    [[nodiscard]] double seconds() const {
+        const std::optional<double> time = parse_duration(text);
+        if (!time || *time <= 0) throw error("a time such as 90s, 45min, 12h or 1-12:00:00");
+        return *time;
+    }
+
     /// The value's place among `names`. Those in `later` are known, and refused.
     std::size_t one_of(const Names& names, const Names& later = {}) const {
         const std::string lower = lower_case(text);

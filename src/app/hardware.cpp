@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
 #include "core/errors.hpp"
@@ -31,8 +32,12 @@ std::vector<Placement> place_ranks(const Options& options, const Communicator& r
     const auto lacks_card = [](const Seat& seat) { return seat.cards.empty(); };
     const auto with_cards = ranks.size() - std::ranges::count_if(seats, lacks_card);
     if (const char* option = option_that_needs_gpu(options); option != nullptr && with_cards == 0) {
-        throw MachineError(fmt::format("{} needs a GPU, and {}", option,
-                                       HAYATE_WITH_CUDA ? "none was found" : "this program was built without CUDA"));
+        throw MachineError(fmt::format(
+            "{} needs a GPU, and {}", option,
+            HAYATE_WITH_CUDA
+                ? "none was found: ask the queue for one (--gpus), and see that nvidia-smi finds the card and its "
+                  "driver, or use --device cpu"
+                : "this program was built without CUDA: build it where nvcc is found, or use --device cpu"));
     }
     if (with_cards > 0 && with_cards < ranks.size()) {
         const auto first = std::ranges::find_if(seats, lacks_card);
@@ -45,11 +50,32 @@ std::vector<Placement> place_ranks(const Options& options, const Communicator& r
 
 }  // namespace
 
-Hardware::Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, ScfSize size)
+Hardware::Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, ScfSize size,
+                   const JobNeed& need)
     : ranks_(ranks), placements_(place_ranks(options, ranks)) {
     choose_backend(options);
     sums_ = choose_reduction(options.reduction, ranks, nccl_offer(options));
-    algebra_.emplace(options.eigensolver, Means{ranks, mpi, *backend_, gpu_, *sums_.reduction}, size);
+    const Budget& host = memory_.host =
+        host_budget(options, need, ranks, placements_[ranks.rank()].threads, gpu_ != nullptr);
+    if (gpu_ == nullptr) backend_->cap_at(std::size_t(std::max(0.0, host.limit.bytes - host.total())));
+    algebra_.emplace(options.eigensolver,
+                     Means{ranks, mpi, *backend_, gpu_, *sums_.reduction, need.build.on_backend, gpu_ == nullptr},
+                     size);
+    complete_memory_plan(options, need, size);
+}
+
+void Hardware::complete_memory_plan(const Options& options, const JobNeed& need, ScfSize size) {
+    if (gpu_ != nullptr) {
+        const double cap = ranks_.least(double(backend_->cap()));
+        const bool by_option = options.gpu_memory && cap >= std::floor(*options.gpu_memory);
+        memory_.card = Budget{{cap, by_option ? "--gpu-memory" : "its share of what is free"}};
+        // A sum through MPI, or a set of orbitals, passes through the host.
+        const double passing = sizeof(double) * std::pow(size.functions, 2) / 2;
+        memory_.host.parts.push_back({"dense matrices", algebra_->host_bytes() + passing});
+    }
+    std::vector<NamedValue>& parts = (memory_.card ? *memory_.card : memory_.host).parts;
+    parts.push_back({"the Fock build", need.build.on_backend});
+    parts.push_back({"the SCF's matrices", ranks_.agree(double(machine().dense_bytes))});
 }
 
 std::vector<std::string> Hardware::warnings() const {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/algebra_choice.hpp"
-#include "app/options.hpp"
+#include "app/memory_plan.hpp"
 #include "app/reduction_choice.hpp"
 #include "gpu/gpu.hpp"
 #include "parallel/mpi.hpp"
@@ -18,7 +18,8 @@ namespace hayate {
 class Hardware {
 public:
     /// Collective. `mpi` is the same as `ranks`, or null in a lone process that does not need it.
-    Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, ScfSize size);
+    Hardware(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, ScfSize size,
+             const JobNeed& need = {});
 
     [[nodiscard]] Machine machine() const { return algebra_->machine(); }
     [[nodiscard]] std::optional<Machine> machine_alone() const { return algebra_->machine_alone(); }
@@ -26,6 +27,8 @@ public:
     [[nodiscard]] const std::vector<Placement>& placements() const { return placements_; }
     /// Each rank's card or processor, in words.
     [[nodiscard]] const std::vector<std::string>& devices() const { return devices_; }
+    /// The back end is capped by it, but it has not been checked.
+    [[nodiscard]] const MemoryPlan& memory() const { return memory_; }
     /// What makes this job slower than its machine allows.
     [[nodiscard]] std::vector<std::string> warnings() const;
     [[nodiscard]] const std::string& reduction_description() const { return sums_.description; }
@@ -33,6 +36,7 @@ public:
 
 private:
     void choose_backend(const Options& options);
+    void complete_memory_plan(const Options& options, const JobNeed& need, ScfSize size);
     [[nodiscard]] NcclOffer nccl_offer(const Options& options) const;
 
     const Communicator& ranks_;
@@ -42,6 +46,7 @@ private:
     GpuBackend* gpu_ = nullptr;  ///< the same, if it is one
     ChosenReduction sums_;
     std::optional<AlgebraChoice> algebra_;
+    MemoryPlan memory_{};
 };
 
 }  // namespace hayate

@@ -84,6 +84,18 @@ void Log::hardware(const Hardware& hardware) const {
     for (const std::string& warning : hardware.warnings()) entry("warning", "{}", warning);
 }
 
+void Log::memory(const MemoryPlan& plan, bool in_parts) const {
+    const auto show = [&](std::string_view label, const Budget& budget) {
+        entry(label, "each rank needs {}, and may use {} ({})", size_in_words(budget.total()),
+              size_in_words(budget.limit.bytes), budget.limit.source);
+        if (!in_parts) return;
+        for (const auto& [name, bytes] : budget.parts) entry("", "{:>10} for {}", size_in_words(bytes), name);
+    };
+    show("memory of the host", plan.host);
+    if (plan.card) show("memory of the card", *plan.card);
+    if (in_parts) line("\nThis is a dry run, which computes nothing and writes no file.");
+}
+
 void Log::plans(const KohnSham& calculation, const KohnShamModel& model, bool with_gradient) const {
     const Orthogonaliser& orthogonaliser = calculation.orthogonaliser();
     const Accuracy& accuracy = calculation.accuracy();
@@ -115,8 +127,8 @@ void Log::single_point(const SinglePoint& point, bool final) const {
     if (point.scf.converged) {
         line("\nConverged in {} cycles.\n", point.scf.cycles);
     } else {
-        line("\nNOT CONVERGED in {} cycles. The values below are the last cycle's, and not a result.\n",
-             point.scf.cycles);
+        line("\n{} {} cycles. The values below are the last cycle's, and not a result.\n",
+             is_stopping() ? "STOPPED after" : "NOT CONVERGED in", point.scf.cycles);
     }
     if (!final && point.scf.converged) return state(point);
     results(point);
@@ -149,6 +161,7 @@ void Log::costs(const Outcome& outcome) const {
     }
     entry("whole SCF", "{:>9.3f}", point.timings.total());
     if (point.gradient_timings.total() > 0) entry("one gradient", "{:>9.3f}", point.gradient_timings.total());
+    if (outcome.checkpoint) entry("all checkpoints", "{:>9.3f}", outcome.checkpoint_seconds);
     entry("whole process", "{:>9.3f}", outcome.wall_seconds);
     if (const std::optional<BuildTimes>& build = point.whole_build) {
         entry("one Coulomb build", "{:>10.4f}", build->coulomb);
@@ -163,6 +176,10 @@ void Log::costs(const Outcome& outcome) const {
     entry("peak memory of a rank", "{:.2f} GB on the host, {:.2f} GB on the device", outcome.peak_host_bytes / 1e9,
           outcome.peak_device_bytes / 1e9);
     if (point.rank_times.size() > 1) rank_times(point);
+    if (outcome.stop != StopReason::none && outcome.checkpoint) {
+        line("\nSTOPPED by {}. The same command goes on with --restart {}", in_words(outcome.stop),
+             outcome.checkpoint->string());
+    }
 }
 
 void Log::rank_times(const SinglePoint& point) const {

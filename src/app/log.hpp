@@ -11,11 +11,12 @@ namespace hayate {
 
 class Log {
 public:
-    explicit Log(bool writes) : writes_(writes) {}
+    explicit Log(bool writes, const StopRequest* stop = nullptr) : writes_(writes), stop_(stop) {}
 
     void title() const;
     void job(const Options& options, const KohnShamModel& model) const;
     void hardware(const Hardware& hardware) const;
+    void memory(const MemoryPlan& plan, bool in_parts) const;
     void plans(const KohnSham& calculation, const KohnShamModel& model, bool with_gradient) const;
     void cycle(const Cycle& cycle) const;
     /// With its results if it is the final one.
@@ -23,7 +24,8 @@ public:
     void costs(const Outcome& outcome) const;
 
     void search_heading(const SearchSettings& settings) const;
-    void search_step(const SearchStep& step, int cycles, double seconds) const;
+    /// A step from a checkpoint has no cycles.
+    void search_step(const SearchStep& step, std::optional<int> cycles, double seconds) const;
     void search_end(const SearchResult& result, const SearchSettings& settings,
                     const std::filesystem::path& file) const;
     void scan_progress(std::size_t done, std::size_t points, double seconds) const;
@@ -32,8 +34,11 @@ public:
     void path_heading(bool forward) const;
     void path_point(const PathPoint& point, double saddle_energy) const;
     void path_end(const Path& path) const;
-    /// Why a task cannot go on.
-    void stop(std::string_view cause) const { line("\nNOT CONVERGED: {}.", cause); }
+    /// Why a task cannot go on. It is left unsaid if the job has been asked to stop, which is then the cause.
+    void stop(std::string_view cause) const {
+        if (!is_stopping()) line("\nNOT CONVERGED: {}.", cause);
+    }
+    void note(std::string_view label, std::string_view text) const { entry(label, "{}", text); }
 
     /// Of a Hessian's displacements, which some workers take in turn.
     class Progress {
@@ -53,6 +58,7 @@ public:
     void checks_passed(double seconds, std::size_t warnings) const;
 
 private:
+    [[nodiscard]] bool is_stopping() const { return stop_ != nullptr && stop_->agreed() != StopReason::none; }
     void spins(const KohnShamModel& model) const;
     /// The frontier levels, the spin density and the stability.
     void state(const SinglePoint& point) const;
@@ -75,6 +81,7 @@ private:
     }
 
     bool writes_;
+    const StopRequest* stop_;
 };
 
 }  // namespace hayate

@@ -36,10 +36,13 @@ void Log::search_heading(const SearchSettings& settings) const {
          converged_forces.rms, converged_step.largest, converged_step.rms);
 }
 
-void Log::search_step(const SearchStep& step, int cycles, double seconds) const {
+void Log::search_step(const SearchStep& step, std::optional<int> cycles, double seconds) const {
     line("  {:>5}  {:>22.10f}  {:>10}  {:>9.2e} {:>9.2e}  {:>9.2e} {:>9.2e}  {:>6}  {:>8.3f}{}", step.number,
          step.sample.energy, step.change ? fmt::format("{:.2e}", *step.change) : "", step.forces.largest,
-         step.forces.rms, step.next_step.largest, step.next_step.rms, step.change ? std::to_string(cycles) : "",
+         step.forces.rms, step.next_step.largest, step.next_step.rms,
+         !cycles       ? "stored"
+         : step.change ? std::to_string(*cycles)
+                       : "",
          seconds, step.rejected ? "  rejected" : "");
 }
 
@@ -75,6 +78,10 @@ void Log::scan(std::span<const ScanPoint> points) const {
 
 Log::Progress::Progress(const Log& log, int displacements, int workers)
     : log_(log), displacements_(displacements), workers_(workers) {
+    if (displacements == 0) {
+        log.line("\nThe Hessian is the checkpoint's.");
+        return;
+    }
     log.line("\nThe Hessian, from {} displaced gradients{}", displacements,
              workers > 1 ? fmt::format(" that {} ranks share", workers) : "");
 }

@@ -1,5 +1,7 @@
 #include "app/options.hpp"
 
+#include <fmt/ranges.h>
+
 #include <array>
 #include <utility>
 
@@ -115,6 +117,8 @@ void add_machine_options(CommandLine& line, Options& options) {
         "--coulomb", "NAME", "auto (default), direct, or fmm for fast multipoles",
         choose(options.coulomb,
                {{"auto", CoulombChoice::automatic}, {"direct", CoulombChoice::direct}, {"fmm", CoulombChoice::fmm}}));
+    line.value("--memory", "SIZE", "a cap for each rank on the host (default: its share of the cgroup or the machine)",
+               [&](const Argument& value) { options.memory = value.bytes(); });
     line.value("--gpu-memory", "SIZE", "a cap for each rank, such as 8GB (default: what is free on the card)",
                [&](const Argument& value) { options.gpu_memory = value.bytes(); });
     line.value("--eigensolver", "NAME", "auto (default), scalapack, cusolver or lapack",
@@ -128,8 +132,22 @@ void add_machine_options(CommandLine& line, Options& options) {
                {{"auto", ReductionChoice::automatic}, {"nccl", ReductionChoice::nccl}, {"mpi", ReductionChoice::mpi}}));
     line.value("--nccl-timeout", "S", "the seconds that NCCL has for its first sum (default 30)",
                [&](const Argument& value) { options.nccl_timeout = value.real_between(1e-3, 3600); });
+    line.flag("--dry-run", "check the input and print the plan of the memory, but compute nothing",
+              [&] { options.dry_run = true; });
     line.flag("--self-test", "in place of a job, check each rank's device, the sums and ScaLAPACK",
               [&] { options.self_test = true; });
+}
+
+void add_stop_options(CommandLine& line, Options& options) {
+    line.group("Stopping and going on");
+    line.value("--checkpoint", "FILE", "keep the orbitals and every finished step in an HDF5 file",
+               [&](const Argument& value) { options.checkpoint = value.text; });
+    line.value("--restart", "FILE", "go on from a checkpoint, or take another job's orbitals as the guess",
+               [&](const Argument& value) { options.restart = value.text; });
+    line.value("--time-limit", "TIME", "stop with a checkpoint after so long, such as 90s, 45min, 12h or 1-12:00:00",
+               [&](const Argument& value) { options.time_limit = value.seconds(); });
+    line.value("--rank-timeout", "TIME", "end the job if a rank has waited so long for the others (default 30min)",
+               [&](const Argument& value) { options.rank_timeout = value.seconds(); });
 }
 
 void add_result_options(CommandLine& line, Options& options) {
@@ -156,9 +174,8 @@ void add_reserved_options(CommandLine& line) {
         line.value(name, "NAME", "", [=](const Argument& value) { value.one_of(accepted, later); });
     };
     only("--fit", {"none"}, {"j", "jk"});
-    for (const char* name :
-         {"--aux-basis", "--mp2-basis", "--solvent", "--epsilon", "--solvent-model", "--point-charges", "--memory",
-          "--checkpoint", "--restart", "--jsonl", "--molden", "--fchk", "--cube"}) {
+    for (const char* name : {"--aux-basis", "--mp2-basis", "--solvent", "--epsilon", "--solvent-model",
+                             "--point-charges", "--jsonl", "--molden", "--fchk", "--cube"}) {
         line.value(name, "VALUE", "",
                    [](const Argument& value) { throw InputError(value.option + " is not supported yet"); });
     }
@@ -195,9 +212,8 @@ void refuse_idle_options(const Tasks& tasks, const Names& given) {
         throw InputError("--hessian contradicts --task frequencies, which computes it anew");
 }
 
-/// A gradient's error is of the first order in the orbitals', where the energy's is of the second.
 double convergence_for(const Tasks& tasks) {
-    return tasks.searches() && !tasks.frequencies && !tasks.irc ? 1e-9 : 1e-10;
+    return tasks.searches() && !tasks.frequencies && !tasks.irc ? convergence_for_searches : convergence_for_hessians;
 }
 
 void refuse_contradictions(const Options& options) {
@@ -223,10 +239,6 @@ void refuse_contradictions(const Options& options) {
     if (options.nccl_timeout && (options.device == DeviceChoice::cpu || options.reduction == ReductionChoice::mpi)) {
         throw InputError("--nccl-timeout contradicts --device cpu and --reduction mpi, which do without NCCL");
     }
-    std::error_code missing;
-    if (options.json && std::filesystem::equivalent(*options.json, options.input, missing)) {
-        throw InputError(fmt::format("--json would overwrite the input file {}", options.input.string()));
-    }
 }
 
 constexpr const char* description = "Hayate: Kohn-Sham DFT and Hartree-Fock in mixed precision, on GPUs and CPUs.\n";
@@ -237,15 +249,20 @@ constexpr const char* footer = R"(Examples:
   hayate caffeine.xyz --method b3lyp --dispersion d3bj --task optimize+frequencies
   hayate o2.xyz --method b3lyp --multiplicity 3
   mpirun -n 2 hayate taxol.xyz --method pw91 --basis 6-31g
+  hayate taxol.xyz --task optimize --time-limit 4h --checkpoint taxol.h5 --restart taxol.h5
   srun --mpi=pmix hayate --self-test
 
 Methods: hf, rohf; svwn, svwn5; pbe, pw91, blyp, bp86; tpss, r2scan, m06-l; b3lyp, b3lyp5, pbe0, tpssh, m06, m06-2x,
   mn15; cam-b3lyp, wb97x, wb97x-d, hse06.
 Bundled basis sets: STO-3G, 3-21G, the 6-31G and 6-311G families, (aug-)cc-pVDZ to QZ, and def2-SV(P) to QZVPPD.
 Names ignore case. Threads follow OMP_NUM_THREADS.
-Exit status: 0 converged, 2 bad input, 3 not converged, any other a failure of the machine.)";
+Exit status: 0 converged, 2 bad input, 3 not converged or stopped, any other a failure of the machine.)";
 
 }  // namespace
+
+const char* name_of(DispersionChoice choice) {
+    return std::array{"none", "d3bj", "d3zero", "d4"}.at(std::size_t(choice));
+}
 
 std::optional<Options> parse_options(int argc, const char* const* argv, std::ostream& out) {
     Options options;
@@ -255,6 +272,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
     add_thermochemistry_options(line, options);
     add_convergence_options(line, options);
     add_machine_options(line, options);
+    add_stop_options(line, options);
     add_result_options(line, options);
     add_expert_options(line, options);
     add_reserved_options(line);
@@ -267,6 +285,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
         throw InputError("no input file: run 'hayate molecule.xyz', or 'hayate --help' for the options");
     }
     options.input = *input;
+    options.command_line = fmt::format("{}", fmt::join(argv, argv + argc, " "));
     refuse_idle_options(options.tasks, line.given());
     refuse_contradictions(options);
     if (options.tasks.any()) options.convergence = std::min(options.convergence, convergence_for(options.tasks));

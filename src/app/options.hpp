@@ -26,7 +26,13 @@ struct Tasks {
     [[nodiscard]] bool any() const { return gradient || frequencies || moves_atoms(); }
 };
 
+/// A gradient's error is of the first order in the orbitals', where the energy's is of the second.
+inline constexpr double convergence_for_searches = 1e-9, convergence_for_hessians = 1e-10;
+
+[[nodiscard]] const char* name_of(DispersionChoice choice);
+
 struct Options {
+    std::string command_line;
     std::filesystem::path input;
     std::string method = "pbe";       ///< in lower case, not yet checked
     std::string basis = "def2-svp";   ///< as typed, since it may name a file
@@ -53,9 +59,9 @@ struct Options {
     CoulombChoice coulomb = CoulombChoice::automatic;
     EigensolverChoice eigensolver = EigensolverChoice::automatic;
     ReductionChoice reduction = ReductionChoice::automatic;
-    std::optional<double> gpu_memory;    ///< bytes
-    std::optional<double> nccl_timeout;  ///< seconds
-    bool self_test = false;              ///< then there is no input
+    std::optional<double> memory, gpu_memory;  ///< bytes
+    std::optional<double> nccl_timeout;        ///< seconds
+    bool self_test = false;                    ///< then there is no input
 
     double overlap_cut = 1e-6;
     double convergence = 1e-8;  ///< hartree
@@ -63,11 +69,19 @@ struct Options {
     bool stability = false;
 
     std::optional<std::filesystem::path> json;
-    bool benchmark = false;
+    bool benchmark = false, dry_run = false;
+
+    std::optional<std::filesystem::path> checkpoint, restart;
+    std::optional<double> time_limit, rank_timeout;  ///< seconds
 
     bool model_potential = false;
     std::optional<double> coulomb_skip;    ///< a Coulomb term whose bound is under this is skipped
     std::optional<double> coulomb_double;  ///< one whose bound is over this is done in double precision
+
+    [[nodiscard]] std::string file_prefix() const { return prefix.value_or(input.stem().string()); }
+    [[nodiscard]] std::filesystem::path checkpoint_at_a_stop() const {
+        return checkpoint.value_or(file_prefix() + "_stopped.h5");
+    }
 };
 
 /// Nothing if the line asked for --help or --version, which is then written to `out`. Throws InputError.

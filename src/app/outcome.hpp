@@ -3,6 +3,7 @@
 
 #include "app/hardware.hpp"
 #include "app/single_point.hpp"
+#include "app/stop_request.hpp"
 #include "geometry/optimiser.hpp"
 #include "geometry/reaction_path.hpp"
 #include "geometry/thermochemistry.hpp"
@@ -29,14 +30,17 @@ struct Branch {
     std::optional<SearchResult> minimum;
 };
 
-/// What the tasks have found.
-struct Findings {
-    SinglePoint point;  ///< at the final geometry
-    bool converged;     ///< every task
+/// What the tasks have found beyond one geometry.
+struct TaskResults {
     std::optional<int> optimisation_gradients{};
     std::vector<ScanPoint> scan{};
     std::optional<Harmonic> harmonic{};
     std::vector<Branch> branches{};  ///< backward, then forward
+};
+
+struct Findings : TaskResults {
+    SinglePoint point;  ///< at the final geometry
+    bool converged;     ///< every task
 };
 
 struct Outcome {
@@ -45,6 +49,9 @@ struct Outcome {
     const Machine& machine;
     double wall_seconds;
     double peak_host_bytes, peak_device_bytes;  ///< the largest over the ranks
+    StopReason stop;
+    std::optional<std::filesystem::path> checkpoint;
+    double checkpoint_seconds;
 };
 
 }  // namespace hayate

@@ -38,9 +38,7 @@ Json keywords_of(const Options& options, const GridChoice& grid) {
                   {"model_potential", options.model_potential}};
     if (options.angular_form != AngularForm::by_family)
         keywords["cartesian"] = options.angular_form == AngularForm::cartesian;
-    constexpr std::array dispersions{"none", "d3bj", "d3zero", "d4"};
-    if (options.dispersion != DispersionChoice::none)
-        keywords["dispersion"] = dispersions.at(std::size_t(options.dispersion));
+    if (options.dispersion != DispersionChoice::none) keywords["dispersion"] = name_of(options.dispersion);
     if (options.freeze) keywords["freeze"] = *options.freeze;
     if (options.scan) keywords["scan"] = *options.scan;
     if (options.unrestricted) keywords["unrestricted"] = true;
@@ -206,11 +204,36 @@ Json extras_of(const Outcome& outcome) {
     extras.update(state_of(point));
     extras.update(tasks_of(outcome.findings));
     if (const auto lumo = point.lumo()) extras["lumo"] = *lumo;
-    if (!outcome.findings.converged) extras["stop_reason"] = "not_converged";
+    if (!outcome.findings.converged) extras["stop_reason"] = key_of(outcome.stop);
+    if (outcome.checkpoint) {
+        extras["checkpoint"] = outcome.checkpoint->string();
+        extras["timings"]["checkpoint_s"] = outcome.checkpoint_seconds;
+    }
     if (const auto& build = point.whole_build) {
         extras["fock_build"] = {{"coulomb_s", build->coulomb}, {"xc_s", build->xc}, {"exchange_s", build->exchange}};
     }
     return extras;
+}
+
+struct Answer {
+    bool success;
+    const char* driver;
+    Json value, properties, extras;
+};
+
+std::string text_of(const Options& options, const KohnShamModel& model, const Answer& answer) {
+    const Json result{{"schema_name", "qcschema_output"},
+                      {"schema_version", 1},
+                      {"success", answer.success},
+                      {"molecule", molecule_of(model.molecule)},
+                      {"driver", answer.driver},
+                      {"model", {{"method", model.functional.name()}, {"basis", model.basis_set.name}}},
+                      {"keywords", keywords_of(options, model.grid)},
+                      {"return_result", answer.value},
+                      {"properties", answer.properties},
+                      {"extras", answer.extras},
+                      {"provenance", {{"creator", "Hayate"}, {"version", HAYATE_VERSION}, {"routine", "hayate"}}}};
+    return result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // a file's name need not be UTF-8
 }
 
 }  // namespace
@@ -218,18 +241,18 @@ Json extras_of(const Outcome& outcome) {
 std::string atomic_result(const Options& options, const Outcome& outcome) {
     const SinglePoint& point = outcome.findings.point;
     const bool has_gradient = !point.gradient.empty();
-    const Json result{{"schema_name", "qcschema_output"},
-                      {"schema_version", 1},
-                      {"success", outcome.findings.converged},
-                      {"molecule", molecule_of(point.model.molecule)},
-                      {"driver", has_gradient ? "gradient" : "energy"},
-                      {"model", {{"method", point.model.functional.name()}, {"basis", point.model.basis_set.name}}},
-                      {"keywords", keywords_of(options, point.model.grid)},
-                      {"return_result", has_gradient ? Json(components(point.gradient)) : Json(point.scf.energy)},
-                      {"properties", properties_of(outcome.findings)},
-                      {"extras", extras_of(outcome)},
-                      {"provenance", {{"creator", "Hayate"}, {"version", HAYATE_VERSION}, {"routine", "hayate"}}}};
-    return result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // a file's name need not be UTF-8
+    return text_of(options, point.model,
+                   {outcome.findings.converged, has_gradient ? "gradient" : "energy",
+                    has_gradient ? Json(components(point.gradient)) : Json(point.scf.energy),
+                    properties_of(outcome.findings), extras_of(outcome)});
+}
+
+std::string brief_result(const Options& options, const KohnShamModel& model, std::optional<double> energy,
+                         StopReason reason) {
+    Json properties{{"calcinfo_natom", model.molecule.atoms.size()}, {"calcinfo_nbasis", model.size().functions}};
+    if (energy) properties["return_energy"] = *energy;
+    const Json extras{{"stop_reason", key_of(reason)}, {"checkpoint", options.checkpoint_at_a_stop().string()}};
+    return text_of(options, model, {false, "energy", energy ? Json(*energy) : Json::object(), properties, extras});
 }
 
 }  // namespace hayate

@@ -17,21 +17,11 @@ void check_same_place(const Curvature& stored, const Positions& start, const std
             fmt::format("{}: --task irc needs the Hessian of the input's own geometry and orientation", file.string()));
 }
 
-void refuse_overwriting(const std::filesystem::path& written, const Options& options) {
-    for (const std::filesystem::path& other :
-         {options.input, options.json.value_or(""), options.hessian.value_or(""), {options.basis}}) {
-        std::error_code missing;
-        if (std::filesystem::equivalent(written, other, missing) ||
-            (!other.empty() && absolute(written).lexically_normal() == absolute(other).lexically_normal()))
-            throw InputError(fmt::format("the geometries would overwrite {}: choose another --prefix", other.string()));
-    }
-}
-
 }  // namespace
 
 TaskPlan::TaskPlan(const Options& options, const Molecule& molecule)
     : tasks(options.tasks),
-      prefix(options.prefix.value_or(options.input.stem().string())),
+      prefix(options.file_prefix()),
       start(molecule.positions()),
       most_gradients(options.max_steps.value_or(std::max(100, 3 * int(start.size())))),
       symmetry_number(options.symmetry_number) {
@@ -53,7 +43,6 @@ TaskPlan::TaskPlan(const Options& options, const Molecule& molecule)
     conditions.pressure =
         options.one_molar ? conditions.pressure_of_one_molar() : options.pressure.value_or(conditions.pressure);
     conditions.quasi_harmonic = options.quasi_harmonic;
-    for (const std::filesystem::path& written : files()) refuse_overwriting(written, options);
 }
 
 std::filesystem::path TaskPlan::file(std::string_view name) const { return fmt::format("{}_{}.xyz", prefix, name); }

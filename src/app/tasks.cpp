@@ -7,6 +7,7 @@
 #include "geometry/symmetry.hpp"
 #include "io/output_file.hpp"
 #include "io/xyz.hpp"
+#include "restart/trail.hpp"
 
 namespace hayate {
 namespace {
@@ -19,22 +20,21 @@ bool has_converged(const SearchResult& search) { return search.end == SearchResu
 
 class TaskRunner {
 public:
-    TaskRunner(const TaskPlan& plan, const Molecule& molecule, Calculator& calculator, const Log& log)
+    TaskRunner(const TaskPlan& plan, const Molecule& molecule, Calculator& calculator, Journal& journal, const Log& log)
         : plan_(plan),
           molecule_(molecule),
           masses_(molecule.masses()),
           calculator_(calculator),
+          journal_(journal),
           log_(log),
           surface_([&calculator](const Positions& positions) { return calculator.sample(positions); }),
-          found_{calculator.single_point(plan.start, plan.tasks.any()), false},
           curvature_(plan.stored) {}
 
     Findings run() && {
         const Tasks& tasks = plan_.tasks;
-        log_.single_point(found_.point, !tasks.searches());
-        found_.converged = found_.point.scf.converged && (!tasks.searches() || relax()) &&
-                           (!tasks.frequencies || analyse()) && (!tasks.irc || descend());
-        return std::move(found_);
+        const bool converged =
+            begin() && (!tasks.searches() || relax()) && (!tasks.frequencies || analyse()) && (!tasks.irc || descend());
+        return {std::move(found_), std::move(point_).value(), converged};
     }
 
 private:
@@ -42,13 +42,33 @@ private:
         return xyz_text(molecule_.at(sample.positions), fmt::format("energy={:.10f}{}", sample.energy, remark));
     }
 
+    [[nodiscard]] std::string trail_name(std::size_t point) const {
+        return !plan_.scan.empty() ? fmt::format("scan {}", point + 1) : plan_.tasks.ts ? "saddle" : "minimum";
+    }
+
+    /// The first single point, unless a search is past it already.
+    bool begin() {
+        const std::optional<Sample> stored = plan_.tasks.searches() ? journal_.recall(trail_name(0), 0) : std::nullopt;
+        if (stored &&
+            (!plan_.tasks.ts || curvature_ || journal_.sums(hessian_name(), stored->positions).missing().empty())) {
+            here_ = *stored;
+            return true;
+        }
+        point_ = calculator_.first_point(plan_.start);
+        here_ = sample_of(*point_);
+        log_.single_point(*point_, !plan_.tasks.searches());
+        return point_->scf.converged;
+    }
+
     /// Keeps the last accepted geometry in a file, and adds every one to a trajectory if there is one.
-    SearchResult search(Sample start, const SearchSettings& settings, std::string_view name, bool with_trajectory) {
+    SearchResult search(Trail& trail, Sample start, const SearchSettings& settings, std::string_view name,
+                        bool with_trajectory) {
         log_.search_heading(settings);
         Stopwatch watch;
         const SearchResult result =
-            optimise(molecule_, std::move(start), surface_, settings, [&](const SearchStep& step) {
-                log_.search_step(step, calculator_.cycles(), std::exchange(watch, {}).seconds());
+            optimise(molecule_, std::move(start), std::ref(trail), settings, [&](const SearchStep& step) {
+                log_.search_step(step, trail.recalled() ? std::nullopt : std::optional(calculator_.cycles()),
+                                 std::exchange(watch, {}).seconds());
                 if (with_trajectory) append_to(plan_.file("trajectory"), frame_of(step.sample));
                 if (!step.rejected) write_whole(plan_.file(name), frame_of(step.sample));
             });
@@ -63,60 +83,79 @@ private:
         if (!plan_.scan.empty()) write_whole(plan_.file("scan"), "");
         bool converged = true;
         int gradients = 0;
-        Sample last = sample_of(found_.point);
         for (std::size_t point = 0; point < std::max<std::size_t>(plan_.scan.size(), 1); ++point) {
             const SearchSettings settings{plan_.tasks.ts, plan_.most_gradients, plan_.constraints_at(point),
                                           curvature_ ? &*curvature_ : nullptr};
-            const std::optional<Sample> start = point == 0 ? last : next_of_scan(settings.constraints, last);
+            Trail trail(journal_, trail_name(point), surface_);
+            const std::optional<Sample> start =
+                point == 0 ? trail.begin_with(here_) : next_of_scan(trail, settings.constraints);
             converged = converged && start;
             if (!start) break;
-            const SearchResult result = search(*start, settings, "final", true);
-            last = result.last;
+            const SearchResult result = search(trail, *start, settings, "final", true);
+            here_ = result.last;
             gradients += result.gradients;
             converged = converged && has_converged(result);
             if (plan_.scan.empty()) break;
             found_.scan.push_back({plan_.scan[point], result});
+            if (calculator_.stopped() && !has_converged(result)) break;
             append_to(plan_.file("scan"),
-                      frame_of(last, fmt::format(" value={:.6f}", plan_.scan[point].typed_value())));
+                      frame_of(here_, fmt::format(" value={:.6f}", plan_.scan[point].typed_value())));
             log_.scan_progress(point + 1, plan_.scan.size(), since_start_.seconds());
         }
         if (!found_.scan.empty()) log_.scan(found_.scan);
         found_.optimisation_gradients = gradients;
         curvature_.reset();
-        return end_at(last) && converged;
+        return end_here() && converged;
     }
 
-    std::optional<Sample> next_of_scan(const Constraints& constraints, const Sample& last) {
+    std::optional<Sample> next_of_scan(Trail& trail, const Constraints& constraints) {
         std::optional<Positions> positions;
         try {
-            positions = meeting(constraints, molecule_.at(last.positions));
+            positions = meeting(constraints, molecule_.at(here_.positions));
         } catch (const InputError& error) {
             log_.stop(error.what());  // the points so far are worth keeping
             return std::nullopt;
         }
-        std::optional<Sample> start = surface_(*positions);
+        std::optional<Sample> start = trail(*positions);
         if (!start) log_.stop("the SCF has not converged at the scan's next point");
         return start;
     }
 
     /// The final geometry's properties. False if the SCF finds another state there, as a stability check may.
-    bool end_at(const Sample& last) {
+    bool end_here() {
         constexpr double same_state = 1e-6;
-        Timings gradient_timings = std::move(found_.point.gradient_timings);
-        found_.point = calculator_.single_point(last.positions, false);
-        found_.point.gradient_timings = std::move(gradient_timings);
-        const bool same = found_.point.scf.converged && std::abs(found_.point.scf.energy - last.energy) < same_state;
-        if (same) found_.point.gradient = last.gradient;
-        log_.single_point(found_.point, true);
+        Timings gradient_timings = point_ ? std::move(point_->gradient_timings) : Timings();
+        SinglePoint& point = point_.emplace(calculator_.last_point(here_.positions));
+        point.gradient_timings = std::move(gradient_timings);
+        const bool same = point.scf.converged && std::abs(point.scf.energy - here_.energy) < same_state;
+        const bool cut_short = calculator_.stopped() && !point.scf.converged;
+        if (cut_short) point.scf.energy = here_.energy;
+        if (same || cut_short) point.gradient = here_.gradient;
+        log_.single_point(point, true);
         if (!same) log_.stop("the SCF at the final geometry has not found the state that was optimised");
         return same;
     }
 
+    [[nodiscard]] std::string hessian_name() const { return found_.optimisation_gradients ? "end" : "start"; }
+
     /// The Hessian at the last single point.
     std::optional<Differences> differentiate() {
-        std::optional<Differences> differences = calculator_.differences(found_.point.model.molecule.positions());
-        if (differences) curvature_ = {sample_of(found_.point), differences->hessian()};
-        if (!differences) log_.stop("the SCF has not converged at a displaced geometry");
+        const std::string name = hessian_name();
+        const std::vector<int> missing = journal_.sums(name, here_.positions).missing();
+        const int workers = calculator_.workers();
+        Log::Progress progress(log_, int(missing.size()), workers);
+        for (auto next = missing.begin(); next < missing.end(); progress.advance()) {
+            const std::vector<int> round(next, next + std::min<std::ptrdiff_t>(workers, missing.end() - next));
+            next += std::ssize(round);
+            const std::vector<Displaced> found = calculator_.displace(here_.positions, round);
+            for (const auto& [number, gradient, dipole] : found) journal_.record(name, number, gradient, dipole);
+            if (found.size() < round.size()) {
+                log_.stop("the SCF has not converged at a displaced geometry");
+                return std::nullopt;
+            }
+        }
+        Differences differences = journal_.sums(name, here_.positions);
+        curvature_ = {here_, differences.hessian()};
         return differences;
     }
 
@@ -124,10 +163,10 @@ private:
         const std::optional<Differences> differences = differentiate();
         if (!differences) return false;
         const Curvature& curvature = curvature_.value();
-        const std::vector<Vibration> modes = vibrations(curvature, masses_, differences->dipole_slopes());
+        const std::vector<Vibration> modes = vibrations(curvature, masses_, differences->dipole_slopes);
         const int symmetry = plan_.symmetry_number.value_or(symmetry_number(curvature.at.positions, masses_));
         found_.harmonic = {curvature.hessian,
-                           differences->dipole_slopes(),
+                           differences->dipole_slopes,
                            modes,
                            symmetry,
                            plan_.conditions,
@@ -154,26 +193,31 @@ private:
 
     bool descend() {
         if (!curvature_ && !differentiate()) return false;
-        const Curvature saddle{sample_of(found_.point), curvature_.value().hessian};
+        Curvature saddle{here_, curvature_.value().hessian};
         if (!is_saddle(saddle)) return false;
         std::string frames = frame_of(saddle.at, " distance=0");
         write_whole(plan_.file("irc"), frames);
         bool converged = true;
         for (const bool forward : {false, true}) {
             log_.path_heading(forward);
-            calculator_.rewind();
+            const std::string side = forward ? "forward" : "backward";
+            Trail along(journal_, "path " + side, surface_, Trail::Takes::same_points),
+                beyond(journal_, side, surface_);
+            saddle.at = along.begin_with(here_);
             Branch& branch = found_.branches.emplace_back();
-            branch.path = follow_path(saddle, masses_, forward, surface_, plan_.path, [&](const PathPoint& point) {
-                log_.path_point(point, saddle.at.energy);
-                frames.insert(forward ? frames.size() : 0,
-                              frame_of(point.sample, fmt::format(" distance={:.4f}", point.distance)));
-                write_whole(plan_.file("irc"), frames);
-            });
+            branch.path =
+                follow_path(saddle, masses_, forward, std::ref(along), plan_.path, [&](const PathPoint& point) {
+                    log_.path_point(point, saddle.at.energy);
+                    frames.insert(forward ? frames.size() : 0,
+                                  frame_of(point.sample, fmt::format(" distance={:.4f}", point.distance)));
+                    write_whole(plan_.file("irc"), frames);
+                });
             log_.path_end(branch.path);
             if (branch.path.end != Path::End::no_energy && !branch.path.points.empty())
-                branch.minimum = search(branch.path.points.back().sample, {false, plan_.most_gradients},
-                                        forward ? "forward" : "backward", false);
+                branch.minimum = search(beyond, beyond.begin_with(branch.path.points.back().sample),
+                                        {false, plan_.most_gradients}, side, false);
             converged = converged && branch.minimum && has_converged(*branch.minimum);
+            if (!converged && calculator_.stopped()) break;
         }
         return converged;
     }
@@ -182,17 +226,21 @@ private:
     const Molecule& molecule_;
     std::vector<double> masses_;
     Calculator& calculator_;
+    Journal& journal_;
     const Log& log_;
     Surface surface_;
     Stopwatch since_start_;
-    Findings found_;
+    TaskResults found_;
+    std::optional<SinglePoint> point_;
+    Sample here_{};  ///< the geometry that the tasks have come to
     std::optional<Curvature> curvature_;
 };
 
 }  // namespace
 
-Findings run_tasks(const TaskPlan& plan, const Molecule& molecule, Calculator& calculator, const Log& log) {
-    return TaskRunner(plan, molecule, calculator, log).run();
+Findings run_tasks(const TaskPlan& plan, const Molecule& molecule, Calculator& calculator, Journal& journal,
+                   const Log& log) {
+    return TaskRunner(plan, molecule, calculator, journal, log).run();
 }
 
 }  // namespace hayate

@@ -5,8 +5,9 @@
 
 namespace hayate {
 
-/// Runs the plan's tasks in turn, until one does not converge. It leads the calculator.
+/// Runs the plan's tasks in turn, until one does not converge. It leads the calculator, and repeats nothing that the
+/// journal holds.
 [[nodiscard]] Findings run_tasks(const TaskPlan& plan, const Molecule& molecule, Calculator& calculator,
-                                 const Log& log);
+                                 Journal& journal, const Log& log);
 
 }  // namespace hayate

@@ -23,6 +23,9 @@ public:
     /// The back end's memory that solving takes, beside the matrix. Nothing if the order is too large for the library.
     [[nodiscard]] virtual std::optional<std::size_t> work_bytes(int order) const = 0;
 
+    /// The same of the host's memory.
+    [[nodiscard]] virtual double host_bytes(int /*order*/) const { return 0; }
+
     /// Replaces a symmetric matrix by its eigenvectors, and returns the ascending eigenvalues.
     virtual std::vector<double> solve(Matrix& matrix) = 0;
 };

@@ -13,6 +13,8 @@ struct Shell {
     bool spherical = true;  ///< means nothing for s and p
     std::vector<double> exponents;
     std::vector<double> coefficients;  ///< of normalised primitives; none is zero; the sum need not be normalised
+
+    bool operator==(const Shell&) const = default;
 };
 
 struct BasisSet {

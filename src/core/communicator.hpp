@@ -1,6 +1,7 @@
 // The ranks of a job, as the rest of the program sees them. Every call but rank() and size() is collective.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -29,6 +30,14 @@ public:
         sum(std::span(&value, 1));
         return value;
     }
+
+    [[nodiscard]] double largest(double value) const {
+        std::vector<double> values(size());
+        values[rank()] = value;
+        sum(values);
+        return *std::max_element(values.begin(), values.end());
+    }
+    [[nodiscard]] double least(double value) const { return -largest(-value); }
 
     /// Rank 0's value. Decisions pass through this, so that rounding cannot make the ranks part ways.
     template <class T>

@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -85,6 +86,32 @@ std::optional<double> parse_real(std::string_view word) {
     const std::optional<double> value = parse_whole<double>(plain);
     if (!value || !std::isfinite(*value)) return std::nullopt;
     return value;
+}
+
+std::optional<double> parse_duration(std::string_view word) {
+    const std::string text = lower_case(word);
+    constexpr std::array<std::pair<std::string_view, double>, 6> units{
+        {{"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}}};
+    for (const auto& [unit, seconds] : units) {
+        if (!text.ends_with(unit)) continue;
+        const auto number = parse_real(trim(std::string_view(text).substr(0, text.size() - unit.size())));
+        if (number) return *number * seconds;
+    }
+
+    const std::size_t dash = text.find('-'), colon = text.find(':');
+    const std::vector<std::string_view> fields = split(text, "-:");
+    const auto dashes = std::ranges::count(text, '-'), colons = std::ranges::count(text, ':');
+    if (dashes > 1 || colons > 2 || std::ssize(fields) != dashes + colons + 1 || (dashes == 1 && colon < dash))
+        return std::nullopt;
+    constexpr std::array<double, 4> places{86400, 3600, 60, 1};
+    std::size_t place = dashes == 1 ? 0 : places.size() - fields.size();
+    double total = 0;
+    for (const std::string_view field : fields) {
+        const std::optional<int> count = parse_integer(field);
+        if (!count) return std::nullopt;
+        total += *count * places.at(place++);
+    }
+    return total;
 }
 
 std::optional<std::string> nearest_name(std::string_view typed, std::span<const std::string> valid) {

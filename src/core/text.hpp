@@ -24,6 +24,9 @@ inline constexpr std::string_view white_space = " \t\r\n\v\f";
 /// Nothing unless the whole word is a finite number. Takes Fortran's 1D-3 and Mathematica's 1*^-3 too.
 [[nodiscard]] std::optional<double> parse_real(std::string_view word);
 
+/// In seconds: a number with no unit or with s, m, min, h or d, or else SLURM's MM:SS, H:MM:SS and D-H[:MM[:SS]].
+[[nodiscard]] std::optional<double> parse_duration(std::string_view word);
+
 /// The valid name that `typed` most resembles, ignoring case, if it is near enough to be a slip.
 [[nodiscard]] std::optional<std::string> nearest_name(std::string_view typed, std::span<const std::string> valid);
 /// " (did you mean 'pbe'?)", or nothing, for the end of a message.

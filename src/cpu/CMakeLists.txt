@@ -12,7 +12,8 @@ foreach(real float double)
     add_library(${loops} OBJECT coulomb_loops.cpp exchange_loops.cpp grid_loops.cpp)
     target_compile_definitions(${loops} PRIVATE HAYATE_REAL=${real})
     # The kernels are unrolled already, and -O3 only doubles the time to compile them.
-    target_compile_options(${loops} PRIVATE -O2 $<$<STREQUAL:${width},widest>:-march=x86-64-v4>)
+    target_compile_options(${loops} PRIVATE $<$<NOT:$<BOOL:${HAYATE_SANITIZE}>>:-O2>
+      $<$<STREQUAL:${width},widest>:-march=x86-64-v4>)
     target_include_directories(${loops} PRIVATE $<TARGET_PROPERTY:hayate_cpu,INTERFACE_INCLUDE_DIRECTORIES>)
     target_link_libraries(${loops} PRIVATE OpenMP::OpenMP_CXX)
     target_sources(hayate_cpu PRIVATE $<TARGET_OBJECTS:${loops}>)

@@ -119,6 +119,8 @@ public:
     [[nodiscard]] std::optional<std::size_t> work_bytes(int order) const override {
         return lapack_can_index(order) ? std::optional<std::size_t>(0) : std::nullopt;
     }
+    /// A copy of the matrix, and work space for two.
+    [[nodiscard]] double host_bytes(int order) const override { return 3.0 * sizeof(double) * order * order; }
 
 private:
     std::vector<double> solve_on_host(std::vector<double>& matrix, int order) override {

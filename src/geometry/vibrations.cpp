@@ -6,21 +6,28 @@
 
 namespace hayate {
 
-Positions Differences::displaced(int number) const {
-    Positions moved = centre_;
-    components(moved)[number / 2] += number % 2 == 0 ? step : -step;
-    return moved;
+Positions displaced(Positions centre, int number) {
+    components(centre)[number / 2] += number % 2 == 0 ? Differences::step : -Differences::step;
+    return centre;
 }
 
-void Differences::record(int number, const std::vector<Vec3>& gradient, Vec3 dipole) {
+std::vector<int> Differences::missing() const {
+    std::vector<int> numbers;
+    for (int number = 0; number < count(); ++number) {
+        if (done[number] == 0) numbers.push_back(number);
+    }
+    return numbers;
+}
+
+void Differences::record(int number, std::span<const double> gradient, Vec3 dipole) {
     const double factor = (number % 2 == 0 ? 1 : -1) / (2 * step);
-    for (std::size_t row = 0; row < hessian_.size; ++row)
-        hessian_(row, number / 2) += factor * components(gradient)[row];
-    dipole_slopes_[number / 2] += factor * dipole;
+    for (std::size_t row = 0; row < slopes.size; ++row) slopes(row, number / 2) += factor * gradient[row];
+    dipole_slopes[number / 2] += factor * dipole;
+    done[number] = 1;
 }
 
 Square Differences::hessian() const {
-    Square matrix = hessian_;
+    Square matrix = slopes;
     matrix.symmetrise();
     return matrix;
 }

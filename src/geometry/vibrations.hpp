@@ -1,37 +1,31 @@
 // Second derivatives from differences of gradients, and the harmonic vibrations that follow from them.
 #pragma once
 
-#include <array>
-
 #include "geometry/surface.hpp"
 
 namespace hayate {
 
 /// Central differences. Displacement 2i adds to coordinate i, and 2i + 1 takes from it.
-class Differences {
-public:
+struct Differences {
     /// In bohr. The cubic terms then move a stretch by some 0.1 cm⁻¹, and the gradients' noise a soft mode by no more.
     static constexpr double step = 0.005;
 
-    explicit Differences(Positions centre)
-        : centre_(std::move(centre)), hessian_(3 * centre_.size()), dipole_slopes_(3 * centre_.size()) {}
+    explicit Differences(Positions around)
+        : centre(std::move(around)), slopes(3 * centre.size()), dipole_slopes(slopes.size), done(2 * slopes.size) {}
 
-    [[nodiscard]] int count() const { return int(2 * hessian_.size); }
-    [[nodiscard]] Positions displaced(int number) const;
-    void record(int number, const std::vector<Vec3>& gradient, Vec3 dipole);
-
-    /// What has been recorded is linear in these, so that those of several workers add up.
-    [[nodiscard]] std::array<std::span<double>, 2> sums() { return {hessian_.values, components(dipole_slopes_)}; }
-
+    [[nodiscard]] int count() const { return int(done.size()); }
+    /// The displacements that have not been recorded.
+    [[nodiscard]] std::vector<int> missing() const;
+    void record(int number, std::span<const double> gradient, Vec3 dipole);
     [[nodiscard]] Square hessian() const;
-    /// By coordinate.
-    [[nodiscard]] const std::vector<Vec3>& dipole_slopes() const { return dipole_slopes_; }
 
-private:
-    Positions centre_;
-    Square hessian_;
-    std::vector<Vec3> dipole_slopes_;
+    Positions centre;
+    Square slopes;                    ///< of the gradient, a column for each coordinate
+    std::vector<Vec3> dipole_slopes;  ///< by coordinate
+    std::vector<int> done;            ///< 1 for each displacement that has been added to both
 };
+
+[[nodiscard]] Positions displaced(Positions centre, int number);
 
 struct Vibration {
     double wavenumber;         ///< in cm⁻¹, and negative if imaginary

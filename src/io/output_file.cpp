@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <optional>
+#include <random>
 
 #include "core/errors.hpp"
 
@@ -14,21 +17,42 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A device, a pipe or a link is written through, since renaming onto it would replace the thing itself.
-bool is_replaceable(const fs::path& path) {
+constexpr std::string_view draft_suffix = ".part";
+constexpr std::size_t draft_digits = 16;
+
+/// Where the links lead. Nothing for a device, a pipe or an open descriptor, which is written through, since renaming
+/// onto it would replace the thing itself.
+std::optional<fs::path> replaceable(fs::path path) {
+    constexpr int most_links = 40;
     std::error_code ignored;
-    const fs::file_status status = fs::symlink_status(path, ignored);
-    return fs::is_regular_file(status) || !fs::exists(status);
+    for (int links = 0; links < most_links; ++links) {
+        const fs::file_status status = fs::symlink_status(path, ignored);
+        if (fs::is_regular_file(status) || !fs::exists(status)) return path;
+        const fs::path folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored);
+        if (!fs::is_symlink(status) || folder.string().starts_with("/proc/")) break;
+        path = folder / fs::read_symlink(path, ignored);
+    }
+    return std::nullopt;
 }
 
-fs::path draft_of(const fs::path& path) { return fmt::format("{}.{}.part", path.string(), getpid()); }
+/// Its own for each write: jobs on two hosts may have the same path and the same process number.
+fs::path draft_of(const fs::path& path) {
+    std::random_device source;
+    return fmt::format("{}.{:08x}{:08x}{}", path.string(), source(), source(), draft_suffix);
+}
+
+enum class Sync { no, yes };
 
 /// False, with errno set, on failure.
-bool write_to(const fs::path& path, std::string_view text, const char* mode) {
+bool write_to(const fs::path& path, std::string_view text, const char* mode, Sync sync = Sync::no) {
     std::FILE* file = std::fopen(path.c_str(), mode);
     if (file == nullptr) return false;
-    const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-    return std::fclose(file) == 0 && written;
+    bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+    if (written && sync == Sync::yes) written = fsync(fileno(file)) == 0 || errno == EINVAL || errno == ENOTSUP;
+    const int cause = errno;
+    const bool closed = std::fclose(file) == 0;
+    if (!written) errno = cause;
+    return written && closed;
 }
 
 std::string failure(const fs::path& path, int cause) {
@@ -42,25 +66,44 @@ std::string why_unwritable(const fs::path& path) {
     if (fs::is_directory(path, ignored)) return failure(path, EISDIR);
     const bool exists = fs::exists(path, ignored);
     if (exists && access(path.c_str(), W_OK) != 0) return failure(path, errno);
-    if (!is_replaceable(path)) return exists || write_to(path, "", "a") ? "" : failure(path, errno);
-    if (!write_to(draft_of(path), "", "w")) return failure(path, errno);
-    fs::remove(draft_of(path), ignored);
+    const std::optional<fs::path> target = replaceable(path);
+    if (!target) return exists || write_to(path, "", "a") ? "" : failure(path, errno);
+    const fs::path draft = draft_of(*target);
+    if (!write_to(draft, "", "wx")) return failure(path, errno);
+    fs::remove(draft, ignored);
     return "";
 }
 
 void write_whole(const fs::path& path, std::string_view text) {
-    if (!is_replaceable(path)) {
+    const std::optional<fs::path> target = replaceable(path);
+    if (!target) {
         std::error_code ignored;
         // /dev/stdout may lead to the log's own file, which must not be cut short.
         const bool is_log = fs::equivalent(path, "/dev/stdout", ignored);
         if (!write_to(path, text, is_log ? "a" : "w")) throw MachineError(failure(path, errno));
         return;
     }
-    const fs::path draft = draft_of(path);
-    if (write_to(draft, text, "w") && std::rename(draft.c_str(), path.c_str()) == 0) return;
+    const fs::path draft = draft_of(*target);
+    if (write_to(draft, text, "wx", Sync::yes) && std::rename(draft.c_str(), target->c_str()) == 0) return;
     const int cause = errno;
     std::remove(draft.c_str());
     throw MachineError(failure(path, cause));
+}
+
+void remove_old_drafts(const fs::path& path) {
+    constexpr std::chrono::minutes untouched{10};  // a younger one may be another job's
+    std::error_code fault, ignored;
+    const fs::path target = fs::absolute(replaceable(path).value_or(path), ignored);
+    const std::string start = target.filename().string() + '.';
+    for (fs::directory_iterator entry(target.parent_path(), fault), end; !fault && entry != end;
+         entry.increment(fault)) {
+        const std::string name = entry->path().filename().string();
+        if (name.starts_with(start) &&
+            name.find_first_not_of("0123456789abcdef", start.size()) == start.size() + draft_digits &&
+            name.substr(start.size() + draft_digits) == draft_suffix &&
+            entry->last_write_time(ignored) < fs::file_time_type::clock::now() - untouched)
+            fs::remove(entry->path(), ignored);
+    }
 }
 
 void append_to(const fs::path& path, std::string_view text) {

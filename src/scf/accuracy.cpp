@@ -37,6 +37,15 @@ bool Accuracy::tighten() {
     return true;
 }
 
+bool Accuracy::use_double() {
+    if (change.double_above == 0 && grid == Precision::double_only) return false;
+    request_.precision = Precision::double_only;
+    request_.coulomb_double.reset();
+    derive();
+    given_up_ = true;
+    return true;
+}
+
 GridChoice Accuracy::applied_to(GridChoice choice) const {
     choice.shell_cut *= tightening_;
     return choice;

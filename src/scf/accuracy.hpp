@@ -24,6 +24,9 @@ public:
 
     /// For an SCF that has stalled. False if there is nothing left to tighten.
     bool tighten();
+    /// Gives up single precision, whatever was asked for. False if there was none.
+    bool use_double();
+    [[nodiscard]] bool has_given_up_single() const { return given_up_; }
     [[nodiscard]] GridChoice applied_to(GridChoice choice) const;
 
     CoulombThresholds atoms{};   ///< for the free atoms' density, whose errors enter the energy in first order
@@ -36,6 +39,7 @@ private:
     AccuracyRequest request_;
     double tightening_;  ///< 1 for a well-conditioned basis, and less for others
     double crowding_;    ///< 1, or more for a large direct sum
+    bool given_up_ = false;
 };
 
 }  // namespace hayate

@@ -1,8 +1,12 @@
 #include "scf/cycles.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "dense/products.hpp"
+#include "scf/solution.hpp"
 
 namespace hayate {
 
@@ -24,10 +28,44 @@ Packed Cycles::density(const SharedMatrix& occupied, double occupancy) const {
 }
 
 Fock Cycles::build(std::span<const Packed> densities) {
-    Fock fock = problem.terms.build(densities, timings_);
+    const Spins spins = problem.spins;
+    for (int spin = 0; spin < std::ssize(densities); ++spin) {
+        const int electrons = densities.size() == 1 ? spins.alpha + spins.beta : spins.occupied(spin);
+        const double found = machine.backend.dot(densities[spin], problem.orthogonaliser.overlap);
+        if (!(std::abs(found - electrons) <= norm_tolerance() * electrons))
+            throw MachineError(fmt::format("a density holds {:.9g} electrons in place of {}", found, electrons));
+    }
+    return build_guess(densities);
+}
+
+Fock Cycles::build_guess(std::span<const Packed> densities) {
+    Fock fock =
+        in_double_if_need_be(problem.accuracy, problem.terms, [&] { return problem.terms.build(densities, timings_); });
     for (Packed& matrix : fock.matrices) matrix = packing.bring(std::move(matrix));
     ++builds_;
+    if (!stopped_ && settings.watch != nullptr && settings.watch->must_stop()) {
+        stopped_ = true;
+        limit_ = std::min(limit_, done_ + 1);
+    }
     return fock;
+}
+
+void Cycles::check_idempotent(const SharedMatrix& occupied) const {
+    const Team& team = machine.team;
+    const int count = occupied.rows();
+    if (count == 0) return;
+    const SharedMatrix rows = problem.orthogonaliser.coordinates(team, occupied);
+    SharedMatrix excess = team.matrix(count, count, [](int row, int column) { return row == column ? -1 : 0; });
+    team.backend.add(1, outer_product(team, rows, rows).slab.values(), excess.slab.values());
+    const double error = team.norm(excess.slab.data(), excess.slab.size());
+    if (!(error <= norm_tolerance() * count))
+        throw MachineError(fmt::format("the density is not idempotent: its orbitals overlap by {:.1e}", error));
+}
+
+void Cycles::offer(const std::function<SharedMatrix(int)>& occupied, bool delicate, bool last) const {
+    if (settings.watch == nullptr || !settings.watch->wants_orbitals(last)) return;
+    settings.watch->keep({gather_orbitals(machine, problem.spins, occupied), delicate, false});
+    lap("checkpoint");
 }
 
 bool Cycles::tighten() {
@@ -38,7 +76,7 @@ bool Cycles::tighten() {
 
 bool Cycles::settles(const Cycle& cycle) const {
     if (!cycle.change || !cycle.gradient_norm) return false;
-    if (!std::isfinite(*cycle.gradient_norm)) throw MachineError("the Fock matrix is not a number");
+    if (!std::isfinite(*cycle.gradient_norm)) throw MachineError("the orbital gradient is not a number");
     return std::abs(*cycle.change) < settings.convergence && *cycle.gradient_norm < std::sqrt(settings.convergence);
 }
 

@@ -12,19 +12,29 @@ public:
 
     /// The density of the orbitals in a matrix's rows, as the terms take it. All ranks get the same to the last bit.
     [[nodiscard]] Packed density(const SharedMatrix& occupied, double occupancy) const;
-    /// Its matrices are in the team's memory.
+    /// Its matrices are in the team's memory. Throws MachineError if the densities do not hold the electrons.
     [[nodiscard]] Fock build(std::span<const Packed> densities);
+    /// The same for a guess, which may hold any number.
+    [[nodiscard]] Fock build_guess(std::span<const Packed> densities);
     /// Makes the next build a whole and more accurate one. False if the accuracy is at its best already.
     bool tighten();
 
     /// Whether a cycle meets the criteria of convergence.
     [[nodiscard]] bool settles(const Cycle& cycle) const;
     /// A state that is followed from a nearby geometry has been checked there.
-    [[nodiscard]] bool checks_stability() const { return settings.stability || problem.nearby == nullptr; }
+    [[nodiscard]] bool checks_stability() const {
+        return settings.stability || problem.nearby == nullptr || !problem.nearby->solved;
+    }
+    /// Throws MachineError unless the orbitals in a matrix's rows are orthonormal, and so their density idempotent.
+    void check_idempotent(const SharedMatrix& occupied) const;
+    /// Gives the watch, if it wants them, the orbitals of an SCF under way: each spin's in the rows of a matrix.
+    void offer(const std::function<SharedMatrix(int)>& occupied, bool delicate, bool last) const;
     /// Numbers a cycle, and reports it with the builds and the time since the last.
     void end(Cycle cycle);
     [[nodiscard]] int done() const { return done_; }
-    [[nodiscard]] int left() const { return settings.max_cycles - done_; }
+    /// Once the watch has asked to stop, only the cycle under way is left.
+    [[nodiscard]] int left() const { return limit_ - done_; }
+    [[nodiscard]] bool stopped() const { return stopped_; }
     [[nodiscard]] int builds() const { return builds_; }
 
     void lap(const std::string& step) const { machine.lap(timings_, step); }
@@ -36,10 +46,15 @@ public:
     int diagonalisations = 0;
 
 private:
+    /// What rounding may do to an orbital's norm.
+    [[nodiscard]] double norm_tolerance() const { return 1e-7 + 1e-13 / problem.orthogonaliser.least_kept; }
+
     Timings& timings_;
     const CycleReport& report_;
     int done_ = 0, builds_ = 0, builds_reported_ = 0;
     double seconds_reported_;
+    int limit_ = settings.max_cycles;
+    bool stopped_ = false;
 };
 
 }  // namespace hayate

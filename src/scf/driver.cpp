@@ -7,10 +7,11 @@
 namespace hayate {
 namespace {
 
-/// Goes down from saddle point to saddle point. Returns nothing if the cycles run out before it has settled.
+/// Goes down from saddle point to saddle point. Returns nothing if it has to end before it has settled.
 std::optional<Stability> descend(const Landscape& landscape, Point& point, bool settled) {
     while (settled || minimise(landscape, point)) {
         SoftestMode mode = softest_mode(landscape, point);
+        if (landscape.cycles.stopped()) break;
         if (mode.stability.verdict != Stability::Verdict::saddle || landscape.cycles.left() == 0) return mode.stability;
         if (!leave_saddle(landscape, point, mode))
             return Stability{Stability::Verdict::minimum, mode.stability.curvature};
@@ -59,10 +60,15 @@ ScfResult run_scf(const Machine& machine, const ScfProblem& problem, ScfSettings
         Point point = landscape.spanned_by(std::move(unfinished->occupied));
         const bool followed = !cycles.checks_stability() && minimise(landscape, point);
         if (cycles.checks_stability()) result.stability = descend(landscape, point, unfinished->settled);
+        for (int spin = 0; spin < problem.spins.count(); ++spin)
+            cycles.check_idempotent(landscape.occupied(point, spin));
+        if (cycles.left() == 0 || cycles.stopped()) landscape.offer(point, true);
         take_state(cycles, std::move(point), result);
         result.converged = followed || is_a_result(result.stability, least_gap(result.levels));
         if (result.converged && settings.stability && problem.spins.kind == Spins::Kind::closed) {
-            result.spin_stability = spin_stability(cycles, result.orbitals.front());
+            const Stability found = spin_stability(cycles, result.orbitals.front());
+            result.converged = !cycles.stopped();
+            if (result.converged) result.spin_stability = found;
         }
         cycles.lap("orbitals and density");
     }

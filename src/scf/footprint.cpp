@@ -30,7 +30,7 @@ std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, cons
     const double history = (depth + 1) * slab / 2 + (depth + 2) * packed / sharers;
     // Meanwhile another spin keeps its eigenvectors and two narrow matrices, and both keep their best orbitals.
     const double waiting = (spins - 1) * 3 * slab;
-    return std::max(rotating, diagonalising) + waiting + spins * (history + 4 * packed);
+    return std::max(rotating, diagonalising) + waiting + spins * (history + 4 * packed) + packed;
 }
 
 // For each spin, the density and K over the Cartesian functions. Packed, both again and their changes, and the other

@@ -29,7 +29,8 @@ public:
           ediis_(machine_.diis_depth),
           progress_(cycles),
           doubtful_(cycles.settings.stability || cycles.problem.mixed_guess ||
-                    spins_.kind == Spins::Kind::restricted_open) {
+                    spins_.kind == Spins::Kind::restricted_open ||
+                    (spins_.count() == 2 && !cycles.problem.carried.empty())) {
         for (int spin = 0; spin < spins_.count(); ++spin) orbitals_.emplace_back(cycles, spins_.occupied(spin));
     }
 
@@ -45,7 +46,13 @@ public:
             Cycle cycle = record(fock);
             const Verdict verdict = machine_.ranks.agree(progress_.judge(cycle, ediis_.rise()));
             const bool settled = verdict == Verdict::settled;
+            if (smearing_ != Smearing::on) {
+                cycles_.offer([&](int spin) { return orbitals_[spin].occupied().clone(); }, false, cycles_.left() == 1);
+            }
             if (settled && doubtful_ && cycles_.checks_stability()) return hand_over(cycle, occupied(), true);
+            if (settled) {
+                for (const Orbitals& orbitals : orbitals_) cycles_.check_idempotent(orbitals.occupied());
+            }
             if (settled || cycles_.left() == 1) {
                 const bool trusted = conclude(fock) && settled;
                 result_.converged = trusted;
@@ -69,23 +76,27 @@ private:
     using Verdict = Progress::Verdict;
     enum class Smearing { unused, on, over };
 
-    /// The first cycle, in which each spin has its share of the guess. False if it is also the last.
+    /// The first cycle, in which each spin has its share of the guess, or its own. False if it is also the last.
     bool start() {
+        const ScfProblem& problem = cycles_.problem;
+        const std::span<const Packed> guess = problem.carried.empty() ? std::span(&problem.guess, 1) : problem.carried;
+        const bool by_spin = guess.size() == 2;
         for (int spin = 0; spin < spins_.count(); ++spin) {
-            Packed& share = result_.densities.emplace_back(cycles_.problem.layout.zeros());
-            machine_.backend.add(1.0 / spins_.count(), cycles_.problem.guess, share);
+            Packed& share = result_.densities.emplace_back(problem.layout.zeros());
+            machine_.backend.add(by_spin ? 1 : 1.0 / spins_.count(), guess[by_spin ? spin : 0], share);
         }
-        const Fock fock = cycles_.build(result_.densities);
+        const Fock fock = cycles_.build_guess(result_.densities);
         result_.energy = fock.energy;
         result_.energies = fock.energies;
         const Cycle cycle{Cycle::Step::guess, fock.energy};
         orbitals_.front().diagonalise(fock.matrices.front());
-        if (spins_.count() == 2) orbitals_.back().copy_from(orbitals_.front());
+        if (by_spin) orbitals_.back().diagonalise(fock.matrices.back());
+        if (!by_spin && spins_.count() == 2) orbitals_.back().copy_from(orbitals_.front());
         if (cycles_.left() == 1) {
             finish(cycle);
             return false;
         }
-        if (cycles_.problem.mixed_guess) {
+        if (problem.mixed_guess && !by_spin) {
             orbitals_.front().mix_frontier(pi / 4);
             orbitals_.back().mix_frontier(-pi / 4);
             smearing_ = Smearing::over;  // it would undo the mixing

@@ -4,9 +4,16 @@
 
 #include "core/components.hpp"
 #include "core/errors.hpp"
+#include "scf/projection.hpp"
 #include "scf/solution.hpp"
 
 namespace hayate {
+
+KohnShamModel KohnShamModel::at(std::span<const Vec3> positions) const {
+    KohnShamModel moved = *this;
+    moved.molecule = molecule.at(positions);
+    return moved;
+}
 
 Spins KohnShamModel::spins() const {
     const int unpaired = molecule.multiplicity - 1, beta = (molecule.electrons() - unpaired) / 2;
@@ -37,6 +44,7 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
     : machine_(machine),
       timings_(timings),
       molecule_(model.molecule),
+      basis_set_(model.basis_set),
       spins_(model.spins()),
       mixed_guess_(model.mixed_guess),
       basis_(molecule_, model.basis_set),
@@ -52,7 +60,7 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
       atoms_(timed("guess", [&] { return Promolecule(machine.backend, basis_, pairs_.layout()); })),
       engine_(pairs_, machine.reduction),
       terms_(machine, pairs_.layout()) {
-    check_room(model.basis_set.name);
+    check_room();
     Backend& backend = machine.backend;
     const bool first = machine.ranks.rank() == 0;
     terms_.add<GeometricTerm>("nuclear repulsion", first,
@@ -86,17 +94,17 @@ KohnSham::KohnSham(const Machine& machine, const KohnShamModel& model, Timings& 
     }
 }
 
-void KohnSham::check_room(const std::string& basis_name) const {
+void KohnSham::check_room() const {
     const int orbitals = orthogonaliser_.orbitals();
     if (spins_.alpha > orbitals) {
         throw InputError(fmt::format(
             "{} electrons of one spin do not fit into the {} independent functions of {}: check the charge and the "
             "multiplicity",
-            spins_.alpha, orbitals, basis_name));
+            spins_.alpha, orbitals, basis_set_.name));
     }
     if (mixed_guess_ && spins_.alpha == orbitals && (spins_.beta == 0 || spins_.beta == orbitals)) {
         throw InputError(
-            fmt::format("--guess mix has nothing to mix: in {} no spin has both a HOMO and a LUMO", basis_name));
+            fmt::format("--guess mix has nothing to mix: in {} no spin has both a HOMO and a LUMO", basis_set_.name));
     }
 }
 
@@ -114,11 +122,29 @@ ScfResult KohnSham::solve(ScfSettings settings, const CycleReport& report, const
                              atoms_.density(),
                              spins_,
                              mixed_guess_ && nearby == nullptr,
-                             nearby};
+                             nearby,
+                             carried_};
     return run_scf(machine_, problem, settings, timings_, report);
 }
 
+bool KohnSham::guess_from(const BasisSet& basis_set, const NearbyOrbitals& orbitals, bool keep_spins) {
+    std::optional<std::vector<Packed>> densities =
+        project({machine_, molecule_, basis_set_, pairs_.layout(), orthogonaliser_}, basis_set, orbitals);
+    machine_.lap(timings_, "guess");
+    if (!densities) return false;
+    carried_ = std::move(*densities);
+    if (carried_.size() == 1 || spins_.count() == 1 || (mixed_guess_ && !keep_spins)) {
+        machine_.backend.add(1, carried_.back().clone(), carried_.front());
+        carried_.resize(1);
+    }
+    return true;
+}
+
 std::vector<Vec3> KohnSham::gradient(const ScfResult& result, Timings& timings) {
+    return in_double_if_need_be(accuracy_, terms_, [&] { return try_gradient(result, timings); });
+}
+
+std::vector<Vec3> KohnSham::try_gradient(const ScfResult& result, Timings& timings) {
     std::vector<Vec3> gradient(molecule_.atoms.size());
     pairs_.add_overlap_gradient(energy_weighted_density(machine_, pairs_.layout(), result), gradient);
     for (Vec3& slope : gradient) slope = -slope;
@@ -127,7 +153,7 @@ std::vector<Vec3> KohnSham::gradient(const ScfResult& result, Timings& timings) 
     machine_.ranks.sum(components(gradient));
     timings.lap("waiting for ranks");
     if (!std::ranges::all_of(components(gradient), [](double x) { return std::isfinite(x); }))
-        throw MachineError("the gradient is not a number");
+        throw NotANumber("the gradient is not a number");
     return gradient;
 }
 
@@ -147,7 +173,7 @@ Properties KohnSham::properties(const ScfResult& result) const {
     std::optional<SpinProperties> spin;
     if (spins_.count() == 2) {
         const Packing packing(machine_.team, pairs_.layout());
-        spin = spin_properties(machine_.team, packing, basis_, packing.bring(overlap()), result);
+        spin = spin_properties(machine_.team, packing, basis_, packing.bring(orthogonaliser_.overlap.clone()), result);
     }
     return {dipole(result),
             xc_ != nullptr ? std::optional(machine_.ranks.total(xc_->electrons())) : std::nullopt,

@@ -26,6 +26,8 @@ struct KohnShamModel {
     bool mixed_guess = false;   ///< which makes it unrestricted too
     Dispersion dispersion{functional};
 
+    /// With the atoms elsewhere.
+    [[nodiscard]] KohnShamModel at(std::span<const Vec3> positions) const;
     [[nodiscard]] Spins spins() const;
     [[nodiscard]] ScfSize size() const;
 };
@@ -50,6 +52,9 @@ public:
 
     [[nodiscard]] ScfResult solve(ScfSettings settings, const CycleReport& report,
                                   const NearbyOrbitals* nearby = nullptr);
+    /// Makes the orbitals of another calculation on the same atoms the guess, unless they fit too badly. With
+    /// `keep_spins`, their two spins stay apart even if the model asks to mix them anew.
+    [[nodiscard]] bool guess_from(const BasisSet& basis_set, const NearbyOrbitals& orbitals, bool keep_spins);
     /// Of a converged result's energy, by the atoms' positions. Call it after properties().
     [[nodiscard]] std::vector<Vec3> gradient(const ScfResult& result, Timings& timings);
     /// About the origin of the input's frame.
@@ -70,12 +75,14 @@ private:
     template <class Make>
     auto timed(const std::string& step, Make&& make);
     [[nodiscard]] Packed overlap() const;
+    [[nodiscard]] std::vector<Vec3> try_gradient(const ScfResult& result, Timings& timings);
     /// Throws InputError if the basis has too few functions for the electrons, or for a mixed guess.
-    void check_room(const std::string& basis_name) const;
+    void check_room() const;
 
     const Machine& machine_;
     Timings& timings_;
     Molecule molecule_;
+    BasisSet basis_set_;
     Spins spins_;
     bool mixed_guess_;
     Basis basis_;
@@ -83,6 +90,7 @@ private:
     Orthogonaliser orthogonaliser_;
     Accuracy accuracy_;
     Promolecule atoms_;
+    std::vector<Packed> carried_;  ///< densities that take its place as the guess
     std::optional<Grid> grid_;
     CoulombEngine engine_;
     FarFieldSize far_field_{};

@@ -57,14 +57,15 @@ Point Landscape::spanned_by(std::vector<SharedMatrix> occupied) const {
     return at(std::move(sets));
 }
 
+SharedMatrix Landscape::occupied(const Point& point, int spin) const {
+    const int count = spins.occupied(spin);
+    return count > 0 ? team_.transposed(point.orbitals[spins.set_of(spin)], count) : SharedMatrix{};
+}
+
 Point Landscape::at(std::vector<SharedMatrix> orbitals) const {
     Point point{std::move(orbitals), {}, {}, {}, 0};
-    for (int spin = 0; spin < spins.count(); ++spin) {
-        const int count = spins.occupied(spin);
-        const SharedMatrix rows =
-            count > 0 ? team_.transposed(point.orbitals[spins.set_of(spin)], count) : SharedMatrix{};
-        point.densities.push_back(cycles.density(rows, spins.occupancy()));
-    }
+    for (int spin = 0; spin < spins.count(); ++spin)
+        point.densities.push_back(cycles.density(occupied(point, spin), spins.occupancy()));
     cycles.lap("orbitals and density");
     point.fock = cycles.build(point.densities);
     point.fock.energy = cycles.machine.ranks.agree(point.fock.energy);

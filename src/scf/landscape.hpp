@@ -35,6 +35,13 @@ public:
     /// The Hessian times a direction of unit length.
     [[nodiscard]] Angles hessian_times(const Point& point, const Angles& direction) const;
 
+    /// A spin's occupied orbitals, a row for each.
+    [[nodiscard]] SharedMatrix occupied(const Point& point, int spin) const;
+    /// Gives the watch a point's orbitals, if it wants them.
+    void offer(const Point& point, bool last) const {
+        cycles.offer([&](int spin) { return occupied(point, spin); }, true, last);
+    }
+
     /// Diagonalises the Fock matrix among the orbitals that are filled alike. Returns each set's levels.
     std::vector<Levels> make_canonical(Point& point) const;
     /// Divides by an estimate of the Hessian plus a shift, at a canonical point.

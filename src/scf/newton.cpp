@@ -54,7 +54,7 @@ bool explore(const Landscape& landscape, const Point& point, double radius, Subs
     Angles residual = point.gradient.clone();
     landscape.precondition(point, 0, residual);
     if (!subspace.add(std::move(residual))) return false;
-    while (!subspace.full()) {
+    while (!subspace.full() && !landscape.cycles.stopped()) {
         const TrustedStep step = solve_within(subspace, point, radius);
         residual = subspace.residual(step.weights, &point.gradient);
         const double slack = step.length > 0.99 * radius ? slack_at_border : slack_inside;
@@ -102,7 +102,8 @@ bool minimise(const Landscape& landscape, Point& point) {
             point = landscape.at(std::move(point.orbitals));
         }
         cycles.end(cycle);
-        if (settled) return true;
+        landscape.offer(point, false);
+        if (settled) return !cycles.stopped();  // a stop may have cut the step short
     }
     return false;
 }

@@ -9,11 +9,11 @@
 
 namespace hayate {
 
-Orthogonaliser::Orthogonaliser(const Machine& machine, const PackedLayout& layout, const Packed& packed_overlap,
-                               double cut) {
+Orthogonaliser::Orthogonaliser(const Machine& machine, const PackedLayout& layout, Packed packed_overlap, double cut)
+    : overlap(std::move(packed_overlap)) {
     const Team& team = machine.team;
     const Packing packing(team, layout);
-    x = packing.unpack(packing.bring(packed_overlap.clone()));
+    x = packing.unpack(packing.bring(overlap.clone()));
     const std::vector<double> values = team.diagonalise(machine.eigensolver, x);
     dropped = machine.ranks.agree(int(std::ranges::lower_bound(values, cut) - values.begin()));
     least_kept = machine.ranks.agree(values.at(dropped));

@@ -8,13 +8,14 @@ namespace hayate {
 
 struct Orthogonaliser {
     /// Drops the eigenvalues under `cut`. Collective.
-    Orthogonaliser(const Machine& machine, const PackedLayout& layout, const Packed& packed_overlap, double cut);
+    Orthogonaliser(const Machine& machine, const PackedLayout& layout, Packed packed_overlap, double cut);
 
     /// The independent combinations of functions.
     [[nodiscard]] int orbitals() const { return x.columns; }
     /// The orbitals in a matrix's rows, over the columns of X: CᵀSX, which is CᵀX s. Collective.
     [[nodiscard]] SharedMatrix coordinates(const Team& team, const SharedMatrix& rows) const;
 
+    Packed overlap;  ///< S, in the back end's memory
     SharedMatrix x;
     Buffer<double> eigenvalues;  ///< s of this rank's columns, with S X = X s
     int dropped = 0;

@@ -12,12 +12,29 @@
 
 namespace hayate {
 
-/// The occupied orbitals of a solution at a geometry nearby. Every rank has all of them, on the host.
+/// The occupied orbitals of an SCF at this geometry or one nearby. Every rank has all of them, on the host.
 struct NearbyOrbitals {
     /// For each spin, or one for a closed shell. A row is an orbital, and a column a basis function.
     std::vector<std::vector<double>> coefficients;
     /// Filling the lowest levels might leave the state, so only Newton's method may follow it.
     bool delicate = false;
+    /// That SCF has converged, so its state needs no second check.
+    bool solved = true;
+};
+
+/// How a job follows an SCF that it may have to end early, or to save. Every call is collective.
+class ScfWatch {
+public:
+    ScfWatch() = default;
+    ScfWatch(const ScfWatch&) = delete;
+    ScfWatch& operator=(const ScfWatch&) = delete;
+    virtual ~ScfWatch() = default;
+
+    /// Asked after each Fock build.
+    [[nodiscard]] virtual bool must_stop() = 0;
+    /// Asked in each cycle, and `last` in that which ends an SCF that has not converged.
+    [[nodiscard]] virtual bool wants_orbitals(bool last) = 0;
+    virtual void keep(NearbyOrbitals orbitals) = 0;
 };
 
 struct ScfProblem {
@@ -29,6 +46,7 @@ struct ScfProblem {
     Spins spins;
     bool mixed_guess = false;  ///< the first HOMO and LUMO are mixed, in opposite senses for the two spins
     const NearbyOrbitals* nearby = nullptr;  ///< take the place of the guess
+    std::span<const Packed> carried{};  ///< so do these densities of another calculation: of both spins, or of each
 };
 
 struct ScfSettings {
@@ -40,6 +58,7 @@ struct ScfSettings {
     /// The cycles that DIIS may take to halve its gradient near the solution, and twice as many far from it. A sound
     /// SCF takes one or two.
     int patience = 6;
+    ScfWatch* watch = nullptr;
 };
 
 struct Cycle {

@@ -25,20 +25,24 @@ Packed energy_weighted_density(const Machine& machine, const PackedLayout& layou
     return sum;
 }
 
-NearbyOrbitals occupied_orbitals(const Machine& machine, Spins spins, const ScfResult& result) {
-    NearbyOrbitals nearby;
-    nearby.delicate =
-        machine.ranks.agree(spins.kind == Spins::Kind::restricted_open || least_gap(result.levels) < small_gap);
-    for (int spin = 0; spin < spins.count(); ++spin) {
-        std::vector<double>& all = nearby.coefficients.emplace_back();
-        if (spins.occupied(spin) == 0) continue;
-        all = machine.team.gather(machine.team.transposed(result.orbitals[spin], spins.occupied(spin)), 0)
-                  .values()
-                  .download();
-        all.resize(std::size_t(spins.occupied(spin)) * result.orbitals[spin].rows());
+std::vector<std::vector<double>> gather_orbitals(const Machine& machine, Spins spins,
+                                                 const std::function<SharedMatrix(int)>& occupied) {
+    std::vector<std::vector<double>> coefficients(spins.count());
+    for (int spin = 0; spin < spins.count() && spins.occupied(spin) > 0; ++spin) {
+        const SharedMatrix rows = occupied(spin);
+        std::vector<double>& all = coefficients[spin] = machine.team.gather(rows, 0).values().download();
+        all.resize(std::size_t(rows.rows()) * rows.columns);
         machine.ranks.broadcast(std::as_writable_bytes(std::span(all)), 0);
     }
-    return nearby;
+    return coefficients;
+}
+
+NearbyOrbitals occupied_orbitals(const Machine& machine, Spins spins, const ScfResult& result) {
+    const auto occupied = [&](int spin) {
+        return machine.team.transposed(result.orbitals[spin], spins.occupied(spin));
+    };
+    return {gather_orbitals(machine, spins, occupied),
+            machine.ranks.agree(spins.kind == Spins::Kind::restricted_open || least_gap(result.levels) < small_gap)};
 }
 
 }  // namespace hayate

@@ -11,6 +11,10 @@ namespace hayate {
 [[nodiscard]] Packed energy_weighted_density(const Machine& machine, const PackedLayout& layout,
                                              const ScfResult& result);
 
+/// Each spin's orbitals, from the rows of a matrix to every rank's host. Collective.
+[[nodiscard]] std::vector<std::vector<double>> gather_orbitals(const Machine& machine, Spins spins,
+                                                               const std::function<SharedMatrix(int)>& occupied);
+
 /// Collective.
 [[nodiscard]] NearbyOrbitals occupied_orbitals(const Machine& machine, Spins spins, const ScfResult& result);
 

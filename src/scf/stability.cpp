@@ -39,7 +39,7 @@ SoftestMode softest_mode(const Landscape& landscape, Point& point) {
                          subspace.rotation(weights)};
         calm = promise < slack_of(curvature) ? calm + 1 : 0;
         if (calm >= (curvature > flat ? confirming_steps : 1)) return mode;
-        if (products == most_products) {
+        if (products == most_products || landscape.cycles.stopped()) {
             if (curvature >= -flat) mode.stability.verdict = Stability::Verdict::undecided;
             return mode;
         }

@@ -12,11 +12,8 @@ namespace {
 /// gain little, and the least take no more than the shortest history of DIIS, which is gone by now.
 int rotations_that_fit(const Machine& machine, const Angles& one) {
     constexpr double least = 4, most = 30;
-    std::vector<double> counts(machine.ranks.size());
     const double bytes = 2.0 * sizeof(double) * double(one.size() + 1);
-    counts[machine.ranks.rank()] = std::clamp(double(machine.team.backend.available()) / 2 / bytes, least, most);
-    machine.ranks.sum(counts);
-    return int(std::ranges::min(counts));
+    return int(machine.ranks.least(std::clamp(double(machine.team.backend.available()) / 2 / bytes, least, most)));
 }
 
 }  // namespace

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <limits>
 
-#include "core/errors.hpp"
-
 namespace hayate {
 
 Fock Terms::build(std::span<const Packed> densities, Timings& timings) {
@@ -30,9 +28,12 @@ Fock Terms::build(std::span<const Packed> densities, Timings& timings) {
     }
     for (std::size_t t = 0; t < terms_.size(); ++t) {
         if (!std::isfinite(energies[t]))
-            throw MachineError(fmt::format("the {} energy is not a number", terms_[t]->name()));
+            throw NotANumber(fmt::format("the {} energy is not a number", terms_[t]->name()));
         fock.energies.push_back({terms_[t]->name(), energies[t]});
         fock.energy += energies[t];
+    }
+    for (const Packed& matrix : fock.matrices) {
+        if (!std::isfinite(machine_.backend.dot(matrix, matrix))) throw NotANumber("the Fock matrix is not a number");
     }
     return fock;
 }

@@ -4,11 +4,18 @@
 #include <memory>
 #include <vector>
 
+#include "core/errors.hpp"
+#include "scf/accuracy.hpp"
 #include "scf/balance.hpp"
 #include "scf/machine.hpp"
 #include "scf/term.hpp"
 
 namespace hayate {
+
+/// A sum over the ranks is not finite, so all of them throw this together.
+struct NotANumber : MachineError {
+    using MachineError::MachineError;
+};
 
 struct Fock {
     std::vector<Packed> matrices;  ///< one for each density
@@ -27,7 +34,7 @@ public:
         return static_cast<Kind&>(*terms_.back());
     }
 
-    /// From the second build on, it also corrects the ranks' shares of the next.
+    /// From the second build on, it also corrects the ranks' shares of the next. Throws NotANumber.
     [[nodiscard]] Fock build(std::span<const Packed> densities, Timings& timings);
 
     /// Adds this rank's share.
@@ -58,5 +65,17 @@ private:
     std::vector<Balance> balances_;  ///< by term
     int builds_ = 0;
 };
+
+/// Single precision overflows where double does not, so work that gives no number gets a second try in double.
+template <class Work>
+auto in_double_if_need_be(Accuracy& accuracy, Terms& terms, const Work& work) {
+    try {
+        return work();
+    } catch (const NotANumber&) {
+        if (!accuracy.use_double()) throw;
+    }
+    terms.forget();
+    return work();
+}
 
 }  // namespace hayate

@@ -1,0 +1,76 @@
+#include "app/job_files.hpp"
+
+#include <fmt/format.h>
+
+#include "core/errors.hpp"
+#include "io/output_file.hpp"
+
+namespace hayate {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct JobFile {
+    std::string role;  ///< as a message names it
+    fs::path path;
+};
+
+std::vector<JobFile> inputs_of(const Options& options) {
+    std::vector<JobFile> files{{"the input file", options.input}};
+    std::error_code missing;
+    if (fs::exists(options.basis, missing)) files.push_back({"the basis file", options.basis});
+    if (options.hessian) files.push_back({"the Hessian's file", *options.hessian});
+    return files;
+}
+
+void refuse_overwriting(const Options& options, const TaskPlan& plan) {
+    std::vector<JobFile> taken = inputs_of(options);
+    const auto claim = [&](const JobFile& output, std::string_view option) {
+        std::error_code missing;
+        if (fs::is_other(fs::status(output.path, missing))) return;  // such as /dev/null
+        for (const JobFile& other : taken) {
+            if (same_file(output.path, other.path)) {
+                throw InputError(fmt::format("{} would overwrite {} {}: choose another {}", output.role, other.role,
+                                             other.path.string(), option));
+            }
+        }
+        taken.push_back(output);
+    };
+    claim({"the checkpoint", options.checkpoint_at_a_stop()}, "--checkpoint");
+    if (options.restart) taken.push_back({"the checkpoint", *options.restart});
+    if (options.json) claim({"the JSON result", *options.json}, "--json");
+    for (const fs::path& file : plan.files()) claim({"the geometries", file}, "--prefix");
+}
+
+}  // namespace
+
+bool same_file(const fs::path& a, const fs::path& b) {
+    std::error_code fault;
+    const auto whole = [&](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path, fault), fault); };
+    return fs::equivalent(a, b, fault) || (!whole(a).empty() && whole(a) == whole(b));
+}
+
+void on_rank_0(const Communicator& ranks, const std::function<void()>& work) {
+    std::string fault;
+    try {
+        if (ranks.rank() == 0) work();
+    } catch (const InputError& error) {
+        fault = error.what();
+    }
+    fault = ranks.gather(fault).front();
+    if (!fault.empty()) throw InputError(fault);
+}
+
+void check_outputs(const Options& options, const TaskPlan& plan, const Communicator& ranks) {
+    on_rank_0(ranks, [&] {
+        refuse_overwriting(options, plan);
+        std::vector<fs::path> files = plan.files();
+        if (options.json) files.push_back(*options.json);
+        if (options.checkpoint) files.push_back(*options.checkpoint);
+        for (const fs::path& file : files) {
+            if (const std::string fault = why_unwritable(file); !fault.empty()) throw InputError(fault);
+        }
+    });
+}
+
+}  // namespace hayate

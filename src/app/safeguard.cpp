@@ -1,0 +1,68 @@
+#include "app/safeguard.hpp"
+
+#include <cstdio>
+
+#include "app/qcschema.hpp"
+#include "io/output_file.hpp"
+
+namespace hayate {
+
+Safeguard::Safeguard(const Options& options, const KohnShamModel& model, Checkpoint start, Patrol& patrol, bool leads)
+    : options_(options),
+      model_(model),
+      patrol_(patrol),
+      leads_(leads),
+      journal_(leads ? std::move(start) : Checkpoint{}, leads ? options.checkpoint : std::nullopt),
+      positions_(model.molecule.positions()) {
+    if (!leads) return;
+    patrol.take(
+        {[this](StopReason reason) { save(reason, reason == StopReason::none ? "running" : key_of(reason)); },
+         [this](StopReason reason) { save_then(reason, key_of(reason), [&] { write_brief_result(reason); }); }});
+}
+
+Safeguard::~Safeguard() {
+    patrol_.take({});
+    try {
+        if (!closed_) save(StopReason::none, "running");
+    } catch (const std::exception&) {
+        std::fputs("warning: the checkpoint lacks the last steps\n", stderr);
+    }
+}
+
+void Safeguard::saw(const Positions& positions, double energy) {
+    const std::lock_guard lock(seen_);
+    positions_ = positions;
+    energy_ = energy;
+}
+
+std::optional<std::filesystem::path> Safeguard::file(StopReason reason) const {
+    return reason == StopReason::none ? options_.checkpoint : options_.checkpoint_at_a_stop();
+}
+
+void Safeguard::close(bool converged, StopReason reason, const std::function<void()>& write_results) {
+    patrol_.stand_down();
+    patrol_.take({});
+    closed_ = true;
+    if (leads_) save_then(reason, converged ? "converged" : key_of(reason), write_results);
+}
+
+void Safeguard::save(StopReason reason, const std::string& ended) {
+    if (const auto path = file(reason); path && leads_) journal_.save_to(*path, ended);
+}
+
+void Safeguard::save_then(StopReason reason, const std::string& ended, const std::function<void()>& write_results) {
+    try {
+        save(reason, ended);
+    } catch (const MachineError&) {
+        write_results();
+        throw;
+    }
+    write_results();
+}
+
+void Safeguard::write_brief_result(StopReason reason) {
+    const std::lock_guard lock(seen_);
+    if (options_.json) write_whole(*options_.json, brief_result(options_, model_.at(positions_), energy_, reason));
+}
+
+}  // namespace hayate

@@ -1,0 +1,41 @@
+// Whether a job has been asked to stop: by SIGTERM, SIGINT or SIGUSR1, or by its own time limit.
+#pragma once
+
+#include <atomic>
+#include <limits>
+
+#include "core/communicator.hpp"
+#include "core/timings.hpp"
+
+namespace hayate {
+
+enum class StopReason { none, signal, time_limit };
+
+/// As in the JSON result and the checkpoint, of a job that has not converged.
+[[nodiscard]] const char* key_of(StopReason reason);
+/// As in "stopped by ...".
+[[nodiscard]] const char* in_words(StopReason reason);
+
+class StopRequest {
+public:
+    /// From now on the three signals are only counted. The time runs from the start of the process.
+    explicit StopRequest(const Stopwatch& process);
+
+    void limit_time(double seconds) { limit_ = seconds; }
+
+    /// Of this process alone. Any thread may ask.
+    [[nodiscard]] static int signals();
+    [[nodiscard]] StopReason local() const;
+
+    /// Whether any of the ranks has been asked. Collective.
+    bool poll(const Communicator& ranks);
+    /// What the last poll has found.
+    [[nodiscard]] StopReason agreed() const { return agreed_; }
+
+private:
+    const Stopwatch& process_;
+    std::atomic<double> limit_{std::numeric_limits<double>::infinity()};
+    StopReason agreed_ = StopReason::none;
+};
+
+}  // namespace hayate

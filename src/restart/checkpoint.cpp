@@ -1,0 +1,21 @@
+#include "restart/checkpoint.hpp"
+
+#include <algorithm>
+
+namespace hayate {
+
+std::size_t Checkpoint::gradients() const {
+    std::size_t count = 0;
+    for (const auto& [name, trail] : trails) count += trail.size();
+    for (const auto& [name, sums] : hessians) count += sums.done.size() - sums.missing().size();
+    return count;
+}
+
+double distance(const Positions& a, const Positions& b) { return std::abs(as_numbers(a) - as_numbers(b)).max(); }
+
+const PlacedOrbitals* nearest(std::span<const PlacedOrbitals> all, const Positions& positions) {
+    const auto far = [&](const PlacedOrbitals& placed) { return distance(placed.positions, positions); };
+    return all.empty() ? nullptr : &*std::ranges::min_element(all, {}, far);
+}
+
+}  // namespace hayate

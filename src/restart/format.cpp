@@ -1,0 +1,267 @@
+#include "restart/format.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <numeric>
+
+#include "restart/hdf5.hpp"
+
+namespace hayate {
+namespace {
+
+using hdf5::Path;
+
+constexpr const char* format_name = "Hayate checkpoint";
+constexpr std::array spin_names{"alpha", "beta"};
+
+std::size_t functions_of(const Checkpoint& checkpoint) { return Basis(checkpoint.molecule, checkpoint.basis).size(); }
+
+std::size_t expected_bytes(const Checkpoint& checkpoint) {
+    std::size_t numbers = 0;
+    for (const auto& [positions, orbitals] : checkpoint.orbitals) {
+        for (const std::vector<double>& set : orbitals->coefficients) numbers += set.size();
+    }
+    for (const auto& [name, trail] : checkpoint.trails)
+        numbers += 500 + trail.size() * (6 * checkpoint.molecule.atoms.size() + 1);
+    for (const auto& [name, sums] : checkpoint.hessians) numbers += sums.slopes.values.size();
+    return sizeof(double) * (numbers + numbers / 20) + (std::size_t{1} << 20);
+}
+
+void write_vectors(hdf5::Writer& file, Path path, const std::vector<Vec3>& vectors) {
+    file.array(path, components(vectors), {vectors.size(), 3});
+}
+
+void write_input(hdf5::Writer& file, const Checkpoint& checkpoint) {
+    const Molecule& molecule = checkpoint.molecule;
+    std::vector<int> elements;
+    for (const Atom& atom : molecule.atoms) elements.push_back(atom.element);
+    file.text("input/command_line", checkpoint.command_line);
+    file.array("input/elements", elements);
+    write_vectors(file, "input/positions", molecule.positions());
+    file.integer("input/charge", molecule.charge);
+    file.integer("input/multiplicity", molecule.multiplicity);
+    for (const auto& [name, value] : checkpoint.settings) file.text("input/settings/" + name, value);
+}
+
+void write_basis(hdf5::Writer& file, const BasisSet& basis) {
+    std::vector<int> elements, momenta, spherical, terms;
+    std::vector<double> exponents, coefficients;
+    for (const auto& [element, shells] : basis.shells) {
+        for (const Shell& shell : shells) {
+            elements.push_back(element);
+            momenta.push_back(shell.l);
+            spherical.push_back(int(shell.spherical));
+            terms.push_back(int(shell.exponents.size()));
+            exponents.insert(exponents.end(), shell.exponents.begin(), shell.exponents.end());
+            coefficients.insert(coefficients.end(), shell.coefficients.begin(), shell.coefficients.end());
+        }
+    }
+    file.text("basis/name", basis.name);
+    file.array("basis/elements", elements);
+    file.array("basis/angular_momenta", momenta);
+    file.array("basis/spherical", spherical);
+    file.array("basis/primitives", terms);
+    file.array("basis/exponents", exponents, {exponents.size()});
+    file.array("basis/coefficients", coefficients, {coefficients.size()});
+}
+
+void write_orbitals(hdf5::Writer& file, Path group, const PlacedOrbitals& placed, std::size_t functions) {
+    const NearbyOrbitals& orbitals = *placed.orbitals;
+    write_vectors(file, group + "positions", placed.positions);
+    file.integer(group + "solved", int(orbitals.solved));
+    file.integer(group + "delicate", int(orbitals.delicate));
+    for (std::size_t spin = 0; spin < orbitals.coefficients.size(); ++spin) {
+        const std::vector<double>& set = orbitals.coefficients[spin];
+        file.array(group + spin_names.at(spin), set, {functions, set.size() / functions});
+    }
+}
+
+void write_trail(hdf5::Writer& file, Path group, const std::vector<Sample>& trail, std::size_t atoms) {
+    std::vector<Vec3> positions, gradients;
+    std::vector<double> energies;
+    for (const Sample& sample : trail) {
+        positions.insert(positions.end(), sample.positions.begin(), sample.positions.end());
+        gradients.insert(gradients.end(), sample.gradient.begin(), sample.gradient.end());
+        energies.push_back(sample.energy);
+    }
+    file.array(group + "positions", components(positions), {trail.size(), atoms, 3});
+    file.array(group + "energies", energies, {trail.size()});
+    file.array(group + "gradients", components(gradients), {trail.size(), atoms, 3});
+}
+
+void write_hessian(hdf5::Writer& file, Path group, const Differences& sums) {
+    write_vectors(file, group + "centre", sums.centre);
+    file.array(group + "done", sums.done);
+    file.array(group + "gradient_slopes", sums.slopes.values, {sums.slopes.size, sums.slopes.size});
+    write_vectors(file, group + "dipole_slopes", sums.dipole_slopes);
+}
+
+void require(bool met, std::string_view fault) {
+    if (!met) throw hdf5::Error(std::string(fault));
+}
+
+std::vector<Vec3> read_vectors(const hdf5::Reader& file, Path path, const hdf5::Shape& shape) {
+    const std::vector<double> numbers = file.reals(path, shape);
+    return as_vectors(Numbers(numbers.data(), numbers.size()));
+}
+
+void read_input(const hdf5::Reader& file, Checkpoint& checkpoint) {
+    const std::size_t atoms = file.length("input/elements");
+    const std::vector<int> elements = file.integers("input/elements", atoms);
+    const Positions positions = read_vectors(file, "input/positions", {atoms, 3});
+    for (std::size_t atom = 0; atom < atoms; ++atom)
+        checkpoint.molecule.atoms.push_back({elements[atom], positions[atom]});
+    require(atoms > 0, "it has no atoms");
+    checkpoint.molecule.charge = file.integer("input/charge");
+    checkpoint.molecule.multiplicity = file.integer("input/multiplicity");
+    checkpoint.command_line = file.text("input/command_line");
+    for (const std::string& name : file.attributes("input/settings"))
+        checkpoint.settings[name] = file.text("input/settings/" + name);
+}
+
+BasisSet read_basis(const hdf5::Reader& file, const Molecule& molecule) {
+    const std::size_t shells = file.length("basis/elements"), primitives = file.length("basis/exponents");
+    const std::vector<int> elements = file.integers("basis/elements", shells),
+                           momenta = file.integers("basis/angular_momenta", shells),
+                           spherical = file.integers("basis/spherical", shells),
+                           terms = file.integers("basis/primitives", shells);
+    const std::vector<double> exponents = file.reals("basis/exponents", {primitives}),
+                              coefficients = file.reals("basis/coefficients", {primitives});
+    BasisSet basis{file.text("basis/name"), {}};
+    for (std::ptrdiff_t shell = 0, first = 0; shell < std::ssize(terms); first += terms[shell++]) {
+        const std::ptrdiff_t end = first + terms[shell];
+        require(first < end && end <= std::ssize(exponents) && momenta[shell] >= 0 && momenta[shell] <= max_shell_l,
+                "its basis has an impossible shell");
+        basis.shells[elements[shell]].push_back({momenta[shell],
+                                                 spherical[shell] != 0,
+                                                 {exponents.begin() + first, exponents.begin() + end},
+                                                 {coefficients.begin() + first, coefficients.begin() + end}});
+    }
+    for (const int element : molecule.elements()) require(basis.shells.contains(element), "its basis lacks an element");
+    return basis;
+}
+
+PlacedOrbitals read_orbitals(const hdf5::Reader& file, Path group, const Checkpoint& checkpoint) {
+    const Molecule& molecule = checkpoint.molecule;
+    const std::int64_t unpaired = std::int64_t{molecule.multiplicity} - 1, beta = (molecule.electrons() - unpaired) / 2;
+    const bool has_beta = std::ranges::count(file.members(group), spin_names.back()) > 0;
+    require(beta >= 0 && unpaired >= 0 && (has_beta || unpaired == 0), "its orbitals do not hold its electrons");
+    NearbyOrbitals orbitals{{}, file.integer(group + "/delicate") != 0, file.integer(group + "/solved") != 0};
+    for (int spin = 0; spin < (has_beta ? 2 : 1); ++spin) {
+        orbitals.coefficients.push_back(
+            file.reals(group + "/" + spin_names.at(spin),
+                       {functions_of(checkpoint), std::size_t(beta + (spin == 0 ? unpaired : 0))}));
+    }
+    return {read_vectors(file, group + "/positions", {molecule.atoms.size(), 3}),
+            std::make_shared<NearbyOrbitals>(std::move(orbitals))};
+}
+
+std::vector<Sample> read_trail(const hdf5::Reader& file, Path group, std::size_t atoms) {
+    const std::size_t points = file.length(group + "energies");
+    const std::vector<Vec3> positions = read_vectors(file, group + "positions", {points, atoms, 3}),
+                            gradients = read_vectors(file, group + "gradients", {points, atoms, 3});
+    std::vector<Sample> trail;
+    for (const double energy : file.reals(group + "energies", {points})) {
+        const auto first = std::ptrdiff_t(trail.size() * atoms), end = first + std::ptrdiff_t(atoms);
+        trail.push_back({{positions.begin() + first, positions.begin() + end},
+                         energy,
+                         {gradients.begin() + first, gradients.begin() + end}});
+    }
+    return trail;
+}
+
+Differences read_hessian(const hdf5::Reader& file, Path group, std::size_t atoms) {
+    Differences sums(read_vectors(file, group + "centre", {atoms, 3}));
+    sums.done = file.integers(group + "done", sums.done.size());
+    sums.slopes.values = file.reals(group + "gradient_slopes", {3 * atoms, 3 * atoms});
+    sums.dipole_slopes = read_vectors(file, group + "dipole_slopes", {3 * atoms, 3});
+    return sums;
+}
+
+Checkpoint read_contents(const hdf5::Reader& file) {
+    Checkpoint checkpoint;
+    checkpoint.ended = file.text("ended");
+    read_input(file, checkpoint);
+    checkpoint.basis = read_basis(file, checkpoint.molecule);
+    const std::size_t atoms = checkpoint.molecule.atoms.size();
+    for (const std::string& name : file.members("orbitals"))
+        checkpoint.orbitals.push_back(read_orbitals(file, "orbitals/" + name, checkpoint));
+    for (const std::string& name : file.members("trails"))
+        checkpoint.trails[name] = read_trail(file, "trails/" + name + "/", atoms);
+    for (const std::string& name : file.members("hessians"))
+        checkpoint.hessians.emplace(name, read_hessian(file, "hessians/" + name + "/", atoms));
+    return checkpoint;
+}
+
+InputError refusal(const std::filesystem::path& source, std::string_view cause) {
+    return InputError(fmt::format("{}: {}", source.string(), cause));
+}
+
+void check_signature(std::string_view bytes, const std::filesystem::path& source) {
+    if (hdf5::Reader::has_signature(bytes)) return;
+    throw refusal(source, bytes.empty() ? "it is empty, and so not a Hayate checkpoint"
+                                        : "it is not a Hayate checkpoint, nor any HDF5 file");
+}
+
+}  // namespace
+
+std::string to_bytes(const Checkpoint& checkpoint) {
+    hdf5::Writer file(expected_bytes(checkpoint));
+    file.text("format", format_name);
+    file.integer("version", checkpoint_version);
+    file.text("program", "Hayate " HAYATE_VERSION);
+    file.text("ended", checkpoint.ended);
+    write_input(file, checkpoint);
+    write_basis(file, checkpoint.basis);
+    for (std::size_t i = 0; i < checkpoint.orbitals.size(); ++i)
+        write_orbitals(file, fmt::format("orbitals/{}/", i), checkpoint.orbitals[i], functions_of(checkpoint));
+    for (const auto& [name, trail] : checkpoint.trails)
+        write_trail(file, "trails/" + name + "/", trail, checkpoint.molecule.atoms.size());
+    for (const auto& [name, sums] : checkpoint.hessians) write_hessian(file, "hessians/" + name + "/", sums);
+    return std::move(file).bytes();
+}
+
+Checkpoint from_bytes(std::string bytes, const std::filesystem::path& source) try {
+    check_signature(bytes, source);
+    const hdf5::Reader file(std::move(bytes));
+    const auto is_ours = [&] {
+        try {
+            return file.text("format") == format_name;
+        } catch (const hdf5::Error&) {
+            return false;
+        }
+    };
+    std::ignore = file.attributes("/");  // damage shows here, and is not taken for a foreign file
+    if (!is_ours()) throw refusal(source, "it is an HDF5 file, but not a Hayate checkpoint");
+    if (const int version = file.integer("version"); version > checkpoint_version) {
+        throw refusal(source,
+                      fmt::format("it is a checkpoint of version {}, from a newer Hayate; this one reads up to {}",
+                                  version, checkpoint_version));
+    }
+    return read_contents(file);
+} catch (const hdf5::Error& error) {
+    throw refusal(source, fmt::format("it is truncated or damaged ({})", error.what()));
+}
+
+std::string read_checkpoint_bytes(const std::filesystem::path& path) {
+    std::error_code fault;
+    const std::uintmax_t size = std::filesystem::file_size(path, fault);
+    if (fault) throw refusal(path, "cannot be read: " + fault.message());
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw refusal(path, fmt::format("cannot be read: {}", std::strerror(errno)));
+    // Another job may have replaced the file since, so its size is only a hint.
+    std::string bytes, piece(std::size_t{1} << 20, '\0');
+    do {
+        file.read(piece.data(), std::ssize(piece));
+        if (file.bad()) throw MachineError(fmt::format("{}: cannot be read: {}", path.string(), std::strerror(errno)));
+        bytes.append(piece, 0, file.gcount());
+        check_signature(bytes, path);
+        bytes.reserve(size);
+    } while (file);
+    return bytes;
+}
+
+}  // namespace hayate

@@ -1,0 +1,19 @@
+// Checkpoints as HDF5 files. docs/checkpoints.md has the layout.
+#pragma once
+
+#include <filesystem>
+
+#include "restart/checkpoint.hpp"
+
+namespace hayate {
+
+/// It grows only when an earlier release would misread a file. Every earlier version stays readable.
+inline constexpr int checkpoint_version = 1;
+
+[[nodiscard]] std::string to_bytes(const Checkpoint& checkpoint);
+/// Throws InputError, which names `source`, if the file is foreign, damaged or newer.
+[[nodiscard]] Checkpoint from_bytes(std::string bytes, const std::filesystem::path& source);
+/// Throws InputError, without reading further, if the file does not begin as a checkpoint does.
+[[nodiscard]] std::string read_checkpoint_bytes(const std::filesystem::path& path);
+
+}  // namespace hayate

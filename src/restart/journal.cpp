@@ -1,0 +1,97 @@
+#include "restart/journal.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/output_file.hpp"
+#include "restart/format.hpp"
+
+namespace hayate {
+namespace {
+
+/// The job works this many times as long as the last save took before it saves again, so saving costs under 2.5%.
+constexpr double work_per_save = 40;
+/// Without a file, an SCF's orbitals are gathered this seldom, in case that it must stop between two cycles.
+constexpr double idle_interval = 60;
+
+}  // namespace
+
+Journal::Journal(Checkpoint start, std::optional<std::filesystem::path> file)
+    : state_(std::move(start)), file_(std::move(file)) {
+    if (!file_) return;
+    remove_old_drafts(*file_);
+    // Until a save has been timed: a disk's latency, and a slow rate for the orbitals.
+    const double numbers = double(Basis(state_.molecule, state_.basis).size()) * state_.molecule.electrons() / 2;
+    last_cost_ = 5e-3 + sizeof(double) * numbers / 2e8;
+    std::error_code missing;
+    if (!std::filesystem::exists(*file_, missing)) save_to(*file_, "running");
+}
+
+std::optional<Sample> Journal::recall(const std::string& trail, std::size_t index) const {
+    const std::lock_guard lock(mutex_);
+    const auto found = state_.trails.find(trail);
+    if (found == state_.trails.end() || index >= found->second.size()) return std::nullopt;
+    return found->second[index];
+}
+
+void Journal::record(const std::string& trail, std::size_t index, const Sample& sample) {
+    const std::lock_guard lock(mutex_);
+    std::vector<Sample>& samples = state_.trails[trail];
+    samples.resize(index);
+    samples.push_back(sample);
+    changed_ = true;
+}
+
+Differences Journal::sums(const std::string& hessian, const Positions& centre) {
+    const std::lock_guard lock(mutex_);
+    Differences& sums = state_.hessians.try_emplace(hessian, centre).first->second;
+    if (distance(sums.centre, centre) > same_place) sums = Differences(centre);
+    return sums;
+}
+
+void Journal::record(const std::string& hessian, int displacement, std::span<const double> gradient, Vec3 dipole) {
+    const std::lock_guard lock(mutex_);
+    state_.hessians.at(hessian).record(displacement, gradient, dipole);
+    changed_ = true;
+}
+
+void Journal::keep(std::vector<PlacedOrbitals> orbitals, double seconds) {
+    const std::lock_guard lock(mutex_);
+    state_.orbitals = std::move(orbitals);
+    changed_ = true;
+    gathering_ += seconds;
+    if (file_) return;
+    since_save_ = {};
+    last_cost_ = std::exchange(gathering_, 0);
+}
+
+bool Journal::is_due() const {
+    const std::lock_guard lock(mutex_);
+    return since_save_.seconds() >= std::max(work_per_save * last_cost_, file_ ? 0 : idle_interval);
+}
+
+void Journal::save_if_due() {
+    const std::lock_guard lock(mutex_);
+    if (file_ && changed_ && is_due()) save_to(*file_, "running");
+}
+
+void Journal::save_to(const std::filesystem::path& file, const std::string& ended) {
+    const std::lock_guard lock(mutex_);
+    const Stopwatch watch;
+    std::error_code missing;
+    const std::uintmax_t size = std::filesystem::file_size(file, missing);
+    if (state_.orbitals.empty() && !missing && size > 0) return;  // an earlier job's work is worth more than none
+    state_.ended = ended;
+    write_whole(file, to_bytes(state_));
+    changed_ = false;
+    last_cost_ = watch.seconds() + std::exchange(gathering_, 0);
+    seconds_ += last_cost_;
+    since_save_ = {};
+}
+
+double Journal::seconds() const {
+    const std::lock_guard lock(mutex_);
+    return seconds_;
+}
+
+}  // namespace hayate

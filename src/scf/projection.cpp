@@ -1,0 +1,94 @@
+#include "scf/projection.hpp"
+
+#include <cmath>
+
+#include "dense/packing.hpp"
+#include "dense/products.hpp"
+#include "integrals/pair_list.hpp"
+
+namespace hayate {
+namespace {
+
+/// No combination of the orbitals may gain or lose more of its squared norm. A minimal basis keeps over 0.9 of it, and
+/// a step of an optimisation over 0.8. Less is kept where the molecule has turned, since its p functions have not.
+constexpr double most_distortion = 0.4;
+
+/// The overlaps of some orbitals with the target's functions, a column for each orbital.
+class Overlaps {
+public:
+    Overlaps(const ProjectionTarget& target, const BasisSet& from)
+        : target_(target), team_(target.machine.team), own_(target.molecule, target.basis_set) {
+        if (from.shells == target.basis_set.shells) return;
+        // On each atom, the target's functions and then the others.
+        BasisSet both = target.basis_set;
+        for (auto& [element, shells] : both.shells)
+            shells.insert(shells.end(), from.shells.at(element).begin(), from.shells.at(element).end());
+        const Basis joint(target.molecule, both);
+        for (int atom = 0, next = 0; atom < joint.atom_count(); ++atom) {
+            for (int i = 0; i < joint.on(atom).functions; ++i)
+                foreign_.push_back(i < own_.on(atom).functions ? -1 : next++);
+        }
+        pairs_.emplace(target.machine.backend, joint, target.machine.share());
+        joint_overlap_ = pairs_->one_electron(OneElectronOperator::overlap);
+        target.machine.reduction.sum(joint_overlap_);
+    }
+
+    [[nodiscard]] int foreign_functions() const { return pairs_ ? int(foreign_.size()) - own_.size() : own_.size(); }
+
+    [[nodiscard]] SharedMatrix of(std::span<const double> coefficients) const {
+        const int count = int(coefficients.size() / foreign_functions());
+        const Packing packing(team_, pairs_ ? pairs_->layout() : target_.layout);
+        const SharedMatrix orbitals =
+            team_.matrix(pairs_ ? int(foreign_.size()) : own_.size(), count, [&](int i, int k) {
+                const int function = pairs_ ? foreign_[i] : i;
+                return function < 0 ? 0 : coefficients[Index(function) * count + k];
+            });
+        const Packed& overlap = pairs_ ? joint_overlap_ : target_.orthogonaliser.overlap;
+        SharedMatrix images = packing.times(packing.bring(overlap.clone()), orbitals);
+        if (!pairs_) return images;
+
+        std::vector<double> all = images.slab.values().download(), kept;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (foreign_[i % foreign_.size()] < 0) kept.push_back(all[i]);
+        }
+        images = team_.matrix(own_.size(), count);
+        images.slab.values().upload(kept);
+        return images;
+    }
+
+private:
+    const ProjectionTarget& target_;
+    const Team& team_;
+    Basis own_;
+    std::optional<PairList> pairs_;  ///< of both bases together, if they differ
+    std::vector<int> foreign_;       ///< the number of each of those functions in the other basis, or -1
+    Packed joint_overlap_;
+};
+
+}  // namespace
+
+std::optional<std::vector<Packed>> project(const ProjectionTarget& target, const BasisSet& from,
+                                           const NearbyOrbitals& orbitals) {
+    const Machine& machine = target.machine;
+    const Team& team = machine.team;
+    const SharedMatrix& x = target.orthogonaliser.x;
+    const Packing packing(team, target.layout);
+    const Overlaps overlaps(target, from);
+    std::vector<Packed> densities;
+    for (const std::vector<double>& coefficients : orbitals.coefficients) {
+        Packed& density = densities.emplace_back(target.layout.zeros());
+        if (coefficients.empty()) continue;
+        const SharedMatrix fitted = inner_product(team, x, overlaps.of(coefficients));
+        SharedMatrix metric = inner_product(team, fitted, fitted);
+        std::vector<double> norms = team.diagonalise(machine.eigensolver, metric);
+        if (machine.ranks.agree(1 - norms.front() > most_distortion || norms.back() - 1 > most_distortion))
+            return std::nullopt;
+        for (double& factor : norms) factor = 1 / std::sqrt(factor);
+        team.scale_columns(metric, norms);
+        const SharedMatrix columns = product(team, x, product(team, fitted, metric));
+        density = packing.send(packing.density(team.transposed(columns, columns.columns), 1));
+    }
+    return densities;
+}
+
+}  // namespace hayate
