@@ -1,7 +1,6 @@
 #include "parallel/host_memory.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -68,10 +67,13 @@ MemoryLimit host_memory_limit(const Communicator& ranks, const fs::path& root) {
     return least;
 }
 
+// Not getrusage(), whose figure starts at that of the process that has launched this one.
 double peak_host_bytes() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    return 1024.0 * double(usage.ru_maxrss);
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word;) {
+        if (double kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return 1024 * kibibytes;
+    }
+    return 0;
 }
 
 }  // namespace hayate

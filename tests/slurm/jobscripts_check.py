@@ -106,6 +106,24 @@ class UnderSlurm(unittest.TestCase):
         log = self.succeed("srun", "--mpi=pmix", "--ntasks=2", "--cpu-bind=map_cpu:0,0", *HAYATE, *WATER)
         self.assertIn("ranks 0-1 share 1 core on localhost", log)
 
+    def test_a_warned_job_requeues_itself_and_ends_at_the_minimum(self) -> None:
+        name, log = self.folder / "job", self.folder / "job.log"
+        task = ["inputs/ethanol.xyz", *SMALL, "--task", "optimize", "--prefix", str(name)]
+        self.succeed(*HAYATE, *task, "--json", self.result)
+        trajectory = self.folder / "job_trajectory.xyz"
+        trajectory.unlink()
+        options = ["--parsable", f"--output={log}", ONE_CORE_EACH, "--ntasks-per-node=2"]
+        number = self.succeed("sbatch", *options, "jobscripts/requeue.sbatch", *task, HAYATE_NAME=str(name)).strip()
+        while not trajectory.exists():
+            self.assertIn(number, self.succeed("squeue", "--noheader"))
+            time.sleep(0.05)
+        self.succeed("scancel", "--batch", "--signal=USR1", number)
+        wait_for_jobs()
+        self.assertIn("Restarts=1", self.succeed("scontrol", "show", "job", number), log.read_text())
+        self.assertIn("STOPPED by a signal", log.read_text())
+        energy = json.loads(name.with_suffix(".json").read_text())["properties"]["return_energy"]
+        self.assertAlmostEqual(energy, self.take_result()["properties"]["return_energy"], delta=1e-7)
+
     def check_sweep(self, kind: str, arguments: list[str], functions: list[int], **variables: str) -> None:
         self.succeed(f"jobscripts/{kind}_scaling.sh", self.folder, "1,2,4", *arguments, **variables)
         wait_for_jobs()

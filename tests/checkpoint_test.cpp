@@ -1,0 +1,147 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "input_support.hpp"
+#include "io/basis_library.hpp"
+#include "io/output_file.hpp"
+#include "restart/format.hpp"
+#include "restart/hdf5.hpp"
+#include "restart/trail.hpp"
+
+namespace hayate {
+namespace {
+
+Checkpoint random_checkpoint(unsigned seed) {
+    std::mt19937 random(seed);
+    const auto number = [&] { return std::normal_distribution<double>()(random); };
+    const int atoms = 1 + int(random() % 4);
+    const auto vectors = [&] {
+        Positions all(atoms);
+        for (Vec3& vector : all) vector = {number(), number(), number()};
+        return all;
+    };
+    Checkpoint checkpoint;
+    checkpoint.command_line = "hayate \"caf\xc3\xa9\n\xff.xyz\"";
+    checkpoint.settings = {{"method", "pbe"}, {"freeze", ""}};
+    for (const Vec3 position : vectors()) checkpoint.molecule.atoms.push_back({1 + int(random() % 8), position});
+    Molecule& molecule = checkpoint.molecule;
+    molecule.multiplicity = 1 + molecule.electrons() % 2;
+    checkpoint.basis = load_basis(seed % 2 == 0 ? "6-31g*" : "cc-pvtz", molecule.elements(), AngularForm::by_family);
+    NearbyOrbitals orbitals{{}, seed % 2 == 0, seed % 3 == 0};
+    for (int spin = 0; spin < molecule.multiplicity; ++spin) {
+        const int count = Basis(molecule, checkpoint.basis).size() * ((molecule.electrons() + 1 - spin) / 2);
+        std::ranges::generate(orbitals.coefficients.emplace_back(count), number);
+    }
+    checkpoint.orbitals.push_back({vectors(), std::make_shared<NearbyOrbitals>(orbitals)});
+    for (unsigned i = 0; i < seed % 4; ++i) checkpoint.trails["scan 1"].push_back({vectors(), number(), vectors()});
+    const Positions gradient = vectors();
+    checkpoint.hessians.emplace("end", vectors()).first->second.record(3, components(gradient), gradient[0]);
+    return checkpoint;
+}
+
+/// Every number of a checkpoint.
+std::vector<double> numbers_of(const Checkpoint& checkpoint) {
+    std::vector<double> all{double(checkpoint.molecule.multiplicity)};
+    const auto add = [&](const auto& some) { all.insert(all.end(), some.begin(), some.end()); };
+    for (const auto& [element, at] : checkpoint.molecule.atoms) add(std::array{double(element), at.x, at.y, at.z});
+    for (const auto& [positions, orbitals] : checkpoint.orbitals) {
+        add(components(positions));
+        add(std::array{orbitals->solved, orbitals->delicate});
+        for (const std::vector<double>& set : orbitals->coefficients) add(set);
+    }
+    for (const auto& [name, trail] : checkpoint.trails) {
+        for (const Sample& sample : trail) {
+            add(components(sample.positions));
+            add(components(sample.gradient));
+            all.push_back(sample.energy);
+        }
+    }
+    for (const auto& [name, sums] : checkpoint.hessians) {
+        add(components(sums.centre));
+        add(sums.slopes.values);
+        add(components(sums.dipole_slopes));
+        add(sums.done);
+    }
+    return all;
+}
+
+bool same(const Checkpoint& a, const Checkpoint& b) {
+    return numbers_of(a) == numbers_of(b) && a.basis.shells == b.basis.shells && a.settings == b.settings &&
+           a.command_line == b.command_line && a.ended == b.ended;
+}
+
+TEST(Checkpoint, ComesBackToTheLastBit) {
+    for (unsigned seed = 0; seed < 40; ++seed) {
+        const Checkpoint written = random_checkpoint(seed);
+        EXPECT_TRUE(same(from_bytes(to_bytes(written), "c.h5"), written)) << seed;
+    }
+}
+
+TEST(Checkpoint, IsRefusedOrUnharmedAfterAnyCutOrChangedByte) {
+    const Checkpoint written = random_checkpoint(2);
+    const std::string whole = to_bytes(written);
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 400; ++trial) {
+        EXPECT_TRUE(
+            refuses([&] { return from_bytes(whole.substr(0, random() % whole.size()), "c.h5"); }, "c.h5: it is"));
+        std::string bytes = whole;
+        char& byte = bytes[random() % bytes.size()];
+        byte = char(byte ^ (1 + random() % 255));
+        try {
+            EXPECT_TRUE(same(from_bytes(bytes, "c.h5"), written));
+        } catch (const InputError& error) {
+            EXPECT_THAT(error.what(), testing::StartsWith("c.h5: it is"));
+        }
+    }
+}
+
+TEST(Checkpoint, OfAnotherProgramOrALaterVersionIsRefused) {
+    for (const auto& [format, cause] :
+         {std::pair{"Hayate checkpoint", "from a newer Hayate"}, {"other", "not a Hayate"}}) {
+        hdf5::Writer file(0);
+        file.text("format", format);
+        file.integer("version", checkpoint_version + 1);
+        const std::string bytes = std::move(file).bytes();
+        EXPECT_TRUE(refuses([&] { return from_bytes(bytes, "c.h5"); }, cause));
+    }
+}
+
+TEST(Trail, RepeatsNothingThatTheJournalHolds) {
+    Journal journal({}, std::nullopt);
+    int computed = 0;
+    const Surface surface = [&](const Positions& at) { return Sample{at, double(++computed), at}; };
+    const auto walk = [&](Trail::Takes takes, const std::vector<double>& places) {
+        Trail trail(journal, "name", surface, takes);
+        std::vector<double> energies;
+        for (const double x : places) energies.push_back(trail({{x, 0, 0}}).value().energy);
+        return energies;
+    };
+    using testing::ElementsAre;
+    EXPECT_THAT(walk(Trail::Takes::any_point, {0, 1, 2}), ElementsAre(1, 2, 3));
+    EXPECT_THAT(walk(Trail::Takes::any_point, {0, 1.1, 2, 3}), ElementsAre(1, 2, 3, 4));
+    EXPECT_THAT(walk(Trail::Takes::same_points, {0, 1, 2.1, 3}), ElementsAre(1, 2, 5, 6));
+    EXPECT_THAT(walk(Trail::Takes::any_point, {0.1, 1}), ElementsAre(7, 8));
+}
+
+TEST(OutputFile, IsReplacedBehindALinkAndOnlyItsOldDraftsAreRemoved) {
+    namespace fs = std::filesystem;
+    const TemporaryFile file("c.h5", "old"), old("c.h5.0123456789abcdef.part", ""),
+        young("c.h5.1123456789abcdef.part", ""), other("c.h5.my_own_two_files.part", ""), link("link", "");
+    fs::remove(link.path());
+    fs::create_symlink(fs::path(file.path()).filename(), link.path());
+    std::ifstream opened_before(file.path());
+    write_whole(link.path(), "newer");
+    EXPECT_TRUE(fs::is_symlink(link.path()));
+    EXPECT_EQ(fs::file_size(file.path()), 5);
+    EXPECT_EQ(opened_before.get(), 'o');
+
+    for (const TemporaryFile* aged : {&old, &other})
+        fs::last_write_time(aged->path(), fs::file_time_type::clock::now() - std::chrono::hours(1));
+    remove_old_drafts(link.path());
+    EXPECT_FALSE(fs::exists(old.path()));
+    EXPECT_TRUE(fs::exists(young.path()) && fs::exists(other.path()));
+}
+
+}  // namespace
+}  // namespace hayate

@@ -1,0 +1,102 @@
+// A library for LD_PRELOAD that makes the machine fail. FAULT names the failure. It begins once the file FAULT_FROM
+// exists, if that is set, and strikes only the rank FAULT_RANK, if that is.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace {
+
+std::string_view variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+bool strikes(std::string_view fault) {
+    const std::string_view rank = variable("FAULT_RANK"), from = variable("FAULT_FROM");
+    return variable("FAULT") == fault && (from.empty() || access(std::getenv("FAULT_FROM"), F_OK) == 0) &&
+           (rank.empty() || rank == variable("OMPI_COMM_WORLD_RANK") || rank == variable("PMI_RANK"));
+}
+
+int fail_with(int cause) {
+    errno = cause;
+    return -1;
+}
+
+template <class Function>
+Function* next(Function* /*own*/, const char* name) {
+    return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+using Size = const int*;
+
+template <class Real, class... Arguments>
+void spoiled_product(const char* name, Real* c, Arguments... arguments) {
+    next(static_cast<void (*)(Arguments...)>(nullptr), name)(arguments...);
+    if (strikes(name)) *c = NAN;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-*,cert-dcl50-cpp): the signatures are the libraries'
+extern "C" {
+
+int flock(int file, int operation) noexcept {
+    return strikes("no locks") ? fail_with(ENOSYS) : next(flock, "flock")(file, operation);
+}
+
+int fcntl(int file, int command, ...) {
+    va_list rest;
+    va_start(rest, command);
+    void* argument = va_arg(rest, void*);
+    va_end(rest);
+    const bool locks = command == F_SETLK || command == F_SETLKW || command == F_OFD_SETLK || command == F_OFD_SETLKW;
+    return locks && strikes("no locks") ? fail_with(ENOLCK) : next(fcntl, "fcntl")(file, command, argument);
+}
+
+/// Half of a checkpoint's bytes fit.
+std::size_t fwrite(const void* bytes, std::size_t size, std::size_t count, std::FILE* file) {
+    const auto write =
+        next(static_cast<std::size_t (*)(const void*, std::size_t, std::size_t, std::FILE*)>(nullptr), "fwrite");
+    if (!std::string_view(static_cast<const char*>(bytes), size * count).starts_with("\211HDF") ||
+        !strikes("full disk"))
+        return write(bytes, size, count, file);
+    const std::size_t written = write(bytes, size, count / 2, file);
+    errno = ENOSPC;
+    return written;
+}
+
+std::FILE* fopen(const char* path, const char* mode) {
+    if (mode[0] == 'r' || !strikes("read-only"))
+        return next(static_cast<std::FILE* (*)(const char*, const char*)>(nullptr), "fopen")(path, mode);
+    errno = EROFS;
+    return nullptr;
+}
+
+void sgemm_(const char* x, const char* y, Size m, Size n, Size k, const float* alpha, const float* a, Size lda,
+            const float* b, Size ldb, const float* beta, float* c, Size ldc, std::size_t one, std::size_t other) {
+    spoiled_product("sgemm_", c, x, y, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, one, other);
+}
+
+void dgemm_(const char* x, const char* y, Size m, Size n, Size k, const double* alpha, const double* a, Size lda,
+            const double* b, Size ldb, const double* beta, double* c, Size ldc, std::size_t one, std::size_t other) {
+    spoiled_product("dgemm_", c, x, y, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, one, other);
+}
+
+/// It fails, or else gives vectors that are too long.
+void dsyevd_(const char* job, const char* triangle, Size n, double* a, Size lda, double* w, double* work, Size lwork,
+             int* iwork, Size liwork, int* info, std::size_t one, std::size_t other) {
+    next(dsyevd_, "dsyevd_")(job, triangle, n, a, lda, w, work, lwork, iwork, liwork, info, one, other);
+    if (strikes("dsyevd_")) *info = 7;
+    if (!strikes("long vectors")) return;
+    for (int i = 0; i < *n * *n; ++i) a[i] *= 1.001;
+}
+}
+// NOLINTEND(readability-*,cert-dcl50-cpp)
