@@ -6,4 +6,4 @@ source scripts/common.sh
 
 install_packages libgtest-dev libgmock-dev python3
 build_hayate -DHAYATE_TESTS=ON "$@"
-ctest --test-dir build --output-on-failure --no-tests=error
+ctest --test-dir build --output-on-failure --no-tests=error -j 2

@@ -51,6 +51,8 @@ std::vector<double> diagonalise(std::span<double> matrix, int size) {
     if (size == 0) return {};
     if (!lapack_can_index(size))
         throw MachineError(fmt::format("{} rows are too many for LAPACK: use ScaLAPACK", size));
+    if (!std::ranges::all_of(matrix.first(std::size_t(size) * size), [](double x) { return std::isfinite(x); }))
+        throw MachineError("a matrix to be diagonalised holds something that is not a number");
     const auto work_size = int(eigensolver_work(size));
     const int index_size = 3 + 5 * size;
     std::vector<double> values(size), work(work_size);
