@@ -176,7 +176,7 @@ void measure(const Options& options) {
     const auto replay = [&](int ranks) {
         const PackedLayout& layout = calculation.pairs().layout();
         Trial trial(machine, ranks, tape);
-        const Orthogonaliser orthogonaliser(trial.machine, layout, result.densities.front(), model.overlap_cut);
+        const Orthogonaliser orthogonaliser(trial.machine, layout, result.densities.front().clone(), model.overlap_cut);
         Terms none(machine, layout);
         Accuracy accuracy = first_accuracy;
         std::ignore =
