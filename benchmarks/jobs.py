@@ -21,6 +21,7 @@ class Job:
     peer_coulomb: float = 0
     peer_xc: float = 0
     peer_exchange: float = 0
+    peer_gradient: float = 0
 
     @property
     def name(self) -> str:
@@ -31,16 +32,16 @@ class Job:
 
 
 JOBS = [
-    Job("taxol", "pw91", "6-31g", 6.33, 0.123, 0.239),
-    Job("valinomycin", "pw91", "6-31g", 8.45, 0.189, 0.361),
+    Job("taxol", "pw91", "6-31g", 6.33, 0.123, 0.239, peer_gradient=1.99),
+    Job("valinomycin", "pw91", "6-31g", 8.45, 0.189, 0.361, peer_gradient=2.76),
     Job("valinomycin", "pbe", "def2-svp", 13.33, 0.505, 0.375),
-    Job("valinomycin", "pbe", "def2-tzvp", 91.99, 7.7, 0.406),
-    Job("gly30", "pbe", "def2-svp", 13.03, 0.308, 0.466),
-    Job("water139", "pbe", "def2-svp", 32.52, 0.902, 0.949),
+    Job("valinomycin", "pbe", "def2-tzvp", 91.99, 7.7, 0.406, peer_gradient=49.2),
+    Job("gly30", "pbe", "def2-svp", 13.03, 0.308, 0.466, peer_gradient=4.70),
+    Job("water139", "pbe", "def2-svp", 32.52, 0.902, 0.949, peer_gradient=8.70),
 ]
 HYBRID_JOBS = [
-    Job("valinomycin", "b3lyp", "def2-svp", 24.08, 0.505, 0.378, 1.457),
-    Job("vitamin_c", "b3lyp", "def2-tzvp", 12.72, 0.595, 0.051, 0.369),
+    Job("valinomycin", "b3lyp", "def2-svp", 24.08, 0.505, 0.378, 1.457, 5.25),
+    Job("vitamin_c", "b3lyp", "def2-tzvp", 12.72, 0.595, 0.051, 0.369, 1.74),
 ]
 
 
@@ -52,7 +53,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def run(command: Sequence[str], statuses: Sequence[int] = (0,)) -> dict[str, Any]:
-    """The JSON result's extras, with the energy, the cycles, the functions and the process's seconds added."""
+    """The JSON result's extras, with the energy, any gradient, the cycles, the functions and the process's seconds."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "result.json"
         start = time.monotonic()
@@ -64,6 +65,7 @@ def run(command: Sequence[str], statuses: Sequence[int] = (0,)) -> dict[str, Any
     return {
         **result["extras"],
         "energy": result["properties"]["return_energy"],
+        "gradient": result["properties"].get("return_gradient"),
         "cycles": result["properties"]["scf_iterations"],
         "functions": result["properties"]["calcinfo_nbasis"],
         "process_s": seconds,

@@ -5,15 +5,23 @@
 
 #include "app/hardware.hpp"
 #include "app/model.hpp"
+#include "app/settle.hpp"
 #include "core/errors.hpp"
+#include "io/input_file.hpp"
 
 namespace hayate {
 
+/// Of the input's first job.
+inline KohnShamModel read_model(const Options& options) {
+    return make_model(options, read_input(options.input).front());
+}
+
 inline int run_benchmark(int argc, char** argv, void (*measure)(const Options&)) try {
-    const std::optional<Options> options = parse_options(argc, argv, std::cout);
-    if (!options) return 0;
-    if (read_model(*options).spins().count() > 1) throw InputError("the benchmarks take only closed shells");
-    measure(*options);
+    const std::optional<Options> typed = parse_options({argv, argv + argc}, std::cout);
+    if (!typed) return 0;
+    const Options options = settle(*typed, read_input(typed->input).front());
+    if (read_model(options).spins().count() > 1) throw InputError("the benchmarks take only closed shells");
+    measure(options);
     return 0;
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the linters on all code, and has QCElemental validate the JSON result. Run scripts/test.sh first.
+# Runs the linters on all code, and has QCElemental, IOData and ASE read our files. Run scripts/test.sh first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
@@ -14,5 +14,5 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck -x
 .venv/bin/ruff check
 .venv/bin/ruff format --check
 .venv/bin/mypy scripts benchmarks inputs jobscripts tests/*_test.py tests/slurm
-.venv/bin/python tests/validate_result.py build/hayate
+.venv/bin/python tests/other_programs.py build/hayate
 .venv/bin/python scripts/tidy.py build

@@ -6,4 +6,5 @@ source scripts/common.sh
 
 install_packages libgtest-dev libgmock-dev python3
 build_hayate -DHAYATE_TESTS=ON "$@"
-ctest --test-dir build --output-on-failure --no-tests=error -j 2
+# Two tests run at once, so their threads must not spin.
+OMP_WAIT_POLICY=passive ctest --test-dir build --output-on-failure --no-tests=error -j 2

@@ -32,7 +32,8 @@ gtest_discover_tests(program_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # The code that reads outside files, built once more with sanitizers. scripts/sanitize.sh does so for all code.
 if(NOT HAYATE_SANITIZE)
-  hayate_test_program(sanitized_tests basis_library_test.cpp checkpoint_test.cpp text_test.cpp xyz_test.cpp)
+  hayate_test_program(sanitized_tests basis_library_test.cpp checkpoint_test.cpp formats_test.cpp
+    gaussian_input_test.cpp text_test.cpp xyz_test.cpp)
   foreach(layer core io restart)
     get_target_property(folder hayate_${layer} SOURCE_DIR)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -40,8 +41,10 @@ if(NOT HAYATE_SANITIZE)
   endforeach()
   target_compile_options(sanitized_tests PRIVATE -O0 ${sanitizer_options})
   target_link_options(sanitized_tests PRIVATE ${sanitizer_options})
-  target_link_libraries(sanitized_tests PRIVATE GTest::gtest_main HDF5::HDF5)
+  target_link_libraries(sanitized_tests PRIVATE GTest::gtest_main HDF5::HDF5 nlohmann_json::nlohmann_json)
   add_test(NAME Sanitized.Readers COMMAND sanitized_tests)
+  set_tests_properties(Sanitized.Readers PROPERTIES
+    ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 endif()
 
 file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)

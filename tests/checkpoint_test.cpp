@@ -26,8 +26,11 @@ Checkpoint random_checkpoint(unsigned seed) {
     checkpoint.settings = {{"method", "pbe"}, {"freeze", ""}};
     for (const Vec3 position : vectors()) checkpoint.molecule.atoms.push_back({1 + int(random() % 8), position});
     Molecule& molecule = checkpoint.molecule;
+    if (seed % 5 == 1) molecule.isotopes[0] = 2.5;
+    if (seed % 5 == 2 && atoms > 1) molecule.atoms.back().ghost = true;
     molecule.multiplicity = 1 + molecule.electrons() % 2;
     checkpoint.basis = load_basis(seed % 2 == 0 ? "6-31g*" : "cc-pvtz", molecule.elements(), AngularForm::by_family);
+    if (seed % 5 == 3) checkpoint.basis.of_atom[atoms - 1] = {{2, false, {0.5}, {1}}};
     NearbyOrbitals orbitals{{}, seed % 2 == 0, seed % 3 == 0};
     for (int spin = 0; spin < molecule.multiplicity; ++spin) {
         const int count = Basis(molecule, checkpoint.basis).size() * ((molecule.electrons() + 1 - spin) / 2);
@@ -37,6 +40,10 @@ Checkpoint random_checkpoint(unsigned seed) {
     for (unsigned i = 0; i < seed % 4; ++i) checkpoint.trails["scan 1"].push_back({vectors(), number(), vectors()});
     const Positions gradient = vectors();
     checkpoint.hessians.emplace("end", vectors()).first->second.record(3, components(gradient), gradient[0]);
+    if (seed % 5 == 4) {
+        checkpoint.curvature = {{vectors(), number(), vectors()}, Square(3 * atoms)};
+        std::ranges::generate(checkpoint.curvature->hessian.values, number);
+    }
     return checkpoint;
 }
 
@@ -44,7 +51,13 @@ Checkpoint random_checkpoint(unsigned seed) {
 std::vector<double> numbers_of(const Checkpoint& checkpoint) {
     std::vector<double> all{double(checkpoint.molecule.multiplicity)};
     const auto add = [&](const auto& some) { all.insert(all.end(), some.begin(), some.end()); };
-    for (const auto& [element, at] : checkpoint.molecule.atoms) add(std::array{double(element), at.x, at.y, at.z});
+    for (const auto& [element, at, ghost] : checkpoint.molecule.atoms)
+        add(std::array{double(element), at.x, at.y, at.z, double(ghost)});
+    add(checkpoint.molecule.masses());
+    if (checkpoint.curvature) {
+        add(checkpoint.curvature->hessian.values);
+        add(components(checkpoint.curvature->at.gradient));
+    }
     for (const auto& [positions, orbitals] : checkpoint.orbitals) {
         add(components(positions));
         add(std::array{orbitals->solved, orbitals->delicate});

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "app/watchdog.hpp"
+#include "core/errors.hpp"
 #include "core/lapack.hpp"
 #include "cpu/cpu_backend.hpp"
 
@@ -70,7 +71,13 @@ protected:
 
 TEST_F(Checks, FindAWrongEnergy) {
     EXPECT_TRUE(check_device(*backend, sound).passed);
-    EXPECT_FALSE(check_device(*backend, long_vectors).passed);
+    EXPECT_THROW(std::ignore = check_device(*backend, long_vectors), MachineError);  // the electrons' count is wrong
+    SpoiltEigensolver skips_homo([](std::span<double> vectors, Values& values) {
+        const auto n = std::ssize(values);
+        const bool is_overlap = values.front() > 0;
+        if (!is_overlap) std::swap_ranges(vectors.begin() + 4 * n, vectors.begin() + 5 * n, vectors.begin() + 5 * n);
+    });
+    EXPECT_FALSE(check_device(*backend, skips_homo).passed);
 }
 
 TEST_F(Checks, FindTwoValuesThatChangedPlaces) {

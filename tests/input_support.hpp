@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/errors.hpp"
+#include "io/input_file.hpp"
 
 namespace hayate {
 
@@ -23,6 +23,11 @@ testing::AssertionResult refuses(Action action, std::string_view cause) {
         return testing::AssertionFailure() << "expected \"" << cause << "\" in \"" << error.what() << '"';
     }
     return testing::AssertionFailure() << "accepted, where \"" << cause << "\" was expected";
+}
+
+/// The jobs of a file with this name and these bytes.
+inline std::vector<InputJob> jobs_in(const std::string& name, const std::string& bytes) {
+    return parse_input(decode_text(bytes, name), name);
 }
 
 class TemporaryFile {

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "app/settle.hpp"
 #include "core/text.hpp"
 #include "input_support.hpp"
 
@@ -11,16 +12,15 @@ namespace hayate {
 namespace {
 
 std::optional<Options> parse(const std::string& line, std::ostream& out) {
-    const std::vector<std::string_view> views = split(line);
-    const std::vector<std::string> words(views.begin(), views.end());
-    std::vector<const char*> argv = {"hayate"};
-    for (const std::string& word : words) argv.push_back(word.c_str());
-    return parse_options(static_cast<int>(argv.size()), argv.data(), out);
+    const std::string whole = "hayate " + line;
+    const std::vector<std::string_view> words = split(whole);
+    return parse_options({words.begin(), words.end()}, out);
 }
 
-Options parse(const std::string& line) {
+Options parse(const std::string& line, std::vector<Setting> of_file = {}) {
     std::ostringstream out;
-    return parse(line, out).value();
+    InputJob job{.place = "", .settings = std::move(of_file)};
+    return settle(parse(line, out).value(), job);
 }
 
 TEST(Options, HaveTheDocumentedDefaults) {
@@ -60,6 +60,22 @@ TEST(Options, ReadEveryValueInAnyCase) {
     EXPECT_EQ(options.coulomb_double, 0.01);
     EXPECT_EQ(parse("a.xyz --precision Double").precision, Precision::double_only);
     EXPECT_EQ(parse("--spherical a.xyz").angular_form, AngularForm::spherical);
+}
+
+TEST(Options, OverrideTheFiles) {
+    const std::vector<Setting> file{{"--method", "hf"},
+                                    {"--unrestricted"},
+                                    {"--task", "optimize+frequencies"},
+                                    {"--pressure", "2"},
+                                    {"--freeze", "atoms 1"}};
+    const Options all = parse("a.gjf --max-steps 5", file);
+    EXPECT_TRUE(all.method == "hf" && all.unrestricted && all.tasks.optimize && all.pressure == 2 && all.freeze);
+    const Options some = parse("a.gjf --method pbe --restricted --standard-state 1M", file);
+    EXPECT_TRUE(some.method == "pbe" && !some.unrestricted && !some.pressure && some.freeze);
+    const Options energy = parse("a.gjf --task energy", file);
+    EXPECT_FALSE(energy.tasks.any() || energy.pressure || energy.freeze);
+    const std::vector<Setting> scan{{"--task", "ts"}, {"--scan", "bond 1 2 by 0.1 3"}};
+    EXPECT_TRUE(refuses([&] { return parse("a.gjf", scan); }, "--scan needs --task optimize"));
 }
 
 TEST(Options, ReadSizesInDecimalAndBinaryUnits) {
@@ -120,6 +136,11 @@ TEST(Options, RefuseFaultsWithTheirCause) {
         {"a.xyz --spherical --cartesian", "contradicts"},
         {"a.xyz --precision double --coulomb-double 1", "contradicts"},
         {"a.xyz --coulomb-skip 1e-8 --coulomb-double 1e-9", "must not be above"},
+        {"a.xyz --cube homo,density,HOMO", "twice"},
+        {"a.xyz --cube homo1", "not 'homo1'"},
+        {"a.xyz --cube-spacing 0.1", "needs --cube"},
+        {"a.xyz --restricted --unrestricted", "contradicts"},
+        {"a.xyz --thresholds tight", "needs --task"},
         {"a.xyz --gpu-memory 8", "such as 8GB"},
         {"a.xyz --gpu-memory 8GB --device cpu", "needs a GPU"},
         {"a.xyz --nccl-timeout 0", "from 0.001 to 3600"},

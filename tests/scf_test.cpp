@@ -129,7 +129,9 @@ TEST_P(Scf, ABasisWithNoVirtualOrbitalWorks) {
 TEST(AlgebraChoice, ALoneProcessStartsScalapackWhenItsCardIsTooSmall) {
     const auto card = make_cpu_backend();
     const Team alone = Team::alone(*card);
-    const Means means{alone.ranks, nullptr, *card, nullptr, alone.reduction};
+    std::optional<MpiCommunicator> mpi;
+    const auto start_mpi = [&]() -> const MpiCommunicator& { return mpi ? *mpi : mpi.emplace(); };
+    const Means means{alone.ranks, start_mpi, *card, nullptr, alone.reduction};
     const KohnShamModel model = model_of(water(), "svwn5", "6-31g", "30,110", Precision::double_only);
     const double roomy = solve(AlgebraChoice(EigensolverChoice::automatic, means, {2000}).machine(), model).energy;
 

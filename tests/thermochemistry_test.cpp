@@ -12,7 +12,7 @@ namespace {
 constexpr double joules = joule_per_mole_per_hartree;
 
 Molecule from_lines(int atoms, const std::string& lines) {
-    return parse_xyz(std::to_string(atoms) + "\n\n" + lines, "test");
+    return parse_xyz_frames(std::to_string(atoms) + "\n\n" + lines, "test").front().molecule;
 }
 
 Thermochemistry gas_of(const Molecule& molecule, const std::vector<double>& wavenumbers, Conditions conditions = {}) {
@@ -109,7 +109,7 @@ TEST(Xyz, AWrittenFrameReadsAsTheSameMolecule) {
     Molecule molecule = from_lines(3, "O 0 0 0.1173\nT 0 0.7572 -0.4692\nD 100.5 -0.7572 -0.4692");
     molecule.charge = -1;
     molecule.multiplicity = 2;
-    const Molecule read = parse_xyz(xyz_text(molecule, "energy=-76.1 value=1.5"), "written");
+    const Molecule read = parse_xyz_frames(xyz_text(molecule, "energy=-76.1 value=1.5"), "written").front().molecule;
     EXPECT_EQ(std::pair(read.charge, read.multiplicity), std::pair(-1, 2));
     EXPECT_EQ(read.masses(), molecule.masses());
     EXPECT_LT(norm(as_numbers(read.positions()) - as_numbers(molecule.positions())), 1e-9);

@@ -7,8 +7,6 @@
 
 #include "chem/elements.hpp"
 #include "input_support.hpp"
-#include "io/geometry.hpp"
-#include "io/text_file.hpp"
 
 namespace hayate {
 namespace {
@@ -18,7 +16,7 @@ constexpr double bohr_per_angstrom = 1.8897261246;
 const std::string hcl_atoms = "Cl 0.5 -0.25 0.0\nH 0.5 -0.25 1.275\n";
 const std::string hcl = "2\nhydrogen chloride\n" + hcl_atoms;
 
-Molecule parse(const std::string& bytes) { return parse_xyz(decode_text(bytes, "in.xyz"), "in.xyz"); }
+Molecule parse(const std::string& bytes) { return jobs_in("in.xyz", bytes).front().molecule; }
 Molecule with_comment(const std::string& comment) { return parse("2\n" + comment + "\n" + hcl_atoms); }
 
 void expect_hcl(const Molecule& molecule) {
@@ -107,11 +105,11 @@ TEST(Xyz, RefusesWithLineAndCause) {
         {"0\n\n", "number of atoms"},
         {"2 bohr\n\n" + hcl_atoms, "number of atoms"},
         {"2", "ends before"},
-        {"2000000000\n\n" + hcl_atoms, "line 4: the file ends after 2 of its 2000000000 atoms"},
+        {"2000000000\n\n" + hcl_atoms, "line 1: the limit is 100000 atoms"},
+        {"3\n\n" + hcl_atoms, "line 4: the frame ends after 2 of its 3 atoms"},
         {"2\n" + hcl_atoms, "comment line"},
         {"1\n\n" + hcl_atoms, "line 4: more atoms than the 1"},
         {hcl + "\nO 3 3 3\n", "line 6: more atoms"},
-        {hcl + hcl, "line 5: a second frame"},
         {hcl + "Tv 0 0 5\n", "periodic"},
         {hcl + "$chrg -2\n", "belongs in the comment line"},
         {"1\n\nXx 0 0 0\n", "line 3: unknown element 'Xx'"},
@@ -158,17 +156,34 @@ TEST(Xyz, RandomMoleculesSurviveARoundTrip) {
     }
 }
 
-TEST(Geometry, PicksTheFormatByExtension) {
-    expect_hcl(read_geometry(TemporaryFile("hcl.XYZ", hcl).path()));
-    for (const std::string extension : {".pdb", ".SDF", ".mol", ".gjf", ".com", ".json"}) {
-        const TemporaryFile file("hcl" + extension, hcl);
-        EXPECT_TRUE(refuses([&] { return read_geometry(file.path()); }, "not supported yet"));
-    }
+TEST(Xyz, MakesAJobOfEachFrameAndSparesThoseAfterAFaultyOne) {
+    const std::vector<InputJob> jobs = jobs_in(
+        "in.xyz", hcl + "\n3\nshort\n" + hcl_atoms + "2\n7\nXx 0 0 0\nH 0 0 1\n2\ncharge=1\n" + hcl_atoms + "energy 5");
+    ASSERT_EQ(jobs.size(), 4);
+    EXPECT_EQ(jobs[0].title, "hydrogen chloride");
+    EXPECT_EQ(jobs[1].fault, "in.xyz, line 9: the frame ends after 2 of its 3 atoms");
+    EXPECT_EQ(jobs[2].fault, "in.xyz, line 12: unknown element 'Xx'");
+    expect_hcl(jobs[3].molecule);
+    EXPECT_EQ(jobs[3].molecule.charge, 1);
+    EXPECT_EQ(jobs[3].place, "in.xyz, line 14");
 }
 
-TEST(Geometry, RefusesWhatIsNoFile) {
-    EXPECT_TRUE(refuses([] { return read_geometry("absent.xyz"); }, "absent.xyz: cannot be read: No such file"));
-    EXPECT_TRUE(refuses([] { return read_geometry(testing::TempDir()); }, "a directory"));
+TEST(InputFile, RefusesWhatIsNoFileOrHasNoEnd) {
+    expect_hcl(read_input(TemporaryFile("hcl.XYZ", hcl).path()).front().molecule);
+    EXPECT_TRUE(refuses([] { return read_input("absent.xyz"); }, "absent.xyz: cannot be read: No such file"));
+    EXPECT_TRUE(refuses([] { return read_input(testing::TempDir()); }, "a directory"));
+    EXPECT_TRUE(refuses([] { return read_input("/dev/zero"); }, "not a text file"));
+    const TemporaryFile huge("huge.xyz", hcl);
+    std::filesystem::resize_file(huge.path(), most_input_bytes + 1);
+    EXPECT_TRUE(refuses([&] { return read_input(huge.path()); }, "limit of 1 GB"));
+}
+
+TEST(InputFile, MakesATitleOnePlainLine) {
+    EXPECT_EQ(plain_line(" a\x1b[0m\"b\"\tc\n\u2028d\u0085 "), "a [0m\"b\" c  d");
+    EXPECT_EQ(plain_line("caf\xe9 \xc0\x80"), "caf\u00e9 \u00c0");
+    EXPECT_EQ(plain_line("\u03b1\u6c34\U0001F600"), "\u03b1\u6c34\U0001F600");
+    EXPECT_EQ(plain_line("\u03b1\u6c34", 4), "\u03b1");
+    EXPECT_EQ(decode_text(std::string("\xff\xfe\x3d\xd8\x00\xde", 6), ""), "\U0001F600");
 }
 
 }  // namespace

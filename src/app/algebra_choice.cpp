@@ -73,8 +73,7 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
 }
 
 void AlgebraChoice::use_scalapack() {
-    if (means_.mpi == nullptr) own_mpi_ = std::make_unique<MpiCommunicator>();
-    auto scalapack = std::make_unique<ScalapackEigensolver>(own_mpi_ ? *own_mpi_ : *means_.mpi);
+    auto scalapack = std::make_unique<ScalapackEigensolver>(means_.mpi());
     if (!scalapack->work_bytes(size_.functions)) {
         throw MachineError(fmt::format("{} functions on {} overflow ScaLAPACK's 32-bit indices: use more ranks",
                                        size_.functions, means_.ranks.size() == 1 ? "one rank" : "so few ranks"));

@@ -1,6 +1,7 @@
 // Chooses where dense matrices live, which ranks share them, and what diagonalises them.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@ namespace hayate {
 /// What the Fock build runs on.
 struct Means {
     const Communicator& ranks;
-    const MpiCommunicator* mpi;  ///< the same, or null in a lone process
+    std::function<const MpiCommunicator&()> mpi;  ///< the same, which a lone process starts only if asked
     Backend& backend;
     GpuBackend* gpu;  ///< the same, if it is one
     Reduction& reduction;
@@ -49,9 +50,8 @@ private:
 
     Means means_;
     ScfSize size_;
-    double room_;                               ///< the bytes that every rank has for dense matrices
-    std::unique_ptr<MpiCommunicator> own_mpi_;  ///< of a lone process that turns out to need ScaLAPACK
-    std::unique_ptr<Backend> host_;             ///< if the matrices do not fit the card
+    double room_;                    ///< the bytes that every rank has for dense matrices
+    std::unique_ptr<Backend> host_;  ///< if the matrices do not fit the card
     std::unique_ptr<Reduction> host_reduction_;
     std::unique_ptr<Eigensolver> eigensolver_;
     std::unique_ptr<Eigensolver> lone_eigensolver_;  ///< if that is ScaLAPACK only because it is faster

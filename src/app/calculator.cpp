@@ -129,7 +129,7 @@ void Calculator::warn_of_precision(const KohnSham& calculation) const {
 
 SinglePoint Calculator::first_point(const Positions& positions) {
     announce(Request::first_point, positions);
-    return single_point(positions, guess_ ? &*guess_ : nullptr, job_.options.tasks.any());
+    return single_point(positions, guess_ ? &*guess_ : nullptr, true);
 }
 
 SinglePoint Calculator::last_point(const Positions& positions) {
@@ -138,12 +138,18 @@ SinglePoint Calculator::last_point(const Positions& positions) {
     return single_point(positions, &guess, false);
 }
 
-SinglePoint Calculator::single_point(const Positions& positions, const StoredGuess* guess, bool with_gradient) {
+SinglePoint Calculator::single_point(const Positions& positions, const StoredGuess* guess, bool first) {
     others_listen_ = false;
     const Options& options = job_.options;
     const KohnShamModel model = job_.model.at(positions);
+    const bool with_gradient = first && options.tasks.any();
+    Watch fragments_watch(*this, machine_.ranks);
+    const std::optional<Correction> correction =
+        job_.counterpoise(machine_, model, fragments_watch.settings(), with_gradient);
+    if (!correction) job_.log.stop("the SCF of a counterpoise fragment has not converged");
     Timings timings;
     KohnSham calculation(machine_, model, timings);
+    job_.exports.check_levels(calculation.orthogonaliser().orbitals());
     const NearbyOrbitals* nearby = guess != nullptr && guess->exact ? guess->orbitals.get() : nullptr;
     if (guess != nullptr && !guess->exact && !calculation.guess_from(guess->basis, *guess->orbitals, guess->keep_spins))
         job_.log.note("note", "the stored orbitals do not fit this basis and geometry, so the guess is the atoms'");
@@ -173,10 +179,18 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
                       gather_times(machine_.ranks, timings),
                       whole_build};
     check_grid(point);
+    point.scf.converged = point.scf.converged && correction;
+    if (correction && !correction->fragments.empty()) {
+        point.counterpoise = correction->fragments;
+        point.scf.energies.push_back({"counterpoise", correction->energy});
+        point.scf.energy += correction->energy;
+    }
     if (point.scf.converged && with_gradient) {
         job_.safeguard.journal().save_if_due();
         point.gradient = calculation.gradient(point.scf, point.gradient_timings = {});
+        correction->add_to(point.gradient);
     }
+    if (point.scf.converged && !(first && options.tasks.searches())) analyse(calculation, point);
     warn_of_precision(calculation);
     point.scf.densities.clear();
     point.scf.orbitals.clear();
@@ -184,35 +198,52 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
     return point;
 }
 
+void Calculator::analyse(const KohnSham& calculation, SinglePoint& point) const {
+    point.analysis_timings = {};
+    if (job_.options.populations) point.populations = populations(calculation, point.scf);
+    machine_.lap(point.analysis_timings, "populations");
+    point.exported = job_.exports.take(calculation, point.scf);
+    machine_.lap(point.analysis_timings, "exports");
+}
+
 std::optional<Sample> Calculator::sample(const Positions& positions) {
     announce(Request::sample, positions);
     Watch watch(*this, machine_.ranks);
     if (watch.must_stop()) return std::nullopt;
     others_listen_ = false;
+    const KohnShamModel model = job_.model.at(positions);
+    const std::optional<Correction> correction = job_.counterpoise(machine_, model, watch.settings(), true);
     Timings timings;
-    KohnSham calculation(machine_, job_.model.at(positions), timings);
+    KohnSham calculation(machine_, model, timings);
     const ScfResult scf = calculation.solve(watch.settings(), unreported, nearest_to(positions).get());
     others_listen_ = true;
     cycles_ = scf.cycles;
-    if (!scf.converged) return std::nullopt;
+    if (!scf.converged || !correction) return std::nullopt;
     keep(of_sample, positions, occupied_orbitals(machine_, job_.model.spins(), scf));
-    job_.safeguard.saw(positions, scf.energy);
-    Sample sample{positions, scf.energy, calculation.gradient(scf, timings)};
+    job_.safeguard.saw(positions, scf.energy + correction->energy);
+    Sample sample{positions, scf.energy + correction->energy, calculation.gradient(scf, timings)};
+    correction->add_to(sample.gradient);
     warn_of_precision(calculation);
     return sample;
 }
 
-std::optional<Displaced> Calculator::displace(const Machine& machine, const Positions& centre, int number) {
+std::optional<Displaced> Calculator::displace(const Machine& machine, const Positions& centre,
+                                              const NearbyOrbitals& nearby, int number) {
     Watch watch(*this, machine.ranks);
     if (number < 0 || watch.must_stop()) return std::nullopt;
+    const KohnShamModel model = job_.model.at(displaced(centre, number));
+    // A copy, since all ranks must keep the same orbitals.
+    const std::optional<Correction> correction =
+        Counterpoise(job_.counterpoise)(machine, model, watch.settings(), true);
     Timings timings;
-    KohnSham calculation(machine, job_.model.at(displaced(centre, number)), timings);
-    const ScfResult scf = calculation.solve(watch.settings(), unreported, orbitals_.at(of_point).orbitals.get());
-    if (!scf.converged) return std::nullopt;
-    const std::vector<Vec3> gradient = calculation.gradient(scf, timings);
+    KohnSham calculation(machine, model, timings);
+    const ScfResult scf = calculation.solve(watch.settings(), unreported, &nearby);
+    if (!scf.converged || !correction) return std::nullopt;
+    std::vector<Vec3> gradient = calculation.gradient(scf, timings);
+    correction->add_to(gradient);
     warn_of_precision(calculation);
     const std::span<const double> numbers = components(gradient);
-    return Displaced{number, {numbers.begin(), numbers.end()}, calculation.dipole(scf)};
+    return Displaced{number, {numbers.begin(), numbers.end()}, calculation.dipole(scf) + correction->dipole};
 }
 
 std::vector<Displaced> Calculator::displace(const Positions& centre, std::vector<int> numbers) {
@@ -222,7 +253,7 @@ std::vector<Displaced> Calculator::displace(const Positions& centre, std::vector
     numbers.resize(workers(), -1);
     ranks.broadcast(std::as_writable_bytes(std::span(numbers)), 0);
     const int worker = alone_ ? ranks.rank() : 0;
-    std::optional<Displaced> own = displace(alone_ ? *alone_ : machine_, centre, numbers[worker]);
+    std::optional<Displaced> own = displace(alone_ ? *alone_ : machine_, centre, *nearest_to(centre), numbers[worker]);
 
     // A row for each worker: 1 if it has a result, the dipole, and the gradient.
     const std::size_t width = 4 + 3 * centre.size();

@@ -22,6 +22,8 @@ public:
     struct Job {
         const Options& options;
         const KohnShamModel& model;
+        const Exports& exports;
+        Counterpoise& counterpoise;
         const Log& log;
         StopRequest& stop;
         Safeguard& safeguard;
@@ -40,7 +42,8 @@ public:
     [[nodiscard]] SinglePoint last_point(const Positions& positions);
     /// Nothing if the SCF does not converge, or the job must stop.
     [[nodiscard]] std::optional<Sample> sample(const Positions& positions);
-    /// Up to workers() displacements from the last single point: those whose SCF converges before the job must stop.
+    /// Up to workers() displacements from the last single point or sample: those whose SCF converges before the job
+    /// must stop.
     [[nodiscard]] std::vector<Displaced> displace(const Positions& centre, std::vector<int> numbers);
 
     /// Each rank takes whole displacements if its memory allows.
@@ -57,8 +60,11 @@ private:
     /// On rank 0, tells the others.
     void announce(Request request, Positions positions = {});
     void serve();
-    [[nodiscard]] SinglePoint single_point(const Positions& positions, const StoredGuess* guess, bool with_gradient);
-    [[nodiscard]] std::optional<Displaced> displace(const Machine& machine, const Positions& centre, int number);
+    [[nodiscard]] SinglePoint single_point(const Positions& positions, const StoredGuess* guess, bool first);
+    /// What only the final geometry gets.
+    void analyse(const KohnSham& calculation, SinglePoint& point) const;
+    [[nodiscard]] std::optional<Displaced> displace(const Machine& machine, const Positions& centre,
+                                                    const NearbyOrbitals& nearby, int number);
     [[nodiscard]] std::shared_ptr<const NearbyOrbitals> nearest_to(const Positions& positions) const;
     void keep(Slot slot, const Positions& positions, NearbyOrbitals orbitals, double seconds = 0);
     void warn_of_precision(const KohnSham& calculation) const;

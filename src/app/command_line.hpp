@@ -90,7 +90,9 @@ public:
         app_.get_formatter()->column_width(28);
         app_.set_help_flag("-h,--help", "print this page");
         app_.set_version_flag("--version", "hayate " HAYATE_VERSION, "print the version");
-        app_.add_option("INPUT", input_, "the geometry: an XYZ file, in angstrom")->type_name("");
+        app_.add_option("INPUT", input_,
+                        "an XYZ, PDB or SDF file, a Gaussian input (.gjf, .com), or a QCSchema input (.json)")
+            ->type_name("");
     }
 
     /// The heading of the options that follow. Those under an empty one are left out of the help.
@@ -119,9 +121,9 @@ public:
     }
 
     /// Calls the readers and returns the input file, if any, or nothing after writing the help or the version.
-    std::optional<std::string> parse(int argc, const char* const* argv, std::ostream& out) {
+    std::optional<std::string> parse(const std::vector<std::string>& arguments, std::ostream& out) {
         try {
-            app_.parse(argc, argv);
+            app_.parse(Names(arguments.rbegin(), arguments.rend() - 1));
         } catch (const CLI::Success& request) {
             app_.exit(request, out);
             return std::nullopt;

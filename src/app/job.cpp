@@ -10,7 +10,6 @@
 #include "app/qcschema.hpp"
 #include "app/tasks.hpp"
 #include "core/errors.hpp"
-#include "io/output_file.hpp"
 
 namespace hayate {
 namespace {
@@ -20,27 +19,55 @@ double rank_timeout(const Options& options, ScfSize size) {
     return options.rank_timeout.value_or(std::max(usual_rank_timeout, std::pow(size.functions, 3) / 1e9));
 }
 
+/// A stability check lets a closed shell's spins differ, and so may its fragments.
+ScfSize size_of(const KohnShamModel& model, const Job& job) {
+    ScfSize size = model.size();
+    const auto is_open = [](const Fragment& fragment) { return fragment.multiplicity > 1; };
+    if (job.options.stability || std::ranges::any_of(job.input.fragments, is_open)) size.spins = 2;
+    return size;
+}
+
+std::optional<Curvature> earlier_hessian(const std::optional<EarlierJob>& earlier, InputJob& input) {
+    if (!earlier || !input.gaussian->taken.hessian) return std::nullopt;
+    if (!earlier->state.curvature)
+        input.notes.push_back(earlier->file.string() +
+                              " holds no Hessian, so the job starts as it would without ReadFC");
+    return earlier->state.curvature;
+}
+
 }  // namespace
 
-ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, Process& process) {
-    const KohnShamModel model = read_model(options);
-    ScfSize size = model.size();
-    if (options.stability) size.spins = 2;  // the check lets a closed shell's spins differ
+ExitStatus run_job(Job job, const Workplace& place) {
+    InputJob& input = job.input;
+    Options& options = job.options;
+    Process& process = place.process;
+    const Communicator& ranks = place.ranks;
+    const Log& log = place.log;
+    std::optional<EarlierJob> earlier = take_from_earlier_job(input, options, ranks);
+    const Taken taken = earlier ? input.gaussian->taken : Taken();
+    const KohnShamModel model = make_model(options, input, taken.basis ? &earlier->state.basis : nullptr);
+    const ScfSize size = size_of(model, job);
     process.patrol.wait_at_most(rank_timeout(options, size));
-    if (options.time_limit) process.stop.limit_time(*options.time_limit);
 
-    const TaskPlan plan(options, model.molecule);
-    check_outputs(options, plan, ranks);
-    Resumed resumed = resume(options, model, plan.start, ranks);
-    const Log log(ranks.rank() == 0, &process.stop);
-    log.title();
-    log.job(options, model);
+    const TaskPlan plan(options, model.molecule, earlier_hessian(earlier, input));
+    const Exports exports(options, model);
+    Counterpoise counterpoise(input.fragments, model.molecule);
+    check_outputs(options, {plan.files(), exports.files(), earlier ? std::optional(earlier->file) : std::nullopt},
+                  ranks);
+    Resumed resumed = resume(
+        options, model, {plan.start, input.fragments, taken.guess || taken.guess_if_any ? &*earlier : nullptr}, ranks);
+    if (taken.hessian && !resumed.state.curvature)
+        resumed.state.curvature = plan.stored;  // for a second run of this job
+    earlier.reset();
+    log.job(input, options, model);
     if (!resumed.note.empty()) log.note("restart", resumed.note);
 
     std::vector<PlacedOrbitals> orbitals = resumed.state.orbitals;
     Safeguard safeguard(options, model, std::move(resumed.state), process.patrol,
                         ranks.rank() == 0 && !options.dry_run);
-    const Hardware hardware(options, ranks, mpi, size, job_need(options, model, ranks.size()));
+    JobNeed need = job_need(options, model, ranks.size());
+    need.exports = exports.bytes(model);
+    const Hardware hardware(place.devices(), options, size, need);
     const Machine machine = hardware.machine();
     log.hardware(hardware);
     log.memory(hardware.memory(), options.dry_run);
@@ -48,8 +75,8 @@ ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiC
     if (options.dry_run) return ExitStatus::converged;
 
     std::optional<Findings> findings;  // on rank 0
-    Calculator calculator({options, model, log, process.stop, safeguard}, hardware, std::move(orbitals),
-                          std::move(resumed.guess));
+    Calculator calculator({options, model, exports, counterpoise, log, process.stop, safeguard}, hardware,
+                          std::move(orbitals), std::move(resumed.guess));
     calculator.run([&] { findings = run_tasks(plan, model.molecule, calculator, safeguard.journal(), log); });
 
     const double peak_on_host = ranks.largest(peak_host_bytes());
@@ -66,10 +93,10 @@ ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiC
                               stop,
                               safeguard.file(stop),
                               safeguard.journal().seconds()};
-        if (options.json) write_whole(*options.json, atomic_result(options, outcome));
+        place.deliver(atomic_result(options, outcome));
         log.costs(outcome);
+        for (const std::filesystem::path& file : exports.write(*findings)) log.note("written", file.string());
     });
-    std::ignore = ranks.total(0);  // a rank that left before rank 0 has written could make the launcher end it
     return converged ? ExitStatus::converged : ExitStatus::not_converged;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "app/options.hpp"
+#include "app/devices.hpp"
+#include "app/log.hpp"
 #include "app/patrol.hpp"
 #include "core/errors.hpp"
-#include "parallel/mpi.hpp"
 
 namespace hayate {
 
@@ -14,8 +14,21 @@ struct Process {
     Patrol patrol{stop};
 };
 
-/// Reads the input, runs the calculation and reports it. Collective. `mpi` is the same as `ranks`, or null in a lone
-/// process that does not need it.
-ExitStatus run_job(const Options& options, const Communicator& ranks, const MpiCommunicator* mpi, Process& process);
+struct Job {
+    InputJob input;
+    Options options;
+};
+
+/// Where a job runs.
+struct Workplace {
+    Process& process;
+    const Communicator& ranks;
+    std::function<std::shared_ptr<Devices>()> devices;  ///< asked for once the input has passed its checks
+    const Log& log;
+    std::function<void(const std::string&)> deliver;  ///< takes the JSON result, on the first of the ranks
+};
+
+/// Checks the input, runs the calculation and reports it. Collective.
+ExitStatus run_job(Job job, const Workplace& place);
 
 }  // namespace hayate

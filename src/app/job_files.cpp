@@ -23,9 +23,12 @@ std::vector<JobFile> inputs_of(const Options& options) {
     return files;
 }
 
-void refuse_overwriting(const Options& options, const TaskPlan& plan) {
+/// Returns the outputs.
+std::vector<fs::path> refuse_overwriting(const Options& options, const OtherFiles& others) {
     std::vector<JobFile> taken = inputs_of(options);
+    std::vector<fs::path> outputs;
     const auto claim = [&](const JobFile& output, std::string_view option) {
+        outputs.push_back(output.path);
         std::error_code missing;
         if (fs::is_other(fs::status(output.path, missing))) return;  // such as /dev/null
         for (const JobFile& other : taken) {
@@ -37,9 +40,16 @@ void refuse_overwriting(const Options& options, const TaskPlan& plan) {
         taken.push_back(output);
     };
     claim({"the checkpoint", options.checkpoint_at_a_stop()}, "--checkpoint");
+    if (!options.checkpoint) outputs.clear();  // a job that is never stopped needs no folder to write in
     if (options.restart) taken.push_back({"the checkpoint", *options.restart});
+    if (others.earlier) taken.push_back({"the checkpoint", *others.earlier});
     if (options.json) claim({"the JSON result", *options.json}, "--json");
-    for (const fs::path& file : plan.files()) claim({"the geometries", file}, "--prefix");
+    if (options.jsonl) claim({"the JSON lines", *options.jsonl}, "--jsonl");
+    if (options.molden) claim({"the Molden file", *options.molden}, "--molden");
+    if (options.fchk) claim({"the formatted checkpoint", *options.fchk}, "--fchk");
+    for (const fs::path& file : others.geometries) claim({"the geometries", file}, "--prefix");
+    for (const fs::path& file : others.cubes) claim({"a cube", file}, "--prefix");
+    return outputs;
 }
 
 }  // namespace
@@ -61,13 +71,17 @@ void on_rank_0(const Communicator& ranks, const std::function<void()>& work) {
     if (!fault.empty()) throw InputError(fault);
 }
 
-void check_outputs(const Options& options, const TaskPlan& plan, const Communicator& ranks) {
+std::string text_of_rank_0(const Communicator& ranks, const std::function<std::string()>& read) {
+    std::string text;
+    on_rank_0(ranks, [&] { text = read(); });
+    text.resize(ranks.agree(text.size()));
+    ranks.broadcast(std::as_writable_bytes(std::span(text)), 0);
+    return text;
+}
+
+void check_outputs(const Options& options, const OtherFiles& others, const Communicator& ranks) {
     on_rank_0(ranks, [&] {
-        refuse_overwriting(options, plan);
-        std::vector<fs::path> files = plan.files();
-        if (options.json) files.push_back(*options.json);
-        if (options.checkpoint) files.push_back(*options.checkpoint);
-        for (const fs::path& file : files) {
+        for (const fs::path& file : refuse_overwriting(options, others)) {
             if (const std::string fault = why_unwritable(file); !fault.empty()) throw InputError(fault);
         }
     });

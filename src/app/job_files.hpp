@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "app/task_plan.hpp"
+#include "app/options.hpp"
 #include "core/communicator.hpp"
 
 namespace hayate {
@@ -14,7 +14,16 @@ namespace hayate {
 /// Runs work on files that other hosts may not see. If it throws InputError, all ranks do. Collective.
 void on_rank_0(const Communicator& ranks, const std::function<void()>& work);
 
+/// The same, and every rank gets the text that it returns.
+[[nodiscard]] std::string text_of_rank_0(const Communicator& ranks, const std::function<std::string()>& read);
+
+/// A job's files beside those that its options name.
+struct OtherFiles {
+    std::vector<std::filesystem::path> geometries{}, cubes{};
+    std::optional<std::filesystem::path> earlier{};  ///< a checkpoint that the input reads
+};
+
 /// Throws InputError if an output cannot be written, or would overwrite an input or another output. Collective.
-void check_outputs(const Options& options, const TaskPlan& plan, const Communicator& ranks);
+void check_outputs(const Options& options, const OtherFiles& others, const Communicator& ranks);
 
 }  // namespace hayate

@@ -18,6 +18,7 @@ std::string formula(const Molecule& molecule) {
     const bool organic = std::ranges::count(molecule.atoms, 6, &Atom::element) > 0;
     std::map<std::pair<int, std::string_view>, int> counts;
     for (const Atom& atom : molecule.atoms) {
+        if (atom.ghost) continue;
         const int precedence = organic && (atom.element == 6 || atom.element == 1) ? 0 : 1;
         ++counts[{precedence, element_symbol(atom.element)}];
     }
@@ -27,10 +28,10 @@ std::string formula(const Molecule& molecule) {
     return text;
 }
 
-std::string angular_form(const BasisSet& set) {
+std::string angular_form(const Basis& basis) {
     std::map<int, bool> spherical;
-    for (const auto& [element, shells] : set.shells) {
-        for (const Shell& shell : shells) {
+    for (const auto& [kind, own] : basis.kinds()) {
+        for (const NormalisedShell& shell : own.shells) {
             if (shell.l > 1) spherical[shell.l] = shell.spherical;
         }
     }
@@ -43,6 +44,7 @@ std::string angular_form(const BasisSet& set) {
 }  // namespace
 
 void Log::write(const std::string& line) const {
+    if (kept_ != nullptr) kept_->append(line) += '\n';
     if (!writes_) return;
     if (std::fprintf(stdout, "%s\n", line.c_str()) < 0 || std::fflush(stdout) != 0) {
         throw MachineError("cannot write the log to standard output");
@@ -51,11 +53,16 @@ void Log::write(const std::string& line) const {
 
 void Log::title() const { line("Hayate {}\n", HAYATE_VERSION); }
 
-void Log::job(const Options& options, const KohnShamModel& model) const {
+void Log::job(const InputJob& input, const Options& options, const KohnShamModel& model) const {
     const Molecule& molecule = model.molecule;
-    entry("input", "{}", options.input.string());
+    entry("input", "{}", input.place);
+    if (!input.title.empty()) entry("title", "{}", input.title);
+    for (const std::string& note : input.notes) entry("note", "{}", note);
+    for (const std::string& warning : input.warnings) entry("warning", "{}", warning);
     entry("molecule", "{}, {} atoms, charge {}, {} electrons", formula(molecule), molecule.atoms.size(),
           molecule.charge, molecule.electrons());
+    if (molecule.has_ghosts()) entry("ghost atoms", "{} of those", std::ranges::count_if(molecule.atoms, &Atom::ghost));
+    if (!input.fragments.empty()) entry("counterpoise", "corrected for {} fragments", input.fragments.size());
     spins(model);
     entry("method", "{}: {}", model.functional.name(), model.functional.description());
     if (model.functional.on_grid()) {
@@ -66,22 +73,23 @@ void Log::job(const Options& options, const KohnShamModel& model) const {
               *options.grid);
     }
     if (model.dispersion.any()) entry("dispersion", "{}", model.dispersion.description());
-    entry("basis set", "{}{}", model.basis_set.name, angular_form(model.basis_set));
+    entry("basis set", "{}{}", model.basis_set.name, angular_form(Basis(molecule, model.basis_set)));
     entry("convergence", "energy {:.1e} hartree, orbital gradient {:.1e}, within {} cycles", options.convergence,
           std::sqrt(options.convergence), options.max_cycles);
 }
 
 void Log::hardware(const Hardware& hardware) const {
-    for (std::size_t rank = 0; rank < hardware.placements().size(); ++rank) {
-        const Placement& placement = hardware.placements()[rank];
+    const Devices& devices = hardware.devices();
+    for (std::size_t rank = 0; rank < devices.placements().size(); ++rank) {
+        const Placement& placement = devices.placements()[rank];
         const Seat& seat = placement.seat;
-        entry(fmt::format("rank {}", rank), "{}, {}, {} thread{} on core{} {}", seat.host, hardware.devices()[rank],
+        entry(fmt::format("rank {}", rank), "{}, {}, {} thread{} on core{} {}", seat.host, devices.names()[rank],
               placement.threads, placement.threads == 1 ? "" : "s", seat.cores.size() == 1 ? "" : "s",
               as_ranges(seat.cores));
     }
-    entry("sums over ranks", "{}", hardware.reduction_description());
+    entry("sums over ranks", "{}", devices.sums().description);
     entry("eigensolver", "{}", hardware.eigensolver_description());
-    for (const std::string& warning : hardware.warnings()) entry("warning", "{}", warning);
+    for (const std::string& warning : devices.warnings()) entry("warning", "{}", warning);
 }
 
 void Log::memory(const MemoryPlan& plan, bool in_parts) const {
@@ -132,12 +140,15 @@ void Log::single_point(const SinglePoint& point, bool final) const {
     }
     if (!final && point.scf.converged) return state(point);
     results(point);
+    if (point.populations) populations(point);
     if (!point.gradient.empty()) gradient(point);
 }
 
 void Log::results(const SinglePoint& point) const {
     for (const auto& [name, energy] : point.scf.energies) entry(name, "{:>22.10f}", energy);
     entry("total energy", "{:>22.10f} hartree\n", point.scf.energy);
+    for (int number = 1; const auto& [alone, with_ghosts] : point.counterpoise)
+        entry(fmt::format("fragment {}", number++), "{:>22.10f} alone, {:.10f} in the whole basis", alone, with_ghosts);
 
     state(point);
     const Vec3 dipole = debye_per_au * point.properties.dipole;
@@ -161,6 +172,9 @@ void Log::costs(const Outcome& outcome) const {
     }
     entry("whole SCF", "{:>9.3f}", point.timings.total());
     if (point.gradient_timings.total() > 0) entry("one gradient", "{:>9.3f}", point.gradient_timings.total());
+    for (const auto& [name, seconds] : point.analysis_timings.steps()) {
+        if (seconds >= 0.0005) entry(name, "{:>9.3f}", seconds);
+    }
     if (outcome.checkpoint) entry("all checkpoints", "{:>9.3f}", outcome.checkpoint_seconds);
     entry("whole process", "{:>9.3f}", outcome.wall_seconds);
     if (const std::optional<BuildTimes>& build = point.whole_build) {

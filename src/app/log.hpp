@@ -6,15 +6,18 @@
 #include "app/checks.hpp"
 #include "app/hardware.hpp"
 #include "app/outcome.hpp"
+#include "io/input_job.hpp"
 
 namespace hayate {
 
 class Log {
 public:
-    explicit Log(bool writes, const StopRequest* stop = nullptr) : writes_(writes), stop_(stop) {}
+    /// With `kept`, the lines go there in place of standard output.
+    explicit Log(bool writes, const StopRequest* stop = nullptr, std::string* kept = nullptr)
+        : writes_(writes), stop_(stop), kept_(kept) {}
 
     void title() const;
-    void job(const Options& options, const KohnShamModel& model) const;
+    void job(const InputJob& input, const Options& options, const KohnShamModel& model) const;
     void hardware(const Hardware& hardware) const;
     void memory(const MemoryPlan& plan, bool in_parts) const;
     void plans(const KohnSham& calculation, const KohnShamModel& model, bool with_gradient) const;
@@ -39,6 +42,8 @@ public:
         if (!is_stopping()) line("\nNOT CONVERGED: {}.", cause);
     }
     void note(std::string_view label, std::string_view text) const { entry(label, "{}", text); }
+
+    void write(const std::string& line) const;
 
     /// Of a Hessian's displacements, which some workers take in turn.
     class Progress {
@@ -68,7 +73,7 @@ private:
     void gradient(const SinglePoint& point) const;
     void thermochemistry(const Harmonic& harmonic, double energy) const;
     void rank_times(const SinglePoint& point) const;
-    void write(const std::string& line) const;
+    void populations(const SinglePoint& point) const;
 
     template <class... Values>
     void line(fmt::format_string<Values...> format, Values&&... values) const {
@@ -82,6 +87,7 @@ private:
 
     bool writes_;
     const StopRequest* stop_;
+    std::string* kept_;
 };
 
 }  // namespace hayate

@@ -32,8 +32,9 @@ void Log::search_heading(const SearchSettings& settings) const {
               fixed.internal.kind == Internal::Kind::stretch ? "angstrom" : "degrees");
     line("   step  {:>22}  {:>10}  {:>19}  {:>19}  {:>6}  {:>8}", "energy / hartree", "change", "force: most, rms",
          "next step: most, rms", "cycles", "time / s");
-    line("  {:>41}  {:>9.2e} {:>9.2e}  {:>9.2e} {:>9.2e}", "converged under", converged_forces.largest,
-         converged_forces.rms, converged_step.largest, converged_step.rms);
+    const Thresholds& limit = settings.thresholds;
+    line("  {:>41}  {:>9.2e} {:>9.2e}  {:>9.2e} {:>9.2e}", "converged under", limit.forces.largest, limit.forces.rms,
+         limit.step().largest, limit.step().rms);
 }
 
 void Log::search_step(const SearchStep& step, std::optional<int> cycles, double seconds) const {

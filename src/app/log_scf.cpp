@@ -104,4 +104,17 @@ void Log::spin_properties(const SinglePoint& point) const {
     }
 }
 
+void Log::populations(const SinglePoint& point) const {
+    const Populations& found = point.populations.value();
+    const Molecule& molecule = point.model.molecule;
+    line("\n{:<11} {:>10} {:>10} {:>10}", "Charges", "Mulliken", "Lowdin", "Hirshfeld");
+    for (int atom = 0; atom < std::ssize(molecule.atoms); ++atom) {
+        line("  {:<2} {:<6} {:>10.5f} {:>10.5f} {:>10.5f}{}", molecule.symbol(atom), atom + 1, found.mulliken[atom],
+             found.lowdin[atom], found.hirshfeld[atom], molecule.atoms[atom].ghost ? "  ghost" : "");
+    }
+    line("\nMayer's bond orders over {}", least_bond_order);
+    for (const auto& [a, b, order] : found.mayer)
+        line("  {:<2} {:<6} {:<2} {:<6} {:>8.4f}", molecule.symbol(a), a + 1, molecule.symbol(b), b + 1, order);
+}
+
 }  // namespace hayate

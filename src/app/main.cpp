@@ -7,8 +7,9 @@
 #include <sstream>
 #include <thread>
 
-#include "app/job.hpp"
+#include "app/job_list.hpp"
 #include "app/self_test.hpp"
+#include "app/settle.hpp"
 #include "parallel/launcher.hpp"
 
 namespace hayate {
@@ -34,14 +35,17 @@ ExitStatus start(int argc, const char* const* argv, Process& process, std::optio
     process.patrol.join(mpi ? mpi->rank() : 0, mpi ? mpi->size() : 1);
     Launcher().check_joined(mpi ? mpi->size() : 1);
     std::ostringstream unheard;
-    const std::optional<Options> options = parse_options(argc, argv, !mpi || mpi->rank() == 0 ? std::cout : unheard);
+    const std::optional<Options> options =
+        parse_options({argv, argv + argc}, !mpi || mpi->rank() == 0 ? std::cout : unheard);
     if (!options) return ExitStatus::converged;
     if (!mpi && (options->self_test || options->eigensolver == EigensolverChoice::scalapack)) mpi.emplace();
     if (options->self_test) {
-        run_self_test(*options, *mpi);
+        InputJob none;
+        run_self_test(settle(*options, none), *mpi);
         return ExitStatus::converged;
     }
-    return mpi ? run_job(*options, *mpi, &*mpi, process) : run_job(*options, SingleRank(), nullptr, process);
+    const SingleRank alone;
+    return run_jobs(*options, mpi ? World{*mpi, &*mpi} : World{alone, nullptr}, process);
 }
 
 ExitStatus run(int argc, const char* const* argv) {

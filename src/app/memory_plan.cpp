@@ -28,7 +28,8 @@ void check_budget(const Budget& budget, std::string_view where, std::string_view
 
 JobNeed job_need(const Options& options, const KohnShamModel& model, int ranks) {
     const Tasks& tasks = options.tasks;
-    const bool hessians = tasks.frequencies || tasks.ts || tasks.irc;  // then a rank may have a whole grid
+    const bool hessians =
+        tasks.frequencies || tasks.ts || tasks.irc || options.hessian_every;  // then a rank may have a whole grid
     const Spins spins = model.spins();
     const double electrons = spins.count() == 1 ? spins.alpha : spins.alpha + spins.beta;
     // Two sets and a third on its way, and a file's bytes. A single point has one, which a stop may ask for.
@@ -56,15 +57,19 @@ void MemoryPlan::check(const Options& options) const {
                              options.memory ? "raise --memory, " : "", smaller));
 }
 
-Budget host_budget(const Options& options, const JobNeed& need, const Communicator& ranks, int threads, bool on_gpu) {
-    MemoryLimit limit = host_memory_limit(ranks);
+Budget host_budget(const Options& options, const JobNeed& need, const Devices& devices) {
+    const Communicator& ranks = devices.ranks();
+    const int threads = devices.placements()[ranks.rank()].threads;
+    MemoryLimit limit = devices.host_limit();
     if (options.memory && *options.memory <= limit.bytes) limit = {*options.memory, "--memory"};
-    const double program = peak_host_bytes() + code_to_come + by_thread * threads + (on_gpu ? cuda_to_come : 0);
+    const double program =
+        devices.resident_bytes() + code_to_come + by_thread * threads + (devices.gpu() != nullptr ? cuda_to_come : 0);
     Budget budget{limit,
                   {{"the program", ranks.largest(program)},
                    {"the plans and the grid", need.build.on_host + need.build.planning},
                    {"the stored orbitals", need.orbitals}}};
     if (need.geometry > 0) budget.parts.push_back({"the geometry's matrices", need.geometry});
+    if (need.exports > 0) budget.parts.push_back({"the exported files", need.exports});
     return budget;
 }
 

@@ -1,8 +1,7 @@
 // What one rank needs of the host's memory and of its card's, against what it may use.
 #pragma once
 
-#include "app/options.hpp"
-#include "parallel/host_memory.hpp"
+#include "app/devices.hpp"
 #include "scf/build_need.hpp"
 
 namespace hayate {
@@ -12,6 +11,7 @@ struct JobNeed {
     BuildNeed build;
     double orbitals = 0;  ///< those that are kept for other geometries and the checkpoint
     double geometry = 0;  ///< the matrices of searches and Hessians, on rank 0
+    double exports = 0;   ///< the files for other programs, on rank 0
 };
 
 [[nodiscard]] JobNeed job_need(const Options& options, const KohnShamModel& model, int ranks);
@@ -33,8 +33,7 @@ struct MemoryPlan {
 };
 
 /// Without the back end's memory and the dense matrices. Collective.
-[[nodiscard]] Budget host_budget(const Options& options, const JobNeed& need, const Communicator& ranks, int threads,
-                                 bool on_gpu);
+[[nodiscard]] Budget host_budget(const Options& options, const JobNeed& need, const Devices& devices);
 
 /// As in "1.25 GB".
 [[nodiscard]] std::string size_in_words(double bytes);

@@ -3,27 +3,47 @@
 #include <fmt/format.h>
 
 #include "core/errors.hpp"
-#include "io/geometry.hpp"
 
 namespace hayate {
 namespace {
 
-Molecule read_molecule(const Options& options) {
-    Molecule molecule = read_geometry(options.input);
+Molecule molecule_of(const Options& options, const InputJob& input) {
+    Molecule molecule = input.molecule;
     molecule.charge = options.charge.value_or(molecule.charge);
     molecule.multiplicity = options.multiplicity.value_or(molecule.multiplicity);
     try {
         check_electrons(molecule);
     } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", options.input.string(), error.what()));
+        throw InputError(
+            fmt::format("{}: {}", input.charge_place.empty() ? input.place : input.charge_place, error.what()));
     }
     return molecule;
 }
 
+BasisSet basis_of(const Options& options, const InputJob& input, const BasisSet* stored) {
+    const GaussianParts parts = input.gaussian.value_or(GaussianParts());
+    const bool named = options.has("--basis") || (parts.gen.empty() && stored == nullptr);
+    BasisSet set = named               ? load_basis(options.basis, input.molecule.elements(), options.angular_form)
+                   : stored != nullptr ? *stored
+                                       : load_gen_basis(parts.gen, input.molecule);
+    if (options.angular_form == AngularForm::by_family) {
+        set_forms(set, parts.spherical_d, parts.spherical_f);
+    } else {
+        set_forms(set, options.angular_form == AngularForm::spherical, options.angular_form == AngularForm::spherical);
+    }
+    return set;
+}
+
 }  // namespace
 
-KohnShamModel read_model(const Options& options) {
-    const Molecule molecule = read_molecule(options);
+void check_names(const Options& options) {
+    std::ignore = Dispersion(Functional(options.method), options.dispersion);
+    std::ignore = load_basis(options.basis, {}, options.angular_form);
+    if (options.grid) std::ignore = GridChoice(*options.grid);
+}
+
+KohnShamModel make_model(const Options& options, const InputJob& input, const BasisSet* stored) {
+    const Molecule molecule = molecule_of(options, input);
     const Functional functional(options.method);
     if (options.model_potential && !functional.on_grid()) {
         throw InputError(
@@ -32,16 +52,17 @@ KohnShamModel read_model(const Options& options) {
     const Dispersion dispersion(functional, options.dispersion);
     dispersion.check(molecule);
     return {molecule,
-            load_basis(options.basis, molecule.elements(), options.angular_form),
+            basis_of(options, input, stored),
             functional,
-            GridChoice(options.grid.value_or(functional.needs_tau() ? "ultrafine" : "fine")),
+            GridChoice(options.grid.value_or(functional.needs_tau() || input.gaussian ? "ultrafine" : "fine")),
             {options.precision, options.convergence, options.coulomb_skip, options.coulomb_double},
             options.overlap_cut,
             options.model_potential,
             options.coulomb,
             options.unrestricted,
             options.mixed_guess,
-            dispersion};
+            dispersion,
+            options.restricted};
 }
 
 }  // namespace hayate

@@ -1,7 +1,5 @@
 #include "app/options.hpp"
 
-#include <fmt/ranges.h>
-
 #include <array>
 #include <utility>
 
@@ -44,10 +42,12 @@ void add_model_options(CommandLine& line, Options& options) {
     line.flag("--spherical", "make all shells spherical", set_form(AngularForm::spherical));
     line.value("--charge", "N", "the molecule's charge (default: the file's, else 0)",
                [&](const Argument& value) { options.charge = value.integer(); });
-    line.value("--multiplicity", "N", "2S+1 (default: the file's, else 1); over 1 is unrestricted, except with rohf",
+    line.value("--multiplicity", "N", "2S+1 (default: the file's, else 1); over 1 is unrestricted by default",
                [&](const Argument& value) { options.multiplicity = value.positive_integer(); });
     line.flag("--unrestricted", "give each spin its own orbitals, even in a singlet",
               [&] { options.unrestricted = true; });
+    line.flag("--restricted", "give both spins the same orbitals, even in an open shell",
+              [&] { options.restricted = true; });
     line.value("--dispersion", "NAME", "none (default), d3bj, d3zero or d4",
                choose(options.dispersion, {{"none", DispersionChoice::none},
                                            {"d3bj", DispersionChoice::d3bj},
@@ -65,15 +65,31 @@ void add_geometry_options(CommandLine& line, Options& options) {
                [&](const Argument& value) { options.max_steps = value.positive_integer(); });
     line.value("--freeze", "LIST", "such as 'atoms 1-4,7; bond 1 2; angle 1 2 3 104.5; dihedral 1 2 3 4'",
                [&](const Argument& value) { options.freeze = value.text; });
-    line.value("--scan", "WHAT", "a relaxed scan, such as 'dihedral 1 2 3 4 0 180 13': first, last, points",
+    line.value("--scan", "WHAT",
+               "a relaxed scan, such as 'dihedral 1 2 3 4 0 180 13' (first, last, points) or 'bond 1 2 by 0.1 5'",
                [&](const Argument& value) { options.scan = value.text; });
     line.value("--hessian", "FILE", "start from the Hessian in the JSON result of --task frequencies",
                [&](const Argument& value) { options.hessian = value.text; });
+    line.value("--compute-hessian", "WHEN", "first, or N for every Nth step of a search", [&](const Argument& value) {
+        options.hessian_every = lower_case(value.text) == "first" ? 0 : parse_integer(value.text).value_or(-1);
+        if (*options.hessian_every < 0) throw value.error("first, or a number of steps");
+    });
+    line.value("--thresholds", "NAME", "of a search: normal (default), loose, tight or verytight",
+               choose(options.thresholds, {{"loose", Strictness::loose},
+                                           {"normal", Strictness::normal},
+                                           {"tight", Strictness::tight},
+                                           {"verytight", Strictness::very_tight}}));
+    line.value("--trust-radius", "X", "a search's longest step, in bohr or radians (default 1, or 0.3 for ts)",
+               [&](const Argument& value) { options.trust_radius = value.real_between(0.01, 2); });
+    line.value("--irc-direction", "NAME", "both (default), backward or forward",
+               choose(options.irc_direction, {{"both", PathDirection::both},
+                                              {"backward", PathDirection::backward},
+                                              {"forward", PathDirection::forward}}));
     line.value("--irc-step", "X", "in bohr times the root of a dalton (default 0.2)",
                [&](const Argument& value) { options.irc_step = value.real_between(0.01, 1); });
     line.value("--irc-points", "N", "at most, in each direction (default 100)",
                [&](const Argument& value) { options.irc_points = value.positive_integer(); });
-    line.value("--prefix", "PATH", "of the trajectory's and the geometries' files (default: the input's name)",
+    line.value("--prefix", "PATH", "of the files of geometries and cubes (default: the input's name)",
                [&](const Argument& value) { options.prefix = value.text; });
 }
 
@@ -154,6 +170,20 @@ void add_result_options(CommandLine& line, Options& options) {
     line.group("Results");
     line.value("--json", "FILE", "write a QCSchema AtomicResult",
                [&](const Argument& value) { options.json = value.text; });
+    line.value("--jsonl", "FILE", "add a line with that for each job, and skip the jobs that have one",
+               [&](const Argument& value) { options.jsonl = value.text; });
+    line.value("--molden", "FILE", "write the orbitals, and any vibrations, for Molden",
+               [&](const Argument& value) { options.molden = value.text; });
+    line.value("--fchk", "FILE", "write a formatted checkpoint",
+               [&](const Argument& value) { options.fchk = value.text; });
+    line.value("--cube", "LIST", "write cubes, such as density,spin,esp,homo-1,lumo,12",
+               [&](const Argument& value) { options.cubes = parse_cubes(value.text); });
+    line.value("--cube-spacing", "X", "in angstrom (default 0.15, or wider for at most five million points)",
+               [&](const Argument& value) { options.cube_spacing = value.real_between(0.001, 10); });
+    line.value("--cube-margin", "X", "around the atoms, in angstrom (default 3)",
+               [&](const Argument& value) { options.cube_margin = value.real_between(0, 100); });
+    line.value("--populations", "NAME", "charges and bond orders: all (default) or none",
+               choose(options.populations, {{"all", true}, {"none", false}}));
     line.flag("--benchmark", "after the SCF, time one whole Fock build", [&] { options.benchmark = true; });
 }
 
@@ -174,8 +204,8 @@ void add_reserved_options(CommandLine& line) {
         line.value(name, "NAME", "", [=](const Argument& value) { value.one_of(accepted, later); });
     };
     only("--fit", {"none"}, {"j", "jk"});
-    for (const char* name : {"--aux-basis", "--mp2-basis", "--solvent", "--epsilon", "--solvent-model",
-                             "--point-charges", "--jsonl", "--molden", "--fchk", "--cube"}) {
+    for (const char* name :
+         {"--aux-basis", "--mp2-basis", "--solvent", "--epsilon", "--solvent-model", "--point-charges"}) {
         line.value(name, "VALUE", "",
                    [](const Argument& value) { throw InputError(value.option + " is not supported yet"); });
     }
@@ -191,62 +221,14 @@ void refuse_beside_self_test(const std::string& input, const Names& given) {
     }
 }
 
-/// Some options mean something only to some tasks.
-void refuse_idle_options(const Tasks& tasks, const Names& given) {
-    const auto has = [&](const char* name) { return std::ranges::count(given, name) > 0; };
-    const auto need = [&](bool met, const char* what, std::initializer_list<const char*> names) {
-        for (const char* name : names) {
-            if (!met && has(name)) throw InputError(fmt::format("{} needs --task {}", name, what));
-        }
-    };
-    need(tasks.moves_atoms(), "optimize, ts or irc", {"--max-steps", "--hessian", "--prefix"});
-    need(tasks.searches() && !tasks.irc, "optimize or ts, without irc", {"--freeze"});
-    need(tasks.optimize && !tasks.frequencies, "optimize, without frequencies", {"--scan"});
-    need(tasks.irc, "irc", {"--irc-step", "--irc-points"});
-    need(tasks.frequencies, "frequencies",
-         {"--temperature", "--pressure", "--standard-state", "--quasi-harmonic", "--symmetry-number"});
-    need(!tasks.any(), "energy, since it has no gradient", {"--model-potential"});
-    if (has("--pressure") && has("--standard-state")) throw InputError("--pressure contradicts --standard-state");
-    if (has("--hessian") && has("--scan")) throw InputError("--hessian is of one geometry, which contradicts --scan");
-    if (has("--hessian") && tasks.frequencies && !tasks.searches())
-        throw InputError("--hessian contradicts --task frequencies, which computes it anew");
-}
-
-double convergence_for(const Tasks& tasks) {
-    return tasks.searches() && !tasks.frequencies && !tasks.irc ? convergence_for_searches : convergence_for_hessians;
-}
-
-void refuse_contradictions(const Options& options) {
-    if (options.method == "rohf" && (options.unrestricted || options.mixed_guess)) {
-        throw InputError(fmt::format("{} contradicts --method rohf, where both spins share their orbitals",
-                                     options.unrestricted ? "--unrestricted" : "--guess mix"));
-    }
-    if (options.coulomb_double && options.precision == Precision::double_only) {
-        throw InputError("--coulomb-double contradicts --precision double, where every term is in double precision");
-    }
-    if (options.coulomb_skip && options.coulomb_double && *options.coulomb_skip > *options.coulomb_double) {
-        throw InputError("--coulomb-skip must not be above --coulomb-double");
-    }
-    if (options.device == DeviceChoice::cpu && options.eigensolver == EigensolverChoice::cusolver) {
-        throw InputError("--eigensolver cusolver needs a GPU, which contradicts --device cpu");
-    }
-    if (options.device == DeviceChoice::cpu && options.reduction == ReductionChoice::nccl) {
-        throw InputError("--reduction nccl needs a GPU, which contradicts --device cpu");
-    }
-    if (options.device == DeviceChoice::cpu && options.gpu_memory) {
-        throw InputError("--gpu-memory needs a GPU, which contradicts --device cpu");
-    }
-    if (options.nccl_timeout && (options.device == DeviceChoice::cpu || options.reduction == ReductionChoice::mpi)) {
-        throw InputError("--nccl-timeout contradicts --device cpu and --reduction mpi, which do without NCCL");
-    }
-}
-
 constexpr const char* description = "Hayate: Kohn-Sham DFT and Hartree-Fock in mixed precision, on GPUs and CPUs.\n";
 
 constexpr const char* footer = R"(Examples:
   hayate water.xyz
   hayate caffeine.xyz --method blyp --basis '6-31g*' --json caffeine.json
   hayate caffeine.xyz --method b3lyp --dispersion d3bj --task optimize+frequencies
+  hayate ketene.gjf --molden ketene.molden --cube homo,esp
+  mpirun -n 4 hayate conformers.sdf --task optimize --jsonl conformers.jsonl
   hayate o2.xyz --method b3lyp --multiplicity 3
   mpirun -n 2 hayate taxol.xyz --method pw91 --basis 6-31g
   hayate taxol.xyz --task optimize --time-limit 4h --checkpoint taxol.h5 --restart taxol.h5
@@ -264,7 +246,7 @@ const char* name_of(DispersionChoice choice) {
     return std::array{"none", "d3bj", "d3zero", "d4"}.at(std::size_t(choice));
 }
 
-std::optional<Options> parse_options(int argc, const char* const* argv, std::ostream& out) {
+std::optional<Options> parse_options(const std::vector<std::string>& arguments, std::ostream& out) {
     Options options;
     CommandLine line(description, footer);
     add_model_options(line, options);
@@ -277,7 +259,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
     add_expert_options(line, options);
     add_reserved_options(line);
 
-    const std::optional<std::string> input = line.parse(argc, argv, out);
+    const std::optional<std::string> input = line.parse(arguments, out);
     if (!input) return std::nullopt;
     if (options.self_test) {
         refuse_beside_self_test(*input, line.given());
@@ -285,10 +267,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv, std::ost
         throw InputError("no input file: run 'hayate molecule.xyz', or 'hayate --help' for the options");
     }
     options.input = *input;
-    options.command_line = fmt::format("{}", fmt::join(argv, argv + argc, " "));
-    refuse_idle_options(options.tasks, line.given());
-    refuse_contradictions(options);
-    if (options.tasks.any()) options.convergence = std::min(options.convergence, convergence_for(options.tasks));
+    options.arguments = arguments;
+    options.given = line.given();
     return options;
 }
 

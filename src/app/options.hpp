@@ -1,11 +1,13 @@
 // The command line.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <iosfwd>
 #include <optional>
 #include <string>
 
+#include "app/cube_request.hpp"
 #include "core/dispersion_choice.hpp"
 #include "core/precision.hpp"
 #include "core/thresholds.hpp"
@@ -16,6 +18,8 @@ namespace hayate {
 enum class DeviceChoice { automatic, cpu, gpu };
 enum class EigensolverChoice { automatic, scalapack, cusolver, lapack };
 enum class ReductionChoice { automatic, nccl, mpi };
+enum class Strictness { loose, normal, tight, very_tight };
+enum class PathDirection { both, backward, forward };
 
 /// What is done beyond the energy. They run in this order, and all of them give the gradient.
 struct Tasks {
@@ -31,24 +35,36 @@ inline constexpr double convergence_for_searches = 1e-9, convergence_for_hessian
 
 [[nodiscard]] const char* name_of(DispersionChoice choice);
 
+/// What a result repeats from its input.
+struct Echo {
+    std::string title, id;
+    bool returns_hessian = false;
+};
+
 struct Options {
-    std::string command_line;
+    std::vector<std::string> arguments;  ///< the command line
+    std::vector<std::string> given;      ///< the names of its options
+    Echo echo;
     std::filesystem::path input;
     std::string method = "pbe";       ///< in lower case, not yet checked
     std::string basis = "def2-svp";   ///< as typed, since it may name a file
     std::optional<std::string> grid;  ///< in lower case, not yet checked
     AngularForm angular_form = AngularForm::by_family;
     std::optional<int> charge, multiplicity;  ///< override the input file's
-    bool unrestricted = false, mixed_guess = false;
+    bool unrestricted = false, restricted = false, mixed_guess = false;
     DispersionChoice dispersion = DispersionChoice::none;
 
     Tasks tasks;
     std::optional<std::string> freeze, scan;  ///< not yet checked
     std::optional<int> max_steps;
     std::optional<std::filesystem::path> hessian;
+    std::optional<int> hessian_every;  ///< steps of a search; 0 for the first alone
+    Strictness thresholds = Strictness::normal;
+    std::optional<double> trust_radius;
+    PathDirection irc_direction = PathDirection::both;
     std::optional<double> irc_step;
     std::optional<int> irc_points;
-    std::optional<std::string> prefix;  ///< of the files of geometries
+    std::optional<std::string> prefix;  ///< of the files of geometries and cubes
 
     std::optional<double> temperature, pressure;  ///< kelvin, atmospheres
     bool one_molar = false, quasi_harmonic = false;
@@ -68,7 +84,10 @@ struct Options {
     int max_cycles = 100;
     bool stability = false;
 
-    std::optional<std::filesystem::path> json;
+    std::optional<std::filesystem::path> json, jsonl, molden, fchk;
+    std::vector<CubeRequest> cubes;
+    std::optional<double> cube_spacing, cube_margin;  ///< ångström
+    bool populations = true;
     bool benchmark = false, dry_run = false;
 
     std::optional<std::filesystem::path> checkpoint, restart;
@@ -78,13 +97,15 @@ struct Options {
     std::optional<double> coulomb_skip;    ///< a Coulomb term whose bound is under this is skipped
     std::optional<double> coulomb_double;  ///< one whose bound is over this is done in double precision
 
+    [[nodiscard]] bool has(std::string_view option) const { return std::ranges::count(given, option) > 0; }
     [[nodiscard]] std::string file_prefix() const { return prefix.value_or(input.stem().string()); }
     [[nodiscard]] std::filesystem::path checkpoint_at_a_stop() const {
         return checkpoint.value_or(file_prefix() + "_stopped.h5");
     }
 };
 
-/// Nothing if the line asked for --help or --version, which is then written to `out`. Throws InputError.
-[[nodiscard]] std::optional<Options> parse_options(int argc, const char* const* argv, std::ostream& out);
+/// Nothing if the line asked for --help or --version, which is then written to `out`. Each option is checked, but
+/// only settle() checks them together. Throws InputError.
+[[nodiscard]] std::optional<Options> parse_options(const std::vector<std::string>& arguments, std::ostream& out);
 
 }  // namespace hayate

@@ -26,6 +26,7 @@ struct Harmonic {
 
 /// One side of a reaction path.
 struct Branch {
+    bool forward;
     Path path;
     std::optional<SearchResult> minimum;
 };

@@ -53,6 +53,11 @@ void Patrol::stand_down() {
     stood_down_ = true;
 }
 
+void Patrol::stand_by() {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(stood_down_, false)) rounds_since_stop_ = 0;
+}
+
 void Patrol::walk(const std::stop_token& end) {
     std::condition_variable_any never;
     std::unique_lock lock(mutex_);

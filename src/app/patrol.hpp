@@ -32,6 +32,8 @@ public:
     void take(Duties duties);
     /// The job's status is decided, so no stop may change it. Lost ranks still end the process.
     void stand_down();
+    /// For the next job.
+    void stand_by();
 
 private:
     void walk(const std::stop_token& end);

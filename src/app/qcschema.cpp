@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json molecule_of(const Molecule& molecule) {
+Json molecule_of(const Molecule& molecule, const std::string& title) {
     Json symbols = Json::array(), geometry = Json::array();
     for (const Atom& atom : molecule.atoms) {
         symbols.push_back(element_symbol(atom.element));
@@ -26,7 +26,11 @@ Json molecule_of(const Molecule& molecule) {
               {"molecular_multiplicity", molecule.multiplicity},
               {"fix_com", true},
               {"fix_orientation", true}};
-    if (!molecule.heavy_hydrogens.empty()) json["masses"] = molecule.masses();
+    if (!title.empty()) json["name"] = title;
+    if (molecule.has_ghosts()) {
+        for (const Atom& atom : molecule.atoms) json["real"].push_back(!atom.ghost);
+    }
+    if (!molecule.isotopes.empty()) json["masses"] = molecule.masses();
     return json;
 }
 
@@ -42,6 +46,7 @@ Json keywords_of(const Options& options, const GridChoice& grid) {
     if (options.freeze) keywords["freeze"] = *options.freeze;
     if (options.scan) keywords["scan"] = *options.scan;
     if (options.unrestricted) keywords["unrestricted"] = true;
+    if (options.restricted) keywords["restricted"] = true;
     if (options.mixed_guess) keywords["guess"] = "mix";
     if (options.stability) keywords["stability"] = true;
     if (options.coulomb_skip) keywords["coulomb_skip"] = *options.coulomb_skip;
@@ -77,15 +82,15 @@ Json properties_of(const Findings& findings) {
     return properties;
 }
 
-Json placement_of(const Hardware& hardware) {
+Json placement_of(const Devices& devices) {
     Json ranks = Json::array();
-    for (const Placement& placement : hardware.placements()) {
+    for (const Placement& placement : devices.placements()) {
         ranks.push_back({{"host", placement.seat.host},
                          {"gpu", placement.card ? Json(placement.uuid()) : Json(nullptr)},
                          {"cores", as_ranges(placement.seat.cores)},
                          {"threads", placement.threads}});
     }
-    return {{"ranks", ranks}, {"warnings", hardware.warnings()}};
+    return {{"ranks", ranks}, {"warnings", devices.warnings()}};
 }
 
 Json timings_of(const SinglePoint& point, double wall_seconds) {
@@ -105,6 +110,7 @@ Json timings_of(const SinglePoint& point, double wall_seconds) {
         timings["gradient_s"] = point.gradient_timings.total();
         timings["gradient_steps"] = by_name(point.gradient_timings.steps());
     }
+    for (const auto& [name, seconds] : point.analysis_timings.steps()) timings[name + "_s"] = seconds;
     return timings;
 }
 
@@ -126,6 +132,13 @@ Json state_of(const SinglePoint& point) {
     }
     if (scf.stability) state["stability"] = stability_of(*scf.stability);
     if (scf.spin_stability) state["spin_stability"] = stability_of(*scf.spin_stability);
+    if (const std::optional<Populations>& found = point.populations) {
+        state["charges"] = {{"mulliken", found->mulliken}, {"lowdin", found->lowdin}, {"hirshfeld", found->hirshfeld}};
+        Json& bonds = state["mayer_bond_orders"] = Json::array();
+        for (const auto& [a, b, order] : found->mayer) bonds.push_back({a, b, order});
+    }
+    for (const auto& [alone, with_ghosts] : point.counterpoise)
+        state["counterpoise"].push_back({{"alone", alone}, {"with_ghosts", with_ghosts}});
     return state;
 }
 
@@ -168,7 +181,7 @@ Json tasks_of(const Findings& findings) {
     for (const auto& [coordinate, search] : findings.scan)
         json["scan"].emplace_back(search_of(search))["value"] = coordinate.typed_value();
     for (const Branch& branch : findings.branches) {
-        Json& side = json["irc"][&branch == findings.branches.data() ? "backward" : "forward"];
+        Json& side = json["irc"][branch.forward ? "forward" : "backward"];
         side["points"] = Json::array();
         for (const PathPoint& point : branch.path.points)
             side["points"].emplace_back(sample_of(point.sample))["distance"] = point.distance;
@@ -191,7 +204,7 @@ Json extras_of(const Outcome& outcome) {
                 {"coulomb", point.far_field ? "fmm" : "direct"},
                 {"single_precision_fraction", properties.whole_build_quartets.single_share()},
                 {"double_precision_flop_fraction", 1 - properties.flops.single_share()},
-                {"placement", placement_of(outcome.hardware)},
+                {"placement", placement_of(outcome.hardware.devices())},
                 {"timings", timings_of(point, outcome.wall_seconds)},
                 {"peak_host_bytes", std::uint64_t(outcome.peak_host_bytes)},
                 {"peak_device_bytes", std::uint64_t(outcome.peak_device_bytes)}};
@@ -217,22 +230,23 @@ Json extras_of(const Outcome& outcome) {
 
 struct Answer {
     bool success;
-    const char* driver;
+    std::string driver;
     Json value, properties, extras;
 };
 
 std::string text_of(const Options& options, const KohnShamModel& model, const Answer& answer) {
-    const Json result{{"schema_name", "qcschema_output"},
-                      {"schema_version", 1},
-                      {"success", answer.success},
-                      {"molecule", molecule_of(model.molecule)},
-                      {"driver", answer.driver},
-                      {"model", {{"method", model.functional.name()}, {"basis", model.basis_set.name}}},
-                      {"keywords", keywords_of(options, model.grid)},
-                      {"return_result", answer.value},
-                      {"properties", answer.properties},
-                      {"extras", answer.extras},
-                      {"provenance", {{"creator", "Hayate"}, {"version", HAYATE_VERSION}, {"routine", "hayate"}}}};
+    Json result{{"schema_name", "qcschema_output"},
+                {"schema_version", 1},
+                {"success", answer.success},
+                {"molecule", molecule_of(model.molecule, options.echo.title)},
+                {"driver", answer.driver},
+                {"model", {{"method", model.functional.name()}, {"basis", model.basis_set.name}}},
+                {"keywords", keywords_of(options, model.grid)},
+                {"return_result", answer.value},
+                {"properties", answer.properties},
+                {"extras", answer.extras},
+                {"provenance", {{"creator", "Hayate"}, {"version", HAYATE_VERSION}, {"routine", "hayate"}}}};
+    if (!options.echo.id.empty()) result["id"] = options.echo.id;
     return result.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // a file's name need not be UTF-8
 }
 
@@ -240,11 +254,13 @@ std::string text_of(const Options& options, const KohnShamModel& model, const An
 
 std::string atomic_result(const Options& options, const Outcome& outcome) {
     const SinglePoint& point = outcome.findings.point;
-    const bool has_gradient = !point.gradient.empty();
-    return text_of(options, point.model,
-                   {outcome.findings.converged, has_gradient ? "gradient" : "energy",
-                    has_gradient ? Json(components(point.gradient)) : Json(point.scf.energy),
-                    properties_of(outcome.findings), extras_of(outcome)});
+    const Json properties = properties_of(outcome.findings);
+    const std::string driver = options.echo.returns_hessian && outcome.findings.harmonic ? "hessian"
+                               : point.gradient.empty()                                  ? "energy"
+                                                                                         : "gradient";
+    return text_of(
+        options, point.model,
+        {outcome.findings.converged, driver, properties.at("return_" + driver), properties, extras_of(outcome)});
 }
 
 std::string brief_result(const Options& options, const KohnShamModel& model, std::optional<double> energy,

@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 /// A setting at its default is left out, so that a later release can add one. The ranks, the device and the way of
 /// summing change the energy by less than the convergence does, so they may differ.
-std::map<std::string, std::string> settings_of(const Options& options, const KohnShamModel& model) {
+std::map<std::string, std::string> settings_of(const Options& options, const KohnShamModel& model,
+                                               std::span<const Fragment> fragments) {
     std::map<std::string, std::string> settings{{"method", model.functional.name()}};
     const auto add = [&](const char* name, bool given, const auto& value) {
         if (given) settings[name] = fmt::format("{}", value);
@@ -23,6 +24,9 @@ std::map<std::string, std::string> settings_of(const Options& options, const Koh
     add("grid", model.functional.on_grid(), model.grid.name);
     add("dispersion", options.dispersion != DispersionChoice::none, name_of(options.dispersion));
     add("unrestricted", model.spins().kind == Spins::Kind::unrestricted, true);
+    add("restricted", model.spins().kind == Spins::Kind::restricted_open && options.method != "rohf", true);
+    for (const auto& [atoms, charge, multiplicity] : fragments)
+        settings["counterpoise"] += fmt::format("{} {} of {}; ", charge, multiplicity, fmt::join(atoms, ","));
     add("guess", options.mixed_guess, "mix");
     add("stability", options.stability, true);
     add("precision", options.precision != Precision::mixed, "double");
@@ -36,18 +40,6 @@ std::map<std::string, std::string> settings_of(const Options& options, const Koh
     return settings;
 }
 
-void check_same_atoms(const Molecule& stored, const Molecule& own, const fs::path& file) {
-    const auto refuse = [&](const std::string& cause) {
-        throw InputError(fmt::format("{}: it is a checkpoint of another molecule: {}", file.string(), cause));
-    };
-    if (stored.atoms.size() != own.atoms.size())
-        refuse(fmt::format("it has {} atoms, and the input {}", stored.atoms.size(), own.atoms.size()));
-    for (std::size_t atom = 0; atom < own.atoms.size(); ++atom) {
-        if (stored.atoms[atom].element != own.atoms[atom].element)
-            refuse(fmt::format("its atom {} is not {}, as the input's is", atom + 1, own.symbol(int(atom))));
-    }
-}
-
 /// By name, all that makes the stored energies another job's.
 std::vector<std::string> differences_between(const Checkpoint& stored, const Checkpoint& own) {
     std::vector<std::string> names;
@@ -55,7 +47,9 @@ std::vector<std::string> differences_between(const Checkpoint& stored, const Che
         names.emplace_back("the geometry");
     if (stored.molecule.charge != own.molecule.charge) names.emplace_back("the charge");
     if (stored.molecule.multiplicity != own.molecule.multiplicity) names.emplace_back("the multiplicity");
-    if (stored.basis.shells != own.basis.shells) names.emplace_back("the basis");
+    if (!std::ranges::equal(stored.molecule.atoms, own.molecule.atoms, {}, &Atom::ghost, &Atom::ghost))
+        names.emplace_back("the ghost atoms");
+    if (!stored.basis.same_shells(own.basis)) names.emplace_back("the basis");
     std::map<std::string, std::string> odd;
     std::ranges::set_symmetric_difference(stored.settings, own.settings, std::inserter(odd, odd.end()));
     for (const auto& [name, value] : odd) names.push_back("--" + name);
@@ -82,28 +76,8 @@ std::string read_files(const Options& options) {
     return read_checkpoint_bytes(*options.restart);
 }
 
-std::string from_rank_0(const Options& options, const Communicator& ranks) {
-    std::string bytes;
-    on_rank_0(ranks, [&] { bytes = read_files(options); });
-    bytes.resize(ranks.agree(bytes.size()));
-    ranks.broadcast(std::as_writable_bytes(std::span(bytes)), 0);
-    return bytes;
-}
-
-}  // namespace
-
-Resumed resume(const Options& options, const KohnShamModel& model, const Positions& start, const Communicator& ranks) {
-    Resumed resumed{
-        {"running", options.command_line, model.molecule, settings_of(options, model), model.basis_set, {}, {}, {}}};
-    std::string bytes = from_rank_0(options, ranks);
-    if (!options.restart) return resumed;
-    const fs::path& file = *options.restart;
-    if (bytes.empty()) {
-        resumed.note = fmt::format("{} does not exist yet, so the job starts afresh", file.string());
-        return resumed;
-    }
-
-    Checkpoint stored = from_bytes(std::move(bytes), file);
+void take_over(Checkpoint stored, const fs::path& file, const KohnShamModel& model, const Positions& start,
+               bool is_lost, Resumed& resumed) {
     check_same_atoms(stored.molecule, model.molecule, file);
     const std::vector<std::string> odd = differences_between(stored, resumed.state);
     if (const PlacedOrbitals* placed = nearest(stored.orbitals, start)) {
@@ -122,16 +96,53 @@ Resumed resume(const Options& options, const KohnShamModel& model, const Positio
         resumed.state.orbitals = std::move(stored.orbitals);
         resumed.state.trails = std::move(stored.trails);
         resumed.state.hessians = std::move(stored.hessians);
+        resumed.state.curvature = std::move(stored.curvature);
     } else {
-        const std::string cause = fmt::format("{} is of a job that differs in {}", file.string(), fmt::join(odd, ", "));
-        const bool replaced = ranks.agree(options.checkpoint && same_file(*options.checkpoint, file));
-        if (replaced && stored.gradients() > 0 && stored.ended != "converged") {
+        const std::string cause = stored.settings.empty() ? file.string() + " is a formatted checkpoint"
+                                                          : fmt::format("{} is of a job that differs in {}",
+                                                                        file.string(), fmt::join(odd, ", "));
+        if (is_lost && stored.gradients() > 0 && stored.ended != "converged") {
             throw InputError(
                 fmt::format("{}, and its {} gradients would be lost: repeat that job's input and options, "
                             "or choose another --checkpoint",
                             cause, stored.gradients()));
         }
         resumed.note = cause + ", so only its orbitals are used, projected as a guess";
+    }
+}
+
+}  // namespace
+
+void check_same_atoms(const Molecule& stored, const Molecule& own, const fs::path& file) {
+    const auto refuse = [&](const std::string& cause) {
+        throw InputError(fmt::format("{}: it is a checkpoint of another molecule: {}", file.string(), cause));
+    };
+    if (stored.atoms.size() != own.atoms.size())
+        refuse(fmt::format("it has {} atoms, and the input {}", stored.atoms.size(), own.atoms.size()));
+    for (std::size_t atom = 0; atom < own.atoms.size(); ++atom) {
+        if (stored.atoms[atom].element != own.atoms[atom].element)
+            refuse(fmt::format("its atom {} is not {}, as the input's is", atom + 1, own.symbol(int(atom))));
+    }
+}
+
+Resumed resume(const Options& options, const KohnShamModel& model, const Origin& origin, const Communicator& ranks) {
+    Resumed resumed{{"running",
+                     fmt::format("{}", fmt::join(options.arguments, " ")),
+                     model.molecule,
+                     settings_of(options, model, origin.fragments),
+                     model.basis_set,
+                     {},
+                     {},
+                     {}}};
+    std::string bytes = text_of_rank_0(ranks, [&] { return read_files(options); });
+    if (!bytes.empty()) {
+        const fs::path& file = options.restart.value();
+        const bool replaced = ranks.agree(options.checkpoint && same_file(*options.checkpoint, file));
+        take_over(from_bytes(std::move(bytes), file), file, model, origin.start, replaced, resumed);
+    } else if (origin.guess != nullptr) {
+        take_over(origin.guess->state, origin.guess->file, model, origin.start, false, resumed);
+    } else if (options.restart) {
+        resumed.note = fmt::format("{} does not exist yet, so the job starts afresh", options.restart->string());
     }
     return resumed;
 }

@@ -1,7 +1,7 @@
 // What a job takes over from a checkpoint.
 #pragma once
 
-#include "app/options.hpp"
+#include "app/earlier_job.hpp"
 #include "restart/checkpoint.hpp"
 #include "scf/kohn_sham.hpp"
 
@@ -21,9 +21,18 @@ struct Resumed {
     std::string note{};  ///< for the log
 };
 
-/// `start` is the first SCF's geometry. Only rank 0 reads the files. Collective. Throws InputError for a file that is
+struct Origin {
+    const Positions& start;  ///< of the first SCF
+    std::span<const Fragment> fragments;
+    const EarlierJob* guess;  ///< which --restart overrides
+};
+
+/// Throws InputError unless the elements are the same, in the same order.
+void check_same_atoms(const Molecule& stored, const Molecule& own, const std::filesystem::path& file);
+
+/// Only rank 0 reads the files. Collective. Throws InputError for a file that is
 /// not a checkpoint of these atoms, or that --checkpoint must not replace.
-[[nodiscard]] Resumed resume(const Options& options, const KohnShamModel& model, const Positions& start,
+[[nodiscard]] Resumed resume(const Options& options, const KohnShamModel& model, const Origin& origin,
                              const Communicator& ranks);
 
 }  // namespace hayate

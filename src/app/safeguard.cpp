@@ -14,6 +14,7 @@ Safeguard::Safeguard(const Options& options, const KohnShamModel& model, Checkpo
       leads_(leads),
       journal_(leads ? std::move(start) : Checkpoint{}, leads ? options.checkpoint : std::nullopt),
       positions_(model.molecule.positions()) {
+    patrol.stand_by();
     if (!leads) return;
     patrol.take(
         {[this](StopReason reason) { save(reason, reason == StopReason::none ? "running" : key_of(reason)); },

@@ -91,7 +91,7 @@ void run_self_test(const Options& options, const MpiCommunicator& ranks) {
     });
     if (!test.failed().empty())
         throw MachineError(fmt::format("the self-test failed: {}", fmt::join(test.failed(), ", ")));
-    log.checks_passed(watch.seconds(), hardware.warnings().size());
+    log.checks_passed(watch.seconds(), hardware.devices().warnings().size());
 }
 
 }  // namespace hayate

@@ -3,7 +3,10 @@
 
 #include <optional>
 
+#include "app/exports.hpp"
 #include "app/rank_times.hpp"
+#include "properties/counterpoise.hpp"
+#include "properties/populations.hpp"
 #include "scf/kohn_sham.hpp"
 
 namespace hayate {
@@ -21,6 +24,12 @@ struct SinglePoint {
     std::optional<BuildTimes> whole_build;
     std::vector<Vec3> gradient{};  ///< if there is one
     Timings gradient_timings{};
+    std::vector<Correction::Energies> counterpoise{};  ///< the energy and the gradient hold its correction
+
+    // Only the final geometry has these.
+    std::optional<Populations> populations{};
+    Exported exported{};
+    Timings analysis_timings{};
 
     /// The highest of either spin.
     [[nodiscard]] double homo() const { return std::max(scf.levels.front().homo(), scf.levels.back().homo()).value(); }

@@ -11,8 +11,8 @@
 namespace hayate {
 
 struct TaskPlan {
-    /// Throws InputError.
-    TaskPlan(const Options& options, const Molecule& molecule);
+    /// `earlier` is a Hessian that the input asks for. Throws InputError.
+    TaskPlan(const Options& options, const Molecule& molecule, const std::optional<Curvature>& earlier = {});
 
     /// The file PREFIX_NAME.xyz.
     [[nodiscard]] std::filesystem::path file(std::string_view name) const;
@@ -28,7 +28,11 @@ struct TaskPlan {
     Positions start;  ///< which meets the first constraints
     int most_gradients;
     std::optional<Curvature> stored;
+    std::optional<int> hessian_every;
+    Thresholds thresholds;
+    std::optional<double> trust_radius;
     PathSettings path;
+    std::vector<bool> directions;  ///< of the path, true for forward
     Conditions conditions;
     std::optional<int> symmetry_number;
 };

@@ -46,11 +46,35 @@ private:
         return !plan_.scan.empty() ? fmt::format("scan {}", point + 1) : plan_.tasks.ts ? "saddle" : "minimum";
     }
 
+    [[nodiscard]] bool lacks_hessian() const { return (plan_.tasks.ts || plan_.hessian_every) && !curvature_; }
+
+    [[nodiscard]] SearchSettings settings_with(Constraints constraints) const {
+        return {.most_gradients = plan_.most_gradients,
+                .constraints = std::move(constraints),
+                .thresholds = plan_.thresholds,
+                .trust_radius = plan_.trust_radius};
+    }
+
+    /// A transition state's search, and that of a scan's first point, may start from a computed Hessian.
+    [[nodiscard]] SearchSettings settings_at(std::size_t point) {
+        SearchSettings settings = settings_with(plan_.constraints_at(point));
+        settings.saddle = plan_.tasks.ts;
+        if (curvature_ && point == 0) settings.curvature = &*curvature_;
+        if (plan_.hessian_every.value_or(0) == 0) return settings;
+        settings.recompute = [this, point](const Sample& at, int step) -> std::optional<Curvature> {
+            const Sizes forces = sizes_of(plan_.constraints_at(point).free_part(at.positions, at.gradient));
+            if ((step - 1) % *plan_.hessian_every != 0 || forces.under(plan_.thresholds.forces)) return std::nullopt;
+            const std::optional<Differences> sums =
+                differences(fmt::format("{} step {}", trail_name(point), step), at.positions);
+            return sums ? std::optional(Curvature{at, sums->hessian()}) : std::nullopt;
+        };
+        return settings;
+    }
+
     /// The first single point, unless a search is past it already.
     bool begin() {
         const std::optional<Sample> stored = plan_.tasks.searches() ? journal_.recall(trail_name(0), 0) : std::nullopt;
-        if (stored &&
-            (!plan_.tasks.ts || curvature_ || journal_.sums(hessian_name(), stored->positions).missing().empty())) {
+        if (stored && (!lacks_hessian() || journal_.sums(hessian_name(), stored->positions).missing().empty())) {
             here_ = *stored;
             return true;
         }
@@ -78,14 +102,13 @@ private:
 
     /// An optimisation, a search for a saddle point, or a scan.
     bool relax() {
-        if (plan_.tasks.ts && !curvature_ && !differentiate()) return false;
+        if (lacks_hessian() && !differentiate()) return false;
         write_whole(plan_.file("trajectory"), "");
         if (!plan_.scan.empty()) write_whole(plan_.file("scan"), "");
         bool converged = true;
         int gradients = 0;
         for (std::size_t point = 0; point < std::max<std::size_t>(plan_.scan.size(), 1); ++point) {
-            const SearchSettings settings{plan_.tasks.ts, plan_.most_gradients, plan_.constraints_at(point),
-                                          curvature_ ? &*curvature_ : nullptr};
+            const SearchSettings settings = settings_at(point);
             Trail trail(journal_, trail_name(point), surface_);
             const std::optional<Sample> start =
                 point == 0 ? trail.begin_with(here_) : next_of_scan(trail, settings.constraints);
@@ -138,35 +161,38 @@ private:
 
     [[nodiscard]] std::string hessian_name() const { return found_.optimisation_gradients ? "end" : "start"; }
 
-    /// The Hessian at the last single point.
-    std::optional<Differences> differentiate() {
-        const std::string name = hessian_name();
-        const std::vector<int> missing = journal_.sums(name, here_.positions).missing();
+    std::optional<Differences> differences(const std::string& name, const Positions& centre) {
+        const std::vector<int> missing = journal_.sums(name, centre).missing();
         const int workers = calculator_.workers();
         Log::Progress progress(log_, int(missing.size()), workers);
         for (auto next = missing.begin(); next < missing.end(); progress.advance()) {
             const std::vector<int> round(next, next + std::min<std::ptrdiff_t>(workers, missing.end() - next));
             next += std::ssize(round);
-            const std::vector<Displaced> found = calculator_.displace(here_.positions, round);
+            const std::vector<Displaced> found = calculator_.displace(centre, round);
             for (const auto& [number, gradient, dipole] : found) journal_.record(name, number, gradient, dipole);
             if (found.size() < round.size()) {
                 log_.stop("the SCF has not converged at a displaced geometry");
                 return std::nullopt;
             }
         }
-        Differences differences = journal_.sums(name, here_.positions);
-        curvature_ = {here_, differences.hessian()};
-        return differences;
+        return journal_.sums(name, centre);
+    }
+
+    /// The Hessian at the last single point.
+    std::optional<Differences> differentiate() {
+        std::optional<Differences> sums = differences(hessian_name(), here_.positions);
+        if (sums) journal_.keep(curvature_.emplace(Curvature{here_, sums->hessian()}));
+        return sums;
     }
 
     bool analyse() {
-        const std::optional<Differences> differences = differentiate();
-        if (!differences) return false;
+        const std::optional<Differences> sums = differentiate();
+        if (!sums) return false;
         const Curvature& curvature = curvature_.value();
-        const std::vector<Vibration> modes = vibrations(curvature, masses_, differences->dipole_slopes);
+        const std::vector<Vibration> modes = vibrations(curvature, masses_, sums->dipole_slopes);
         const int symmetry = plan_.symmetry_number.value_or(symmetry_number(curvature.at.positions, masses_));
         found_.harmonic = {curvature.hessian,
-                           differences->dipole_slopes,
+                           sums->dipole_slopes,
                            modes,
                            symmetry,
                            plan_.conditions,
@@ -198,13 +224,14 @@ private:
         std::string frames = frame_of(saddle.at, " distance=0");
         write_whole(plan_.file("irc"), frames);
         bool converged = true;
-        for (const bool forward : {false, true}) {
+        for (const bool forward : plan_.directions) {
             log_.path_heading(forward);
             const std::string side = forward ? "forward" : "backward";
             Trail along(journal_, "path " + side, surface_, Trail::Takes::same_points),
                 beyond(journal_, side, surface_);
             saddle.at = along.begin_with(here_);
             Branch& branch = found_.branches.emplace_back();
+            branch.forward = forward;
             branch.path =
                 follow_path(saddle, masses_, forward, std::ref(along), plan_.path, [&](const PathPoint& point) {
                     log_.path_point(point, saddle.at.energy);
@@ -214,8 +241,8 @@ private:
                 });
             log_.path_end(branch.path);
             if (branch.path.end != Path::End::no_energy && !branch.path.points.empty())
-                branch.minimum = search(beyond, beyond.begin_with(branch.path.points.back().sample),
-                                        {false, plan_.most_gradients}, side, false);
+                branch.minimum =
+                    search(beyond, beyond.begin_with(branch.path.points.back().sample), settings_with({}), side, false);
             converged = converged && branch.minimum && has_converged(*branch.minimum);
             if (!converged && calculator_.stopped()) break;
         }

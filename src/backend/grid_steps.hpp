@@ -7,15 +7,16 @@
 #include "kernels/steps/change_steps.hpp"
 #include "kernels/steps/functional_steps.hpp"
 #include "kernels/steps/grid_steps.hpp"
+#include "kernels/steps/orbital_steps.hpp"
 #include "kernels/steps/weight_steps.hpp"
 #include "kernels/steps/xc_steps.hpp"
 
 namespace hayate {
 
 struct GridStep : std::variant<step::PartitionWeights, step::DifferentiateWeights, step::ListLiveFunctions,
-                               step::FreeAtomDensity, step::SumGaussians, step::ApplyGga, step::ApplyMetaGga,
-                               step::ApplyToTwoSpins, step::HalveChange<float>, step::HalveChange<double>,
-                               step::DoubleDiagonal<float>, step::DoubleDiagonal<double>> {
+                               step::FreeAtomDensity, step::SumGaussians, step::OrbitalValues, step::ApplyGga,
+                               step::ApplyMetaGga, step::ApplyToTwoSpins, step::HalveChange<float>,
+                               step::HalveChange<double>, step::DoubleDiagonal<float>, step::DoubleDiagonal<double>> {
     using variant::variant;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "chem/elements.hpp"
@@ -9,9 +10,6 @@
 
 namespace hayate {
 namespace {
-
-/// ∫ r^(2l+2) exp(-p r²) dr
-double radial_overlap(int l, double p) { return std::tgamma(l + 1.5) / (2 * std::pow(p, l + 1.5)); }
 
 NormalisedShell normalise(const Shell& shell, int first_function, int element) {
     NormalisedShell result{shell.l, shell.spherical && shell.l > 1, first_function, {}};
@@ -32,7 +30,18 @@ NormalisedShell normalise(const Shell& shell, int first_function, int element) {
     return result;
 }
 
+ElementBasis normalise(const std::vector<Shell>& shells, int element) {
+    ElementBasis basis{{}, 0, element};
+    for (const Shell& shell : shells) {
+        basis.shells.push_back(normalise(shell, basis.functions, element));
+        basis.functions += basis.shells.back().functions();
+    }
+    return basis;
+}
+
 }  // namespace
+
+double radial_overlap(int l, double p) { return std::tgamma(l + 1.5) / (2 * std::pow(p, l + 1.5)); }
 
 double NormalisedShell::radial(double r) const {
     double sum = 0;
@@ -41,14 +50,21 @@ double NormalisedShell::radial(double r) const {
 }
 
 Basis::Basis(const Molecule& molecule, const BasisSet& set) : atoms_(molecule.atoms) {
-    for (const int element : molecule.elements()) {
-        ElementBasis& basis = elements_[element];
-        for (const Shell& shell : set.shells.at(element)) {
-            basis.shells.push_back(normalise(shell, basis.functions, element));
-            basis.functions += basis.shells.back().functions();
+    std::vector<int> unusual;  // an atom of each kind that is not an element's own
+    for (int atom = 0; atom < atom_count(); ++atom) {
+        const int element = atoms_[atom].element;
+        const std::vector<Shell>& shells = set.on(atom, element);
+        kind_of_.push_back(element);
+        if (set.of_atom.contains(atom)) {
+            const auto like = std::ranges::find_if(unusual, [&](int other) {
+                return atoms_[other].element == element && set.of_atom.at(other) == shells;
+            });
+            kind_of_.back() = heaviest_element + 1 + int(like - unusual.begin());
+            if (like == unusual.end()) unusual.push_back(atom);
         }
+        if (!kinds_.contains(kind(atom))) kinds_[kind(atom)] = normalise(shells, element);
+        first_function_.push_back(size() + on(atom).functions);
     }
-    for (int atom = 0; atom < atom_count(); ++atom) first_function_.push_back(size() + on(atom).functions);
 }
 
 }  // namespace hayate

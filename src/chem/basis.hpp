@@ -10,6 +10,9 @@
 
 namespace hayate {
 
+/// ∫ r^(2l+2) exp(-p r²) dr
+[[nodiscard]] double radial_overlap(int l, double p);
+
 /// Its functions are r^l Σ coefficient exp(-exponent r²) times the angular parts of kernels/harmonics.hpp.
 struct NormalisedShell {
     struct Term {
@@ -29,6 +32,7 @@ struct NormalisedShell {
 struct ElementBasis {
     std::vector<NormalisedShell> shells;
     int functions = 0;
+    int element = 0;
 };
 
 class Basis {
@@ -40,12 +44,15 @@ public:
     [[nodiscard]] const std::vector<Atom>& atoms() const { return atoms_; }
     [[nodiscard]] const Atom& atom(int index) const { return atoms_[index]; }
     [[nodiscard]] int first_function(int atom) const { return first_function_[atom]; }
-    [[nodiscard]] const ElementBasis& on(int atom) const { return elements_.at(atoms_[atom].element); }
-    [[nodiscard]] const std::map<int, ElementBasis>& elements() const { return elements_; }
+    [[nodiscard]] const ElementBasis& on(int atom) const { return kinds_.at(kind(atom)); }
+    /// Atoms are of one kind if they have the same element and the same shells.
+    [[nodiscard]] int kind(int atom) const { return kind_of_[atom]; }
+    [[nodiscard]] const std::map<int, ElementBasis>& kinds() const { return kinds_; }
 
 private:
     std::vector<Atom> atoms_;
-    std::map<int, ElementBasis> elements_;
+    std::vector<int> kind_of_;
+    std::map<int, ElementBasis> kinds_;
     std::vector<int> first_function_{0};
 };
 

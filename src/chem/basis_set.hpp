@@ -19,7 +19,15 @@ struct Shell {
 
 struct BasisSet {
     std::string name;
-    std::map<int, std::vector<Shell>> shells;  ///< by atomic number
+    std::map<int, std::vector<Shell>> shells;     ///< by atomic number
+    std::map<int, std::vector<Shell>> of_atom{};  ///< for atoms that differ from their element
+
+    [[nodiscard]] const std::vector<Shell>& on(int atom, int element) const {
+        return of_atom.contains(atom) ? of_atom.at(atom) : shells.at(element);
+    }
+    [[nodiscard]] bool same_shells(const BasisSet& other) const {
+        return shells == other.shells && of_atom == other.of_atom;
+    }
 };
 
 }  // namespace hayate

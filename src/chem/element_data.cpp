@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "chem/elements.hpp"
 #include "core/units.hpp"
@@ -24,6 +25,22 @@ double isotope_mass(int element) {
         278,        281,        282,        285,        286,        289,        290,        293,        294,
         294};
     return masses.at(element - 1);
+}
+
+// The same source, as QCElemental 0.51 lists it.
+std::optional<double> isotope_mass(int element, int nucleons) {
+    static constexpr std::pair<int, double> labels[] = {
+        {1, 2.014102},   {1, 3.016049},   {2, 3.016029},   {3, 6.015123},   {5, 10.012937},  {6, 13.003355},
+        {6, 14.003242},  {7, 15.000109},  {8, 16.999132},  {8, 17.999160},  {9, 18.000937},  {12, 24.985837},
+        {12, 25.982593}, {14, 28.976495}, {14, 29.973770}, {15, 31.973908}, {16, 32.971459}, {16, 33.967867},
+        {16, 34.969032}, {16, 35.967081}, {17, 36.965903}, {19, 40.961825}, {26, 53.939609}, {26, 56.935393},
+        {28, 59.930786}, {29, 64.927790}, {30, 65.926034}, {30, 67.924845}, {34, 76.919914}, {34, 77.917309},
+        {35, 80.916290}};
+    if (std::lround(isotope_mass(element)) == nucleons) return isotope_mass(element);
+    for (const auto& [own, mass] : labels) {
+        if (own == element && std::lround(mass) == nucleons) return mass;
+    }
+    return std::nullopt;
 }
 
 // Cordero and others, Dalton Trans. 2008, 2832, in ångström: carbon's is sp³, and those of manganese to cobalt are the

@@ -15,6 +15,8 @@ inline constexpr int heaviest_element = 118;
 
 /// In daltons, of the commonest isotope, or the longest lived.
 [[nodiscard]] double isotope_mass(int element);
+/// Nothing unless it is that one, or one that chemists label with.
+[[nodiscard]] std::optional<double> isotope_mass(int element, int nucleons);
 /// In bohr.
 [[nodiscard]] double covalent_radius(int element);
 

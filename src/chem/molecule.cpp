@@ -17,7 +17,7 @@ namespace {
 /// 64-bit, because the charge is whatever was typed.
 std::int64_t count_electrons(const Molecule& molecule) {
     std::int64_t protons = 0;
-    for (const Atom& atom : molecule.atoms) protons += atom.element;
+    for (const Atom& atom : molecule.atoms) protons += atom.charge();
     return protons - molecule.charge;
 }
 
@@ -31,30 +31,32 @@ double Molecule::nuclear_repulsion(std::span<Vec3> gradient) const {
         double potential = 0;
         for (std::size_t b = 0; b < a; ++b) {
             const Vec3 r = atoms[a].position - atoms[b].position;
-            const double own = atoms[b].element / norm(r);
+            const double own = atoms[b].charge() / norm(r);
             potential += own;
             if (gradient.empty()) continue;
-            const Vec3 push = (atoms[a].element * own / squared_norm(r)) * r;
+            const Vec3 push = (atoms[a].charge() * own / squared_norm(r)) * r;
             gradient[a] -= push;
             gradient[b] += push;
         }
-        energy += atoms[a].element * potential;
+        energy += atoms[a].charge() * potential;
     }
     return energy;
 }
 
 std::vector<double> Molecule::masses() const {
-    constexpr double deuterium = 2.014102, tritium = 3.016049;
     std::vector<double> all;
     for (const Atom& atom : atoms) all.push_back(isotope_mass(atom.element));
-    for (const auto& [atom, number] : heavy_hydrogens) all[atom] = number == 2 ? deuterium : tritium;
+    for (const auto& [atom, mass] : isotopes) all[atom] = mass;
     return all;
 }
 
+void Molecule::set_mass(int atom, double mass) {
+    if (std::abs(mass - isotope_mass(atoms[atom].element)) > 1e-4) isotopes[atom] = mass;
+}
+
 std::string_view Molecule::symbol(int atom) const {
-    const auto heavy = heavy_hydrogens.find(atom);
-    if (heavy == heavy_hydrogens.end()) return element_symbol(atoms[atom].element);
-    return heavy->second == 2 ? "D" : "T";
+    const long nucleons = atoms[atom].element == 1 && isotopes.contains(atom) ? std::lround(isotopes.at(atom)) : 0;
+    return nucleons == 2 ? "D" : nucleons == 3 ? "T" : element_symbol(atoms[atom].element);
 }
 
 std::vector<Vec3> Molecule::positions() const {
@@ -68,6 +70,8 @@ Molecule Molecule::at(std::span<const Vec3> positions) const {
     for (std::size_t atom = 0; atom < atoms.size(); ++atom) moved.atoms[atom].position = positions[atom];
     return moved;
 }
+
+bool Molecule::has_ghosts() const { return std::ranges::any_of(atoms, &Atom::ghost); }
 
 std::vector<int> Molecule::elements() const {
     std::set<int> distinct;

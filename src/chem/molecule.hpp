@@ -12,28 +12,40 @@
 namespace hayate {
 
 struct Atom {
-    int element = 0;  ///< atomic number
-    Vec3 position;    ///< bohr
+    int element = 0;     ///< atomic number
+    Vec3 position;       ///< bohr
+    bool ghost = false;  ///< it has basis functions and grid points, and nothing else
+
+    [[nodiscard]] int charge() const { return ghost ? 0 : element; }
 };
 
 struct Molecule {
     std::vector<Atom> atoms;
     int charge = 0;
     int multiplicity = 1;
-    std::map<int, int> heavy_hydrogens{};  ///< mass numbers, by atom
+    std::map<int, double> isotopes{};  ///< by atom, the masses that are not the commonest isotope's
 
     [[nodiscard]] int electrons() const;
     /// Also adds to the gradient, unless that is empty.
     double nuclear_repulsion(std::span<Vec3> gradient = {}) const;
-    /// In daltons, of each element's commonest isotope unless the atom is a heavy hydrogen.
+    /// In daltons.
     [[nodiscard]] std::vector<double> masses() const;
+    /// One within 1e-4 of the commonest isotope's is that.
+    void set_mass(int atom, double mass);
     /// "C", or "D" for deuterium.
     [[nodiscard]] std::string_view symbol(int atom) const;
     [[nodiscard]] std::vector<Vec3> positions() const;
     /// The same atoms elsewhere.
     [[nodiscard]] Molecule at(std::span<const Vec3> positions) const;
+    [[nodiscard]] bool has_ghosts() const;
     /// The distinct atomic numbers, ascending.
     [[nodiscard]] std::vector<int> elements() const;
+};
+
+/// A part of a molecule, as the counterpoise correction takes it.
+struct Fragment {
+    std::vector<int> atoms;  ///< ascending
+    int charge = 0, multiplicity = 1;
 };
 
 /// Throws InputError unless the molecule has electrons, and a number of them that can have its multiplicity.

@@ -58,12 +58,24 @@ public:
         return found;
     }
 
-    double value(Kind kind) {
+    /// Takes the next word if it is this one.
+    bool takes(std::string_view name) {
+        const bool found = !done() && lower_case(words_[next_]) == name;
+        next_ += found ? 1 : 0;
+        return found;
+    }
+
+    double number() {
         const std::string_view typed = word("a value");
         const std::optional<double> number = parse_real(typed);
         if (!number) throw error(fmt::format("{} is not a number", in_quotes(typed)));
-        const double in_au = *number * per_typed_unit(kind);
-        if (kind == Kind::stretch && (*number < 0.2 || *number > 100))
+        return *number;
+    }
+
+    /// In atomic units.
+    [[nodiscard]] double value(Kind kind, double typed) const {
+        const double in_au = typed * per_typed_unit(kind);
+        if (kind == Kind::stretch && (typed < 0.2 || typed > 100))
             throw error("a bond's length is from 0.2 to 100 angstrom");
         if (kind == Kind::bend && std::abs(in_au - pi / 2) > pi / 2 - 0.999 * least_angle)
             throw error("an angle is from 2 to 178 degrees");
@@ -156,7 +168,7 @@ Constraints parse_constraints(std::string_view text, const Positions& positions)
         }
         const Internal internal = item.internal(name, "atoms, bond, angle or dihedral");
         constraints.internals.push_back(
-            {internal, item.done() ? Measured(internal, positions).value : item.value(internal.kind)});
+            {internal, item.done() ? Measured(internal, positions).value : item.value(internal.kind, item.number())});
         item.finish();
     }
     constraints.atoms.assign(atoms.begin(), atoms.end());
@@ -168,11 +180,16 @@ std::vector<Fixed> parse_scan(std::string_view text, const Positions& positions)
     constexpr int most_points = 10000;
     Item item("--scan", text, positions);
     const Internal internal = item.internal(lower_case(item.word("the coordinate")), "bond, angle or dihedral");
-    const double first = item.value(internal.kind), last = item.value(internal.kind);
+    const bool by_steps = item.takes("by");
+    const double typed_first =
+        by_steps ? Fixed{internal, Measured(internal, positions).value}.typed_value() : item.number();
+    const double second = item.number();
     const int points = parse_integer(item.word("the number of points")).value_or(0);
     if (points < 2 || points > most_points)
         throw item.error(fmt::format("the number of points is from 2 to {}", most_points));
     item.finish();
+    const double first = item.value(internal.kind, typed_first),
+                 last = item.value(internal.kind, by_steps ? typed_first + (points - 1) * second : second);
     std::vector<Fixed> scan;
     for (int point = 0; point < points; ++point)
         scan.push_back({internal, std::lerp(first, last, point / (points - 1.0))});

@@ -33,7 +33,8 @@ struct Constraints {
 /// Reads "atoms 1-4,7; bond 1 2; angle 1 2 3 104.5; dihedral 1 2 3 4". A coordinate without a value keeps the one it
 /// has. Throws InputError.
 [[nodiscard]] Constraints parse_constraints(std::string_view text, const Positions& positions);
-/// Reads "bond 1 2 FIRST LAST POINTS", or likewise an angle or a dihedral. Throws InputError.
+/// Reads "bond 1 2 FIRST LAST POINTS", or "bond 1 2 by STEP POINTS" from the value that it has, or likewise an angle or
+/// a dihedral. Throws InputError.
 [[nodiscard]] std::vector<Fixed> parse_scan(std::string_view text, const Positions& positions);
 /// Throws InputError if a coordinate is there twice, or has a new value but only frozen atoms.
 void check_consistent(const Constraints& constraints, const Positions& positions);

@@ -59,7 +59,8 @@ public:
         : molecule_(molecule),
           settings_(settings),
           here_(std::move(start)),
-          radius_(settings.saddle ? saddle_radius : first_radius) {
+          largest_radius_(settings.trust_radius.value_or(settings.saddle ? 1.5 * saddle_radius : largest_radius)),
+          radius_(std::min(settings.saddle ? saddle_radius : first_radius, largest_radius_)) {
         if (settings.curvature != nullptr) anchor_ = *settings.curvature;
     }
 
@@ -79,8 +80,9 @@ public:
                                     int(std::ranges::lower_bound(parabola.modes.values, -least_curvature) -
                                         parabola.modes.values.begin())};
             };
+            const Thresholds& limit = settings_.thresholds;
             const bool settled =
-                (forces.under(converged_forces) && step.under(converged_step)) || forces.under(converged_forces, 0.01);
+                (forces.under(limit.forces) && step.under(limit.step())) || forces.under(limit.forces, 0.01);
             if (settled && (!settings_.saddle || parabola.is_over_the_top())) return end(SearchResult::End::converged);
             if (gradients >= settings_.most_gradients) return end(SearchResult::End::out_of_steps);
 
@@ -101,7 +103,7 @@ public:
             rejections = accepted ? 0 : rejections + 1;
             steps_.push_back({here_, latest});
             if (!anchor_ && steps_.size() > remembered_steps) steps_.pop_front();
-            if (accepted) here_ = latest;
+            if (accepted) move_to(latest, gradients + 1);
         }
     }
 
@@ -111,6 +113,15 @@ private:
         /// Of the internal coordinates and of their gradient, once known in the present set.
         std::optional<std::pair<Numbers, Numbers>> changes{};
     };
+
+    void move_to(const Sample& sample, int number) {
+        here_ = sample;
+        std::optional<Curvature> computed = settings_.recompute ? settings_.recompute(here_, number) : std::nullopt;
+        if (!computed) return;
+        anchor_ = std::move(computed);
+        steps_.clear();
+        set_.reset();
+    }
 
     /// Keeps the set while it is good. A computed Hessian crosses over to a new one with all that it has learnt.
     void choose_coordinates() {
@@ -178,16 +189,15 @@ private:
     /// Fletcher's rule for the radius, by how well the parabola has foreseen the change. False if the step is rejected.
     bool judge(double change, double foreseen, double length) {
         const double miss = settings_.saddle ? std::abs(change - foreseen) : change - foreseen;
-        const double largest = settings_.saddle ? 1.5 * saddle_radius : largest_radius;
         if (miss > 0.75 * std::abs(foreseen) + energy_noise) radius_ = std::max(length / 2, least_radius);
-        if (miss < 0.25 * std::abs(foreseen) + energy_noise) radius_ = std::clamp(2 * length, radius_, largest);
+        if (miss < 0.25 * std::abs(foreseen) + energy_noise) radius_ = std::clamp(2 * length, radius_, largest_radius_);
         return settings_.saddle || change < energy_noise;
     }
 
     const Molecule& molecule_;
     const SearchSettings& settings_;
     Sample here_;
-    double radius_;
+    double largest_radius_, radius_;
     std::unique_ptr<Connectivity> set_;
     std::deque<Step> steps_;
     std::optional<Curvature> anchor_;  ///< a Hessian that takes the model's place

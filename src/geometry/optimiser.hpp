@@ -21,7 +21,14 @@ struct Sizes {
     return {std::abs(vector).max(), norm(vector) / std::sqrt(double(vector.size()))};
 }
 
-inline constexpr Sizes converged_forces{4.5e-4, 3e-4}, converged_step{1.8e-3, 1.2e-3};
+inline constexpr Sizes converged_forces{4.5e-4, 3e-4};
+
+/// What a search must get under. The steps' limits are four times the forces'.
+struct Thresholds {
+    Sizes forces = converged_forces;
+
+    [[nodiscard]] Sizes step() const { return {4 * forces.largest, 4 * forces.rms}; }
+};
 
 struct SearchSettings {
     bool saddle = false;
@@ -29,6 +36,10 @@ struct SearchSettings {
     Constraints constraints{};  ///< which the start meets
     /// The first Hessian, if not the model's. It may be of a geometry nearby, in any orientation.
     const Curvature* curvature = nullptr;
+    Thresholds thresholds{};
+    std::optional<double> trust_radius{};  ///< the largest
+    /// Asked at each point that is accepted, with its number. It may give the Hessian there.
+    std::function<std::optional<Curvature>(const Sample&, int)> recompute{};
 };
 
 struct SearchStep {

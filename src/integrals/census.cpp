@@ -49,7 +49,7 @@ PairCensus::PairCensus(const Basis& basis) {
     // Each element is sampled in proportion. A pair belongs by half to each of its members.
     std::vector<int> atoms(basis.atom_count());
     std::iota(atoms.begin(), atoms.end(), 0);
-    std::ranges::stable_sort(atoms, {}, [&](int atom) { return basis.atom(atom).element; });
+    std::ranges::stable_sort(atoms, {}, [&](int atom) { return basis.kind(atom); });
     const int sampled = std::min(basis.atom_count(), most_sampled);
     const double stride = double(basis.atom_count()) / sampled;
     for (int i = 0; i < sampled; ++i) {

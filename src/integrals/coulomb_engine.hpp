@@ -35,6 +35,11 @@ public:
     /// This rank's share of the attraction to the basis's nuclei, unscreened and in double precision.
     [[nodiscard]] Packed nuclear_attraction(std::span<const Atom> atoms, double far_error);
 
+    /// For each point, a density's potential and its derivatives up to an order, as hermite_index() numbers them. The
+    /// points of other ranks' shares get zeros. With multipoles, they must be the atoms' positions.
+    [[nodiscard]] std::vector<double> potentials_at(std::span<const Vec3> points, int order, const Packed& density,
+                                                    CoulombThresholds thresholds);
+
     /// Each adds this rank's share of a gradient. J's is built from `base` and from the rest of the density, with
     /// thresholds for each.
     void add_coulomb_gradient(const Packed& density, const Packed& base, CoulombThresholds of_base,

@@ -1,36 +1,10 @@
 // The J engine's gradients. Moving a distribution raises its Hermite Gaussians by one order, so they need only the
 // potentials on tiles of the next class. A nucleus is such a bra too.
-#include <algorithm>
-
 #include "backend/gradient_buffer.hpp"
 #include "backend/pair_steps.hpp"
 #include "integrals/coulomb_engine.hpp"
 
 namespace hayate {
-namespace {
-
-/// Point charges, in tiles that each lie in one leaf. A distribution's `a` is its atom.
-struct NuclearBras {
-    /// A point has no Schwarz bound. Its tiles take the plan's largest, which the kets' records are made for, and a
-    /// threshold this much lower.
-    static constexpr double strictness = 0.1;
-
-    NuclearBras(const PairPlan& plan, std::span<const Atom> atoms) {
-        for (int atom = 0; atom < std::ssize(atoms); ++atom)
-            distributions.push_back({atoms[atom].position, 0, atom, atom, 0, plan.leaf_of(atoms[atom])});
-        std::ranges::stable_sort(distributions, {}, &Distribution::box);
-        for (int i = 0; i < std::ssize(distributions); ++i) {
-            if (tiles.empty() || tiles.back().box != distributions[i].box || tiles.back().count == tile_size)
-                tiles.push_back({{}, plan.largest_bound, 1, 0, i, 0, distributions[i].box});
-            ++tiles.back().count;
-        }
-    }
-
-    std::vector<Distribution> distributions;
-    std::vector<Tile> tiles;
-};
-
-}  // namespace
 
 void CoulombEngine::add_gradient_in(const Sources& sources, const Packed& density, std::span<Vec3> gradient) {
     const TileShare raised(backend_, pairs_.plan().tiles, pairs_.plan().costs, share_, 1);
@@ -61,25 +35,15 @@ void CoulombEngine::add_attraction_gradient(const Packed& density, std::span<con
                                             CoulombThresholds thresholds, std::span<Vec3> gradient) {
     add_gradient_in(sources_of(atoms, thresholds.far_error), density, gradient);
 
-    const NuclearBras nuclei(pairs_.plan(), atoms);
-    const Buffer bras(backend_, nuclei.distributions);
-    const TileShare share(backend_, nuclei.tiles, std::vector<double>(nuclei.tiles.size(), 1), share_, 1);
-    const auto add_fields = [&](const Tiles& batch, const Buffer<double>& potentials) {
-        const std::vector<double> values = potentials.download();
-        std::vector<Tile> list(batch.layout.items());
-        if (!list.empty()) backend_.transfer(list.data(), batch.list, list.size() * sizeof(Tile));
-        for (Index i = 0; i < batch.lanes(); ++i) {
-            const TileLane at({list.data(), batch.layout}, i);
-            if (at.empty()) continue;
-            const auto slope = [&](int t, int u, int v) { return values[at.potential(hermite_index(1, t, u, v))]; };
-            const int atom = nuclei.distributions[at.distribution()].a;
-            gradient[atom] -= atoms[atom].element * Vec3{slope(1, 0, 0), slope(0, 1, 0), slope(0, 0, 1)};
-        }
-    };
-    CoulombCount uncounted;
-    for_each_batch(bras.data(), share,
-                   sources_of(density, {NuclearBras::strictness * thresholds.skip, 0, thresholds.far_error}), uncounted,
-                   add_fields);
+    std::vector<Vec3> nuclei;
+    for (const Atom& atom : atoms) nuclei.push_back(atom.position);
+    const std::vector<double> fields = potentials_at(nuclei, 1, density, thresholds);
+    for (std::size_t atom = 0; atom < atoms.size(); ++atom) {
+        const auto slope = [&](int t, int u, int v) {
+            return fields[atom * hermite_count(1) + hermite_index(1, t, u, v)];
+        };
+        gradient[atom] -= atoms[atom].charge() * Vec3{slope(1, 0, 0), slope(0, 1, 0), slope(0, 0, 1)};
+    }
 }
 
 }  // namespace hayate

@@ -54,8 +54,8 @@ Kets::Kets(const PairList& pairs, std::span<const Atom> atoms)
     keys = Buffer(backend, unsorted);
     std::vector<Quad<double>> records;
     for (const int atom : backend.sort(keys, key_limit()).download()) {
-        const auto& [element, at] = atoms[atom];
-        records.insert(records.end(), {{{at.x, at.y, at.z, 0}}, {}, {{-double(element)}}});
+        const Vec3 at = atoms[atom].position;
+        records.insert(records.end(), {{{at.x, at.y, at.z, 0}}, {}, {{-double(atoms[atom].charge())}}});
     }
     find_starts(backend);
     doubles = Buffer(backend, records);

@@ -61,7 +61,8 @@ Packed PackedLayout::pack_atomic_densities(const Basis& basis, const std::map<in
     const std::vector<Index> row_start = row_start_.download();
     std::vector<double> values(size_);
     for (int atom = 0; atom < atoms_; ++atom) {
-        const std::vector<double>& block = blocks.at(basis.atom(atom).element);
+        if (basis.atom(atom).ghost) continue;
+        const std::vector<double>& block = blocks.at(basis.kind(atom));
         const int n = basis.on(atom).functions;
         for (int i = 0; i < n; ++i) {
             double* own_columns = &values[row_start[basis.first_function(atom) + i + 1] - i - 1];  // they end the row

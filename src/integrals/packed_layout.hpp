@@ -28,7 +28,7 @@ public:
     [[nodiscard]] Packed pack_density(const Matrix& dense, double factor = 1) const;
     /// The same for a block with its corner at a row and column, either on the diagonal or all on one side of it.
     void pack_density_block(const Matrix& block, int row, int column, double factor, Packed& values) const;
-    /// Packs a density that has only each atom's own block, given by element.
+    /// Packs a density that has only each real atom's own block, given by kind.
     [[nodiscard]] Packed pack_atomic_densities(const Basis& basis,
                                                const std::map<int, std::vector<double>>& blocks) const;
 

@@ -25,6 +25,7 @@ PairList::PairList(Backend& backend, const Basis& basis, Share share, CoulombCho
     : backend_(backend),
       plan_(basis, choice),
       share_(share),
+      kept_(kept),
       layout_(backend, basis, kept == KeptBlocks::all ? all_earlier_atoms(basis.atom_count()) : plan_.partners),
       primitives_(backend, plan_.primitives.list),
       components_(backend, plan_.primitives.components),

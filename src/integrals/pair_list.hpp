@@ -21,6 +21,7 @@ public:
     /// Without its distributions, which are in the back end's memory only.
     [[nodiscard]] const PairPlan& plan() const { return plan_; }
     [[nodiscard]] Share share() const { return share_; }
+    [[nodiscard]] KeptBlocks kept() const { return kept_; }
     [[nodiscard]] const PackedLayout& layout() const { return layout_; }
     [[nodiscard]] PairsView view() const;
     [[nodiscard]] const KetLayout& ket_layout() const { return ket_layout_; }
@@ -41,6 +42,7 @@ private:
     Backend& backend_;
     PairPlan plan_;
     Share share_;
+    KeptBlocks kept_;
     PackedLayout layout_;
     Buffer<Primitive> primitives_;
     Buffer<Component> components_;

@@ -53,15 +53,15 @@ double largest_factor(const Primitives::Envelope& envelope, double distance) {
 }  // namespace
 
 Primitives::Primitives(const Basis& basis) {
-    std::map<int, std::map<double, ElementPrimitive>> of_element;
-    for (const auto& [element, element_basis] : basis.elements()) {
-        for (auto& [exponent, primitive] : of_element[element] = by_exponent(element_basis)) {
+    std::map<int, std::map<double, ElementPrimitive>> of_kind;
+    for (const auto& [kind, element_basis] : basis.kinds()) {
+        for (auto& [exponent, primitive] : of_kind[kind] = by_exponent(element_basis)) {
             primitive.first_component = int(components.size());
             components.insert(components.end(), primitive.components.begin(), primitive.components.end());
         }
     }
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        for (const auto& [exponent, primitive] : of_element[basis.atom(atom).element]) {
+        for (const auto& [exponent, primitive] : of_kind[basis.kind(atom)]) {
             list.push_back({basis.atom(atom).position, exponent, basis.first_function(atom), primitive.first_component,
                             primitive.first_component + int(primitive.components.size())});
             envelopes.push_back(primitive.envelope);

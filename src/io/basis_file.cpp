@@ -10,9 +10,9 @@
 namespace hayate {
 namespace {
 
-std::vector<double> read_row(const Line& row) {
+std::vector<double> read_row(const TextLine& row) {
     std::vector<double> numbers;
-    for (const std::string_view word : split(row.text)) {
+    for (const std::string_view word : split(row.text, row.text.find('.') == std::string_view::npos ? " \t" : " \t,")) {
         const std::optional<double> number = parse_real(word);
         if (!number) throw row.error(fmt::format("{} is not a finite number", in_quotes(word)));
         numbers.push_back(*number);
@@ -24,14 +24,15 @@ std::vector<double> read_row(const Line& row) {
 
 }  // namespace
 
-std::vector<Line> basis_lines(std::string_view text, std::string_view source) {
-    std::vector<Line> lines = numbered_lines(text, source);
-    for (Line& line : lines) line.text = trim(line.text.substr(0, std::min(line.text.find('#'), line.text.find('!'))));
-    std::erase_if(lines, [](const Line& line) { return line.text.empty(); });
+std::vector<TextLine> basis_lines(std::string_view text, std::string_view source) {
+    std::vector<TextLine> lines = numbered_lines(text, source);
+    for (TextLine& line : lines)
+        line.text = trim(line.text.substr(0, std::min(line.text.find('#'), line.text.find('!'))));
+    std::erase_if(lines, [](const TextLine& line) { return line.text.empty(); });
     return lines;
 }
 
-int basis_element(std::string_view symbol, const Line& line) {
+int basis_element(std::string_view symbol, const TextLine& line) {
     const std::optional<int> element = find_element(symbol);
     if (!element) throw line.error(fmt::format("expected an element's symbol, found {}", in_quotes(symbol)));
     return *element;
@@ -47,14 +48,14 @@ std::vector<int> angular_momenta(std::string_view type) {
     return {static_cast<int>(l)};
 }
 
-std::vector<Shell> read_contractions(const Line& header, std::string_view type, std::span<const Line> rows) {
+std::vector<Shell> read_contractions(const TextLine& header, std::string_view type, std::span<const TextLine> rows) {
     const std::vector<int> momenta = angular_momenta(type);
     if (momenta.empty()) throw header.error(fmt::format("unknown type of shell {}", in_quotes(type)));
     if (rows.empty()) throw header.error("the shell has no exponents");
 
     const bool fused = momenta.size() > 1;
     std::vector<Shell> shells(fused ? momenta.size() : read_row(rows.front()).size() - 1);
-    for (const Line& row : rows) {
+    for (const TextLine& row : rows) {
         const std::vector<double> numbers = read_row(row);
         if (numbers.size() != shells.size() + 1) {
             throw row.error(fmt::format("expected {} numbers, found {}", shells.size() + 1, numbers.size()));

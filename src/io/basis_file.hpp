@@ -21,17 +21,17 @@ struct BasisFile {
 };
 
 /// The lines that hold more than a comment, without their comments.
-[[nodiscard]] std::vector<Line> basis_lines(std::string_view text, std::string_view source);
+[[nodiscard]] std::vector<TextLine> basis_lines(std::string_view text, std::string_view source);
 
 /// The atomic number of a symbol on `line`. Throws InputError.
-[[nodiscard]] int basis_element(std::string_view symbol, const Line& line);
+[[nodiscard]] int basis_element(std::string_view symbol, const TextLine& line);
 
 /// {2} for "D", {0, 1} for "SP" or "L", and nothing for a word that is no type of shell.
 [[nodiscard]] std::vector<int> angular_momenta(std::string_view type);
 
 /// A shell for each column of coefficients in `rows`, which each start with an exponent. `header` is the line above
 /// them.
-[[nodiscard]] std::vector<Shell> read_contractions(const Line& header, std::string_view type,
-                                                   std::span<const Line> rows);
+[[nodiscard]] std::vector<Shell> read_contractions(const TextLine& header, std::string_view type,
+                                                   std::span<const TextLine> rows);
 
 }  // namespace hayate

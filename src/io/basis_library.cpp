@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "chem/elements.hpp"
@@ -36,17 +37,29 @@ bool has_six_d(std::string_view name) {
     return name.starts_with("3-21") || (name.starts_with("6-31") && !name.starts_with("6-311"));
 }
 
-BasisSource find_source(const std::string& name_or_file) {
-    const std::string key = comparable(name_or_file);
+std::optional<BasisSource> find_bundled(std::string_view typed) {
+    const std::string key = comparable(typed) == "def2svpp" ? "def2sv(p)" : comparable(typed);  // Gaussian's spelling
     for (const std::string_view text : bundled_basis_texts()) {
         for (const std::string_view name : names_of(text)) {
-            if (comparable(name) == key) return {std::string(name), std::string(text), has_six_d(name)};
+            if (comparable(name) == key) return BasisSource{std::string(name), std::string(text), has_six_d(name)};
         }
     }
+    return std::nullopt;
+}
+
+InputError unknown(const std::string& name, std::string_view cause) {
+    const bool older = std::ranges::count(split("sv svp tzv tzvp qzvp"), comparable(name)) > 0;
+    return InputError(
+        fmt::format("unknown basis {}: {}{}", in_quotes(name), cause,
+                    older ? "; Ahlrichs' older sets differ from the def2 ones, such as def2-TZVP, which are bundled"
+                          : suggestion(name, bundled_basis_names())));
+}
+
+BasisSource find_source(const std::string& name_or_file) {
+    if (std::optional<BasisSource> bundled = find_bundled(name_or_file)) return std::move(*bundled);
     std::error_code unreachable;
     if (std::filesystem::exists(name_or_file, unreachable)) return {name_or_file, read_text_file(name_or_file)};
-    throw InputError(fmt::format("unknown basis '{}': it is neither a bundled set nor a file{}", name_or_file,
-                                 suggestion(name_or_file, bundled_basis_names())));
+    throw unknown(name_or_file, "it is neither a bundled set nor a file");
 }
 
 void check_element(const BasisFile& file, int element, std::string_view name) {
@@ -70,7 +83,7 @@ void check_element(const BasisFile& file, int element, std::string_view name) {
 BasisSet load_basis(const std::string& name_or_file, const std::vector<int>& elements, AngularForm form) {
     const BasisSource source = find_source(name_or_file);
     const std::set<int> wanted(elements.begin(), elements.end());
-    const std::vector<Line> lines = basis_lines(source.text, source.name);
+    const std::vector<TextLine> lines = basis_lines(source.text, source.name);
     BasisFile file = is_nwchem_basis(lines) ? parse_nwchem_basis(lines, wanted) : parse_gaussian_basis(lines, wanted);
 
     const auto is_spherical = [&](int l) {
@@ -83,6 +96,44 @@ BasisSet load_basis(const std::string& name_or_file, const std::vector<int>& ele
     }
     return {source.name, std::move(file.shells)};
 }
+
+BasisSet load_gen_basis(std::span<const TextLine> lines, const Molecule& molecule) {
+    std::map<std::pair<std::string, int>, std::vector<Shell>> loaded;
+    const auto named = [&](const std::string& name, int key) {
+        const int element = key > 0 ? key : molecule.atoms[-key - 1].element;
+        std::vector<Shell>& shells = loaded[{name, element}];
+        if (!shells.empty()) return shells;
+        if (!is_bundled_basis(name)) throw unknown(name, "it is not a bundled set");
+        return shells = load_basis(name, {element}, AngularForm::spherical).shells.at(element);
+    };
+    const std::vector<int> elements = molecule.elements();
+    const GenContext context{int(molecule.atoms.size()), named};
+    const BasisFile file = parse_gaussian_basis(lines, {elements.begin(), elements.end()}, &context);
+
+    BasisSet set{"Gen", {}};
+    for (int atom = 0; atom < context.atoms; ++atom) {
+        const int element = molecule.atoms[atom].element;
+        BasisFile own{{}, file.with_core_potential, {}};
+        for (const int key : {element, -atom - 1}) {
+            if (file.shells.contains(key))
+                std::ranges::copy(file.shells.at(key), std::back_inserter(own.shells[element]));
+        }
+        check_element(own, element, "Gen");
+        (file.shells.contains(-atom - 1) ? set.of_atom[atom] : set.shells[element]) = own.shells[element];
+    }
+    return set;
+}
+
+void set_forms(BasisSet& set, std::optional<bool> spherical_d, std::optional<bool> spherical_f) {
+    for (auto* by_owner : {&set.shells, &set.of_atom}) {
+        for (auto& [owner, shells] : *by_owner) {
+            for (Shell& shell : shells)
+                shell.spherical = (shell.l > 2 ? spherical_f : spherical_d).value_or(shell.spherical);
+        }
+    }
+}
+
+bool is_bundled_basis(std::string_view name) { return find_bundled(name).has_value(); }
 
 std::vector<std::string> bundled_basis_names() {
     std::vector<std::string> names;

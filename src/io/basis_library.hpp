@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "chem/basis_set.hpp"
+#include "chem/molecule.hpp"
+#include "io/text_file.hpp"
 
 namespace hayate {
 
@@ -18,6 +20,14 @@ enum class AngularForm {
 /// Throws InputError for an element that the set lacks, that needs a core potential, or that has a shell above g.
 [[nodiscard]] BasisSet load_basis(const std::string& name_or_file, const std::vector<int>& elements, AngularForm form);
 
+/// The spherical shells of a Gaussian input's Gen section, which may name bundled sets and single atoms.
+[[nodiscard]] BasisSet load_gen_basis(std::span<const TextLine> lines, const Molecule& molecule);
+
+/// Makes the d shells, and the higher ones, spherical or Cartesian.
+void set_forms(BasisSet& set, std::optional<bool> spherical_d, std::optional<bool> spherical_f);
+
+/// Whether a bundled set has this name.
+[[nodiscard]] bool is_bundled_basis(std::string_view name);
 /// Every name of every bundled set.
 [[nodiscard]] std::vector<std::string> bundled_basis_names();
 

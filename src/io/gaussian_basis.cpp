@@ -2,26 +2,29 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace hayate {
 namespace {
 
-bool is_separator(const Line& line) { return line.text == "****" || line.text == "++++"; }
+bool is_separator(const TextLine& line) { return line.text == "****" || line.text == "++++"; }
 
 /// "RB-ECP 3 28": a name, the highest angular momentum and the core's electrons.
-bool opens_core_potential(const Line& line) {
+bool opens_core_potential(const TextLine& line) {
     const std::vector<std::string_view> words = split(line.text);
     return words.size() == 3 && angular_momenta(words[0]).empty() && parse_integer(words[1]) && parse_integer(words[2]);
 }
 
 class GaussianReader {
 public:
-    GaussianReader(std::span<const Line> lines, const std::set<int>& elements) : lines_(lines), wanted_(elements) {}
+    GaussianReader(std::span<const TextLine> lines, const std::set<int>& elements, const GenContext* gen)
+        : lines_(lines), wanted_(elements), gen_(gen) {}
 
     BasisFile read() {
         while (next_ < lines_.size()) {
-            const Line& line = take();
+            const TextLine& line = take();
             const std::string lower = lower_case(line.text);
             if (lower == "spherical" || lower == "cartesian") {  // Psi4's addition to the format
                 file_.spherical = lower == "spherical";
@@ -33,22 +36,22 @@ public:
     }
 
 private:
-    [[nodiscard]] const Line& peek() const {
+    [[nodiscard]] const TextLine& peek() const {
         if (next_ == lines_.size())
             throw lines_.back().error("the file ends inside a block, which '****' should close");
         return lines_[next_];
     }
 
-    const Line& take() {
-        const Line& line = peek();
+    const TextLine& take() {
+        const TextLine& line = peek();
         ++next_;
         return line;
     }
 
-    std::span<const Line> take_rows(int count) {
+    std::span<const TextLine> take_rows(int count) {
         const std::size_t first = next_;
         for (int row = 0; row < count; ++row) {
-            const Line& line = take();
+            const TextLine& line = take();
             if (is_separator(line))
                 throw line.error(fmt::format("the block ends after {} of a shell's {} rows", row, count));
         }
@@ -56,15 +59,35 @@ private:
     }
 
     /// From "C H -O 0", where the minus sign tells Gaussian that the molecule may lack the element.
-    [[nodiscard]] std::set<int> wanted_elements(const Line& line) const {
-        std::vector<std::string_view> symbols = split(line.text, " \t,-");
+    [[nodiscard]] std::set<int> wanted_elements(const TextLine& line) const {
+        std::vector<std::string_view> symbols = split(line.text, " \t,");
         if (symbols.size() > 1 && symbols.back() == "0") symbols.pop_back();
         std::set<int> elements;
         for (const std::string_view symbol : symbols) {
-            const int element = basis_element(symbol, line);
-            if (wanted_.contains(element)) elements.insert(element);
+            if (gen_ != nullptr && parse_integer(symbol.substr(0, 1))) {
+                add_atoms(symbol, line, elements);
+            } else if (const int element = basis_element(symbol.substr(symbol.starts_with('-') ? 1 : 0), line);
+                       wanted_.contains(element)) {
+                elements.insert(element);
+            }
         }
         return elements;
+    }
+
+    /// "3" or "3-7".
+    void add_atoms(std::string_view range, const TextLine& line, std::set<int>& keys) const {
+        const std::vector<std::string_view> ends = split(range, "-");
+        const int first = parse_integer(ends.front()).value_or(0), last = parse_integer(ends.back()).value_or(0);
+        if (ends.size() > 2 || first < 1 || last < first || last > gen_->atoms)
+            throw line.error(fmt::format("{} are not atoms' numbers, from 1 to {}", in_quotes(range), gen_->atoms));
+        for (int atom = first; atom <= last; ++atom) keys.insert(-atom);
+    }
+
+    void read_name(const TextLine& line, const std::set<int>& keys) try {
+        for (const int key : keys)
+            std::ranges::copy(gen_->named(std::string(line.text), key), std::back_inserter(file_.shells[key]));
+    } catch (const InputError& error) {
+        throw line.error(error.what());
     }
 
     void read_block(const std::set<int>& elements) {
@@ -77,15 +100,18 @@ private:
     }
 
     void read_shell(const std::set<int>& elements) {
-        const Line& header = take();
-        const std::vector<std::string_view> words = split(header.text);
+        const TextLine& header = take();
+        const std::vector<std::string_view> words =
+            split(header.text, header.text.find('(') == std::string_view::npos ? " \t," : " \t");
+        if (words.empty()) throw header.error("expected a shell");
+        if (gen_ != nullptr && words.size() == 1) return read_name(header, elements);
         const int primitives = words.size() > 1 ? parse_integer(words[1]).value_or(0) : 0;
         const double scale = words.size() > 2 ? parse_real(words[2]).value_or(0) : 1;
         if (primitives <= 0 || scale <= 0) {
             throw header.error(
                 fmt::format("expected a shell, such as 'S 3 1.00', or '****', found {}", in_quotes(header.text)));
         }
-        const std::span<const Line> rows = take_rows(primitives);
+        const std::span<const TextLine> rows = take_rows(primitives);
         if (elements.empty()) return;
         for (Shell& shell : read_contractions(header, words[0], rows)) {
             for (double& exponent : shell.exponents) exponent *= scale * scale;
@@ -98,23 +124,24 @@ private:
         const int highest_l = parse_integer(split(take().text)[1]).value_or(0);
         for (int l = 0; l <= highest_l; ++l) {
             if (!parse_integer(peek().text)) take();
-            const Line& count = take();
+            const TextLine& count = take();
             const std::optional<int> terms = parse_integer(count.text);
             if (!terms) throw count.error("expected the number of terms in a core potential");
             take_rows(*terms);
         }
     }
 
-    std::span<const Line> lines_;
+    std::span<const TextLine> lines_;
     const std::set<int>& wanted_;
+    const GenContext* gen_;
     std::size_t next_ = 0;
     BasisFile file_;
 };
 
 }  // namespace
 
-BasisFile parse_gaussian_basis(std::span<const Line> lines, const std::set<int>& elements) {
-    return GaussianReader(lines, elements).read();
+BasisFile parse_gaussian_basis(std::span<const TextLine> lines, const std::set<int>& elements, const GenContext* gen) {
+    return GaussianReader(lines, elements, gen).read();
 }
 
 }  // namespace hayate

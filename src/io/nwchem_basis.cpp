@@ -9,18 +9,18 @@
 namespace hayate {
 namespace {
 
-bool is_numeric(const Line& line) {
+bool is_numeric(const TextLine& line) {
     return std::string_view("0123456789.+-").find(line.text.front()) != std::string_view::npos;
 }
 
-std::string keyword(const Line& line) { return is_numeric(line) ? "" : lower_case(split(line.text).front()); }
+std::string keyword(const TextLine& line) { return is_numeric(line) ? "" : lower_case(split(line.text).front()); }
 
-bool opens_section(const Line& line) {
+bool opens_section(const TextLine& line) {
     const std::string word = keyword(line);
     return word == "basis" || word == "ecp" || word == "so";
 }
 
-std::optional<bool> stated_form(const Line& header) {
+std::optional<bool> stated_form(const TextLine& header) {
     const std::string lower = lower_case(header.text);
     const std::vector<std::string_view> words = split(lower);
     const bool spherical = std::ranges::count(words, "spherical") > 0;
@@ -29,7 +29,7 @@ std::optional<bool> stated_form(const Line& header) {
     return spherical || cartesian ? std::optional(spherical) : std::nullopt;
 }
 
-void read_shells(std::span<const Line> lines, const std::set<int>& elements, BasisFile& file) {
+void read_shells(std::span<const TextLine> lines, const std::set<int>& elements, BasisFile& file) {
     for (auto header = lines.begin(); header != lines.end();) {
         const std::vector<std::string_view> words = split(header->text);
         if (words.size() != 2) {
@@ -47,8 +47,8 @@ void read_shells(std::span<const Line> lines, const std::set<int>& elements, Bas
     }
 }
 
-void note_core_potentials(std::span<const Line> lines, const std::set<int>& elements, BasisFile& file) {
-    for (const Line& line : lines) {
+void note_core_potentials(std::span<const TextLine> lines, const std::set<int>& elements, BasisFile& file) {
+    for (const TextLine& line : lines) {
         if (is_numeric(line)) continue;
         const int element = basis_element(split(line.text).front(), line);
         if (elements.contains(element)) file.with_core_potential.insert(element);
@@ -57,20 +57,20 @@ void note_core_potentials(std::span<const Line> lines, const std::set<int>& elem
 
 }  // namespace
 
-bool is_nwchem_basis(std::span<const Line> lines) {
+bool is_nwchem_basis(std::span<const TextLine> lines) {
     if (lines.empty()) return false;
     const std::vector<std::string_view> words = split(lines.front().text);
     return opens_section(lines.front()) || (words.size() == 2 && !angular_momenta(words[1]).empty());
 }
 
-BasisFile parse_nwchem_basis(std::span<const Line> lines, const std::set<int>& elements) {
+BasisFile parse_nwchem_basis(std::span<const TextLine> lines, const std::set<int>& elements) {
     BasisFile file;
     bool has_basis = false;
     for (auto first = lines.begin(); first != lines.end();) {
         // Shells copied out of a library often come without BASIS and END.
         const bool bare = !opens_section(*first);
         const auto body = bare ? first : first + 1;
-        const auto end = std::find_if(body, lines.end(), [](const Line& line) { return keyword(line) == "end"; });
+        const auto end = std::find_if(body, lines.end(), [](const TextLine& line) { return keyword(line) == "end"; });
         if (!bare && end == lines.end()) throw first->error("the file ends before this section's END");
 
         if (bare || keyword(*first) == "basis") {

@@ -31,7 +31,7 @@ std::string_view leading_value(std::string_view text) {
 }
 
 /// The values of "key=value", "key: value" and, for an integer, "key value", in lower case.
-std::vector<std::string> values_of(const Line& line, Names keys) {
+std::vector<std::string> values_of(const TextLine& line, Names keys) {
     const std::string text = lower_case(line.text);
     std::vector<std::string> values;
     for (const std::string_view key : keys) {
@@ -49,7 +49,7 @@ std::vector<std::string> values_of(const Line& line, Names keys) {
     return values;
 }
 
-std::optional<int> whole_number(const Line& line, Names keys) {
+std::optional<int> whole_number(const TextLine& line, Names keys) {
     constexpr double largest = 1e6;
     const std::string_view name = *keys.begin();
     std::optional<int> found;
@@ -65,14 +65,14 @@ std::optional<int> whole_number(const Line& line, Names keys) {
     return found;
 }
 
-void refuse_periodic_cell(const Line& line) {
+void refuse_periodic_cell(const TextLine& line) {
     const std::vector<std::string> flags = values_of(line, {"pbc"});
     const auto any_true = [](const std::string& flag) { return flag.find_first_of("t1") != std::string::npos; };
     const bool periodic = flags.empty() ? !values_of(line, {"lattice"}).empty() : std::ranges::any_of(flags, any_true);
     if (periodic) throw line.error("a periodic Lattice is not supported; for a molecule in a box, write pbc=\"F F F\"");
 }
 
-bool is_in_bohr(const Line& line) {
+bool is_in_bohr(const TextLine& line) {
     const std::vector<std::string> units = values_of(line, {"units", "unit"});
     if (units.empty()) {
         const std::string text = lower_case(line.text);
@@ -90,7 +90,7 @@ bool is_in_bohr(const Line& line) {
 }
 
 /// From extended XYZ's "species:S:1:pos:R:3:...", which is a name, a type and a width for each property.
-XyzColumns declared_columns(const Line& line, std::string_view properties) {
+XyzColumns declared_columns(const TextLine& line, std::string_view properties) {
     const auto malformed = [&] {
         return line.error(fmt::format("Properties={} must list name:type:width, with species:S:1 and pos:R:3",
                                       in_quotes(properties)));
@@ -112,7 +112,7 @@ XyzColumns declared_columns(const Line& line, std::string_view properties) {
 
 }  // namespace
 
-XyzComment parse_xyz_comment(const Line& line) {
+XyzComment parse_xyz_comment(const TextLine& line) {
     refuse_periodic_cell(line);
     XyzComment comment{.charge = whole_number(line, charge_keys),
                        .multiplicity = whole_number(line, multiplicity_keys),
@@ -136,7 +136,7 @@ XyzComment parse_xyz_comment(const Line& line) {
     return comment;
 }
 
-bool states_electrons(const Line& line) {
+bool states_electrons(const TextLine& line) {
     return !values_of(line, charge_keys).empty() || !values_of(line, multiplicity_keys).empty();
 }
 

@@ -23,9 +23,9 @@ struct XyzComment {
 };
 
 /// Throws InputError for a periodic cell, and for a setting that is malformed or could mean two things.
-[[nodiscard]] XyzComment parse_xyz_comment(const Line& line);
+[[nodiscard]] XyzComment parse_xyz_comment(const TextLine& line);
 
 /// Whether a line of free text gives a charge or a multiplicity.
-[[nodiscard]] bool states_electrons(const Line& line);
+[[nodiscard]] bool states_electrons(const TextLine& line);
 
 }  // namespace hayate

@@ -4,6 +4,11 @@
 
 namespace hayate {
 
+Positions Checkpoint::last_positions() const {
+    if (orbitals.empty()) return molecule.positions();
+    return (ended == "converged" ? orbitals.front() : orbitals.back()).positions;
+}
+
 std::size_t Checkpoint::gradients() const {
     std::size_t count = 0;
     for (const auto& [name, trail] : trails) count += trail.size();

@@ -28,7 +28,10 @@ struct Checkpoint {
     /// The optimiser's and the path's states follow from the points that they have seen, so only those are kept.
     std::map<std::string, std::vector<Sample>> trails;
     std::map<std::string, Differences> hessians;
+    std::optional<Curvature> curvature{};  ///< the latest whole Hessian, for another job
 
+    /// Where the atoms have come to.
+    [[nodiscard]] Positions last_positions() const;
     /// Those in the trails and the Hessians.
     [[nodiscard]] std::size_t gradients() const;
 };

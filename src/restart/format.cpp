@@ -7,6 +7,7 @@
 #include <fstream>
 #include <numeric>
 
+#include "chem/elements.hpp"
 #include "restart/hdf5.hpp"
 
 namespace hayate {
@@ -27,6 +28,7 @@ std::size_t expected_bytes(const Checkpoint& checkpoint) {
     for (const auto& [name, trail] : checkpoint.trails)
         numbers += 500 + trail.size() * (6 * checkpoint.molecule.atoms.size() + 1);
     for (const auto& [name, sums] : checkpoint.hessians) numbers += sums.slopes.values.size();
+    if (checkpoint.curvature) numbers += checkpoint.curvature->hessian.values.size();
     return sizeof(double) * (numbers + numbers / 20) + (std::size_t{1} << 20);
 }
 
@@ -36,8 +38,13 @@ void write_vectors(hdf5::Writer& file, Path path, const std::vector<Vec3>& vecto
 
 void write_input(hdf5::Writer& file, const Checkpoint& checkpoint) {
     const Molecule& molecule = checkpoint.molecule;
-    std::vector<int> elements;
-    for (const Atom& atom : molecule.atoms) elements.push_back(atom.element);
+    std::vector<int> elements, ghosts;
+    for (const Atom& atom : molecule.atoms) {
+        elements.push_back(atom.element);
+        ghosts.push_back(int(atom.ghost));
+    }
+    if (molecule.has_ghosts()) file.array("input/ghosts", ghosts);
+    if (!molecule.isotopes.empty()) file.array("input/masses", molecule.masses(), {elements.size()});
     file.text("input/command_line", checkpoint.command_line);
     file.array("input/elements", elements);
     write_vectors(file, "input/positions", molecule.positions());
@@ -49,9 +56,11 @@ void write_input(hdf5::Writer& file, const Checkpoint& checkpoint) {
 void write_basis(hdf5::Writer& file, const BasisSet& basis) {
     std::vector<int> elements, momenta, spherical, terms;
     std::vector<double> exponents, coefficients;
-    for (const auto& [element, shells] : basis.shells) {
+    auto by_owner = basis.shells;
+    for (const auto& [atom, shells] : basis.of_atom) by_owner[-1 - atom] = shells;
+    for (const auto& [owner, shells] : by_owner) {
         for (const Shell& shell : shells) {
-            elements.push_back(element);
+            elements.push_back(owner);
             momenta.push_back(shell.l);
             spherical.push_back(int(shell.spherical));
             terms.push_back(int(shell.exponents.size()));
@@ -103,6 +112,10 @@ void require(bool met, std::string_view fault) {
     if (!met) throw hdf5::Error(std::string(fault));
 }
 
+bool has(const hdf5::Reader& file, Path group, std::string_view member) {
+    return std::ranges::count(file.members(group), member) > 0;
+}
+
 std::vector<Vec3> read_vectors(const hdf5::Reader& file, Path path, const hdf5::Shape& shape) {
     const std::vector<double> numbers = file.reals(path, shape);
     return as_vectors(Numbers(numbers.data(), numbers.size()));
@@ -115,6 +128,16 @@ void read_input(const hdf5::Reader& file, Checkpoint& checkpoint) {
     for (std::size_t atom = 0; atom < atoms; ++atom)
         checkpoint.molecule.atoms.push_back({elements[atom], positions[atom]});
     require(atoms > 0, "it has no atoms");
+    require(std::ranges::all_of(elements, [](int z) { return z >= 1 && z <= heaviest_element; }),
+            "it has no such element");
+    if (has(file, "input", "ghosts")) {
+        for (auto atom = checkpoint.molecule.atoms.begin(); const int ghost : file.integers("input/ghosts", atoms))
+            atom++->ghost = ghost != 0;
+    }
+    if (has(file, "input", "masses")) {
+        for (int atom = 0; const double mass : file.reals("input/masses", {atoms}))
+            checkpoint.molecule.set_mass(atom++, mass);
+    }
     checkpoint.molecule.charge = file.integer("input/charge");
     checkpoint.molecule.multiplicity = file.integer("input/multiplicity");
     checkpoint.command_line = file.text("input/command_line");
@@ -135,19 +158,23 @@ BasisSet read_basis(const hdf5::Reader& file, const Molecule& molecule) {
         const std::ptrdiff_t end = first + terms[shell];
         require(first < end && end <= std::ssize(exponents) && momenta[shell] >= 0 && momenta[shell] <= max_shell_l,
                 "its basis has an impossible shell");
-        basis.shells[elements[shell]].push_back({momenta[shell],
-                                                 spherical[shell] != 0,
-                                                 {exponents.begin() + first, exponents.begin() + end},
-                                                 {coefficients.begin() + first, coefficients.begin() + end}});
+        const int owner = elements[shell];
+        (owner < 0 ? basis.of_atom[-1 - owner] : basis.shells[owner])
+            .push_back({momenta[shell],
+                        spherical[shell] != 0,
+                        {exponents.begin() + first, exponents.begin() + end},
+                        {coefficients.begin() + first, coefficients.begin() + end}});
     }
-    for (const int element : molecule.elements()) require(basis.shells.contains(element), "its basis lacks an element");
+    for (int atom = 0; atom < std::ssize(molecule.atoms); ++atom)
+        require(basis.of_atom.contains(atom) || basis.shells.contains(molecule.atoms[atom].element),
+                "its basis lacks an element");
     return basis;
 }
 
 PlacedOrbitals read_orbitals(const hdf5::Reader& file, Path group, const Checkpoint& checkpoint) {
     const Molecule& molecule = checkpoint.molecule;
     const std::int64_t unpaired = std::int64_t{molecule.multiplicity} - 1, beta = (molecule.electrons() - unpaired) / 2;
-    const bool has_beta = std::ranges::count(file.members(group), spin_names.back()) > 0;
+    const bool has_beta = has(file, group, spin_names.back());
     require(beta >= 0 && unpaired >= 0 && (has_beta || unpaired == 0), "its orbitals do not hold its electrons");
     NearbyOrbitals orbitals{{}, file.integer(group + "/delicate") != 0, file.integer(group + "/solved") != 0};
     for (int spin = 0; spin < (has_beta ? 2 : 1); ++spin) {
@@ -193,6 +220,12 @@ Checkpoint read_contents(const hdf5::Reader& file) {
         checkpoint.trails[name] = read_trail(file, "trails/" + name + "/", atoms);
     for (const std::string& name : file.members("hessians"))
         checkpoint.hessians.emplace(name, read_hessian(file, "hessians/" + name + "/", atoms));
+    if (has(file, "/", "curvature")) {
+        const std::vector<Sample> at = read_trail(file, "curvature/", atoms);
+        require(at.size() == 1, "its Hessian has no place");
+        checkpoint.curvature = {at.front(), Square(3 * atoms)};
+        checkpoint.curvature->hessian.values = file.reals("curvature/hessian", {3 * atoms, 3 * atoms});
+    }
     return checkpoint;
 }
 
@@ -221,6 +254,10 @@ std::string to_bytes(const Checkpoint& checkpoint) {
     for (const auto& [name, trail] : checkpoint.trails)
         write_trail(file, "trails/" + name + "/", trail, checkpoint.molecule.atoms.size());
     for (const auto& [name, sums] : checkpoint.hessians) write_hessian(file, "hessians/" + name + "/", sums);
+    if (const std::optional<Curvature>& whole = checkpoint.curvature) {
+        write_trail(file, "curvature/", {whole->at}, checkpoint.molecule.atoms.size());
+        file.array("curvature/hessian", whole->hessian.values, {whole->hessian.size, whole->hessian.size});
+    }
     return std::move(file).bytes();
 }
 

@@ -55,6 +55,11 @@ void Journal::record(const std::string& hessian, int displacement, std::span<con
     changed_ = true;
 }
 
+void Journal::keep(Curvature curvature) {
+    const std::lock_guard lock(mutex_);
+    state_.curvature = std::move(curvature);
+}
+
 void Journal::keep(std::vector<PlacedOrbitals> orbitals, double seconds) {
     const std::lock_guard lock(mutex_);
     state_.orbitals = std::move(orbitals);

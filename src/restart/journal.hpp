@@ -21,6 +21,7 @@ public:
     /// What has been summed of a Hessian. It starts anew if that was around another centre.
     [[nodiscard]] Differences sums(const std::string& hessian, const Positions& centre);
     void record(const std::string& hessian, int displacement, std::span<const double> gradient, Vec3 dipole);
+    void keep(Curvature curvature);
 
     /// Gathering them has taken some seconds for the checkpoint's sake alone.
     void keep(std::vector<PlacedOrbitals> orbitals, double seconds = 0);

@@ -18,8 +18,8 @@ KohnShamModel KohnShamModel::at(std::span<const Vec3> positions) const {
 Spins KohnShamModel::spins() const {
     const int unpaired = molecule.multiplicity - 1, beta = (molecule.electrons() - unpaired) / 2;
     if (unpaired == 0 && !unrestricted && !mixed_guess) return Spins::closed_shell(beta);
-    return {functional.name() == "rohf" ? Spins::Kind::restricted_open : Spins::Kind::unrestricted, beta + unpaired,
-            beta};
+    return {restricted || functional.name() == "rohf" ? Spins::Kind::restricted_open : Spins::Kind::unrestricted,
+            beta + unpaired, beta};
 }
 
 ScfSize KohnShamModel::size() const {
@@ -163,7 +163,7 @@ Vec3 KohnSham::dipole(const ScfResult& result) const {
         return machine_.ranks.total(machine_.backend.dot(density, pairs_.one_electron(axis)));
     };
     Vec3 sum{-moment(OneElectronOperator::x), -moment(OneElectronOperator::y), -moment(OneElectronOperator::z)};
-    for (const Atom& atom : molecule_.atoms) sum += atom.element * atom.position;
+    for (const Atom& atom : molecule_.atoms) sum += atom.charge() * atom.position;
     return sum;
 }
 

@@ -25,6 +25,7 @@ struct KohnShamModel {
     bool unrestricted = false;  ///< even as a singlet
     bool mixed_guess = false;   ///< which makes it unrestricted too
     Dispersion dispersion{functional};
+    bool restricted = false;  ///< even as an open shell
 
     /// With the atoms elsewhere.
     [[nodiscard]] KohnShamModel at(std::span<const Vec3> positions) const;
@@ -62,6 +63,8 @@ public:
     [[nodiscard]] Properties properties(const ScfResult& result) const;
     [[nodiscard]] BuildTimes time_whole_build(const ScfResult& result);
 
+    [[nodiscard]] const Machine& machine() const { return machine_; }
+    [[nodiscard]] const Promolecule& promolecule() const { return atoms_; }
     [[nodiscard]] const Basis& basis() const { return basis_; }
     [[nodiscard]] const PairList& pairs() const { return pairs_; }
     [[nodiscard]] const FarFieldSize& far_field() const { return far_field_; }

@@ -1,5 +1,6 @@
 #include "scf/projection.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "dense/packing.hpp"
@@ -18,11 +19,14 @@ class Overlaps {
 public:
     Overlaps(const ProjectionTarget& target, const BasisSet& from)
         : target_(target), team_(target.machine.team), own_(target.molecule, target.basis_set) {
-        if (from.shells == target.basis_set.shells) return;
+        if (from.same_shells(target.basis_set)) return;
         // On each atom, the target's functions and then the others.
-        BasisSet both = target.basis_set;
-        for (auto& [element, shells] : both.shells)
-            shells.insert(shells.end(), from.shells.at(element).begin(), from.shells.at(element).end());
+        BasisSet both;
+        for (int atom = 0; atom < own_.atom_count(); ++atom) {
+            const int element = own_.atom(atom).element;
+            both.of_atom[atom] = target.basis_set.on(atom, element);
+            std::ranges::copy(from.on(atom, element), std::back_inserter(both.of_atom[atom]));
+        }
         const Basis joint(target.molecule, both);
         for (int atom = 0, next = 0; atom < joint.atom_count(); ++atom) {
             for (int i = 0; i < joint.on(atom).functions; ++i)

@@ -12,17 +12,19 @@ Promolecule::Promolecule(Backend& backend, const Basis& basis, const PackedLayou
     std::map<int, IndexRange> ranges;
     std::vector<Subshell> subshells;
     std::vector<SubshellTerm> terms;
-    for (const auto& [element, element_basis] : basis.elements()) {
-        const FreeAtom& atom = atoms_.try_emplace(element, element, element_basis).first->second;
-        blocks[element] = atom.density;
-        ranges[element] = {int(subshells.size()), int(subshells.size() + atom.subshells.size())};
+    for (const auto& [kind, element_basis] : basis.kinds()) {
+        const FreeAtom& atom = atoms_.try_emplace(kind, element_basis.element, element_basis).first->second;
+        blocks[kind] = atom.density;
+        ranges[kind] = {int(subshells.size()), int(subshells.size() + atom.subshells.size())};
         for (const NormalisedShell& subshell : atom.subshells) {
             subshells.push_back({subshell.l, int(terms.size()), int(terms.size() + subshell.terms.size())});
             for (const auto& term : subshell.terms) terms.push_back({term.exponent, term.coefficient});
         }
     }
     std::vector<IndexRange> subshells_of(basis.atom_count());
-    for (int atom = 0; atom < basis.atom_count(); ++atom) subshells_of[atom] = ranges[basis.atom(atom).element];
+    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+        if (!basis.atom(atom).ghost) subshells_of[atom] = ranges[basis.kind(atom)];
+    }
     density_ = layout.pack_atomic_densities(basis, blocks);
     subshells_of_ = Buffer(backend, subshells_of);
     subshells_ = Buffer(backend, subshells);
@@ -36,10 +38,12 @@ void Promolecule::put_density(const GridBatch& batch, double part, Field& field)
 
 std::vector<Gaussian> Promolecule::model_potential(const Functional& functional) const {
     std::map<int, std::vector<Gaussian>> fits;
-    for (const auto& [element, atom] : atoms_) fits[element] = fit_model_potential(functional, element, atom.samples);
+    for (const auto& [kind, atom] : atoms_)
+        fits[kind] = fit_model_potential(functional, basis_.kinds().at(kind).element, atom.samples);
     std::vector<Gaussian> gaussians;
     for (int atom = 0; atom < basis_.atom_count(); ++atom) {
-        for (const Gaussian& fit : fits[basis_.atom(atom).element]) {
+        if (basis_.atom(atom).ghost) continue;
+        for (const Gaussian& fit : fits[basis_.kind(atom)]) {
             gaussians.push_back({basis_.atom(atom).position, fit.exponent, fit.coefficient});
         }
     }

@@ -15,6 +15,8 @@ public:
 
     [[nodiscard]] const Basis& basis() const { return basis_; }
     [[nodiscard]] const Packed& density() const { return density_; }
+    /// By kind.
+    [[nodiscard]] const std::map<int, FreeAtom>& atoms() const { return atoms_; }
     /// Sets a field to a part of the same density, in double precision.
     void put_density(const GridBatch& batch, double part, Field& field) const;
     /// The atoms' model potentials, in place.

@@ -33,6 +33,7 @@ struct GridChoice {
 
 struct AtomicGrid {
     AtomicGrid(int element, const GridChoice& choice);
+    explicit AtomicGrid(std::vector<Vec3> points) : offsets(std::move(points)), weights(offsets.size(), 1) {}
 
     std::vector<Vec3> offsets;  ///< from the nucleus outward
     std::vector<double> weights;

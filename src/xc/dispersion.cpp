@@ -135,8 +135,15 @@ void Dispersion::check(const Molecule& molecule) const {
 
 double Dispersion::energy(const Molecule& molecule, std::span<Vec3> gradient) const {
     check(molecule);
-    if (own_) return chai_head_gordon(molecule.atoms, gradient);
-    return any() ? library_energy(choice_, fit_, molecule, gradient) : 0;
+    if (!any()) return 0;
+    Molecule real = molecule;
+    std::erase_if(real.atoms, [](const Atom& atom) { return atom.ghost; });
+    std::vector<Vec3> slopes(gradient.empty() ? 0 : real.atoms.size());
+    const double sum = own_ ? chai_head_gordon(real.atoms, slopes) : library_energy(choice_, fit_, real, slopes);
+    for (std::size_t atom = 0, next = 0; atom < gradient.size(); ++atom) {
+        if (!molecule.atoms[atom].ghost) gradient[atom] += slopes[next++];
+    }
+    return sum;
 }
 
 }  // namespace hayate

@@ -23,8 +23,11 @@ double block_cost(int functions) {
 }  // namespace
 
 Grid::Grid(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks)
+    : Grid(backend, basis, GridPlan(backend, basis, choice, ranks), ranks) {}
+
+Grid::Grid(Backend& backend, const Basis& basis, GridPlan plan, const Communicator& ranks)
     : backend_(backend),
-      plan_(backend, basis, choice, ranks),
+      plan_(std::move(plan)),
       first_share_(Share::even(ranks.rank(), ranks.size())),
       offsets_(backend, plan_.offsets) {
     for (const GridPlan::Block& block : plan_.blocks) {
@@ -45,8 +48,8 @@ void Grid::upload_shells(const Basis& basis) {
     std::vector<RadialTerm<float>> singles;
     std::vector<RadialTerm<double>> doubles;
     std::map<int, int> first_term;
-    for (const auto& [element, element_basis] : basis.elements()) {
-        first_term[element] = int(doubles.size());
+    for (const auto& [kind, element_basis] : basis.kinds()) {
+        first_term[kind] = int(doubles.size());
         for (const NormalisedShell& shell : element_basis.shells) {
             for (const auto& term : shell.terms) {
                 const double exponent = -term.exponent * std::numbers::log2e;
@@ -58,7 +61,7 @@ void Grid::upload_shells(const Basis& basis) {
     }
     std::vector<GridShell> shells;
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        int term = first_term[basis.atom(atom).element];
+        int term = first_term[basis.kind(atom)];
         for (const NormalisedShell& shell : basis.on(atom).shells) {
             shells.push_back({basis.atom(atom).position, atom, shell.l, shell.spherical,
                               basis.first_function(atom) + shell.first_function, term, term + int(shell.terms.size())});

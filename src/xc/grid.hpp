@@ -12,6 +12,7 @@ class Grid {
 public:
     /// Collective.
     Grid(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks);
+    Grid(Backend& backend, const Basis& basis, GridPlan plan, const Communicator& ranks);
 
     [[nodiscard]] Backend& backend() const { return backend_; }
     [[nodiscard]] const GridPlan& plan() const { return plan_; }

@@ -66,6 +66,13 @@ GridView GridBatch::view() const {
             live_functions_.data(), grid_.shells(),  points()};
 }
 
+Buffer<double> GridBatch::orbital_values(const Buffer<double>& orbital) const {
+    Buffer<double> values(backend(), points());
+    backend().for_each(points(),
+                       step::OrbitalValues{{view(), grid_.terms<double>(), {}}, orbital.data(), values.data()});
+    return values;
+}
+
 void GridBatch::add_matrix(const PackedLayout& layout, const Field& field, Precision precision, Packed& matrix) const {
     if (precision == Precision::mixed) {
         backend().kernels<float>().add_grid_matrix(work<float>(layout, field), host_blocks_, field.data(),

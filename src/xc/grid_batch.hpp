@@ -37,6 +37,8 @@ public:
         backend().kernels<Real>().add_grid_density(work<Real>(layout, field), host_blocks_, density.data(),
                                                    field.data());
     }
+    /// From its coefficients.
+    [[nodiscard]] Buffer<double> orbital_values(const Buffer<double>& orbital) const;
     /// Adds the matrix 2 Σ u₀ φφ + Σ u · ∇(φφ) + 2 Σ u₄ ∇φ · ∇φ of a field u.
     void add_matrix(const PackedLayout& layout, const Field& field, Precision precision, Packed& matrix) const;
     /// The operations of either.

@@ -40,14 +40,20 @@ void arrange_in_blocks(std::span<Candidate> points) {
     arrange_in_blocks(points.subspan(half));
 }
 
-/// The points that have a share, in the order of their blocks.
-std::vector<Candidate> arranged_points(const AtomicGrid& grid, const double* shares) {
+/// The points that have a share.
+std::vector<Candidate> candidates_of(const AtomicGrid& grid, const double* shares) {
     std::vector<Candidate> points;
     points.reserve(grid.offsets.size());
     for (int i = 0; i < int(grid.offsets.size()); ++i) {
         const Vec3 at = grid.offsets[i];
         if (shares[i] > 0) points.push_back({{float(at.x), float(at.y), float(at.z)}, i});
     }
+    return points;
+}
+
+/// The same in the order of their blocks.
+std::vector<Candidate> arranged_points(const AtomicGrid& grid, const double* shares) {
+    std::vector<Candidate> points = candidates_of(grid, shares);
     // The crowded points near the nucleus need few functions in any order, and stay in their radial shells.
     const auto in_core = [&](const Candidate& point) { return norm(grid.offsets[point.index]) < core_radius; };
     const Index core = std::ranges::partition_point(points, in_core) - points.begin();
@@ -56,9 +62,9 @@ std::vector<Candidate> arranged_points(const AtomicGrid& grid, const double* sha
 }
 
 /// Fills the atom's lists.
-std::vector<GridPlan::Block> blocks_of_atom(AtomPoints site, const AtomicGrid& grid, const double* shares,
-                                            const ShellScreen& screen, GridPlan::AtomLists& lists) {
-    const std::vector<Candidate> points = arranged_points(grid, shares);
+std::vector<GridPlan::Block> blocks_of_atom(AtomPoints site, const AtomicGrid& grid, std::span<const Candidate> points,
+                                            const double* shares, const ShellScreen& screen,
+                                            GridPlan::AtomLists& lists) {
     lists.offset_of.reserve(round_up(points.size(), block_points));
     lists.weights.reserve(lists.offset_of.capacity());
 
@@ -69,8 +75,7 @@ std::vector<GridPlan::Block> blocks_of_atom(AtomPoints site, const AtomicGrid& g
     std::vector<Vec3> offsets;
     std::vector<int> live;
     for (std::size_t first = 0; first < points.size(); first += block_points) {
-        const auto members =
-            std::span(points).subspan(first, std::min<std::size_t>(block_points, points.size() - first));
+        const auto members = points.subspan(first, std::min<std::size_t>(block_points, points.size() - first));
         offsets.clear();
         Vec3 sum;
         double volume = 0;
@@ -147,7 +152,9 @@ void broadcast(const Communicator& ranks, std::vector<T>& list, int root) {
 GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks) {
     std::map<int, AtomicGrid> grids;
     std::map<int, int> first_offset;
-    for (const auto& [element, element_basis] : basis.elements()) {
+    for (const auto& [kind, element_basis] : basis.kinds()) {
+        const int element = element_basis.element;
+        if (grids.contains(element)) continue;
         const AtomicGrid& grid = grids.try_emplace(element, element, choice).first->second;
         first_offset[element] = int(offsets.size());
         offsets.insert(offsets.end(), grid.offsets.begin(), grid.offsets.end());
@@ -157,8 +164,8 @@ GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choic
     std::vector<AtomPoints> sites;
     Index points = 0;
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        const auto [element, position] = basis.atom(atom);
-        atoms.push_back({position, {}, {}, {}});
+        const int element = basis.atom(atom).element;
+        atoms.push_back({basis.atom(atom).position, {}, {}, {}});
         if (planner_of(atom) != ranks.rank()) continue;
         sites.push_back({atom, first_offset[element], points});
         points += Index(grids.at(element).offsets.size());
@@ -169,7 +176,8 @@ GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choic
     std::vector<std::vector<Block>> of_atom(atoms.size());
     for_each_sites_shares(backend, basis, sites, offsets, [&](AtomPoints site, const double* shares) {
         const AtomicGrid& grid = grids.at(basis.atom(site.atom).element);
-        of_atom[site.atom] = blocks_of_atom(site, grid, shares, screen, atoms[site.atom]);
+        of_atom[site.atom] =
+            blocks_of_atom(site, grid, arranged_points(grid, shares), shares, screen, atoms[site.atom]);
     });
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
         broadcast(ranks, atoms[atom].offset_of, planner_of(atom));
@@ -178,6 +186,15 @@ GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choic
         broadcast(ranks, of_atom[atom], planner_of(atom));
         blocks.insert(blocks.end(), of_atom[atom].begin(), of_atom[atom].end());
     }
+}
+
+GridPlan::GridPlan(const Basis& basis, std::vector<Vec3> points, double cut) : atoms(1) {
+    const AtomicGrid unweighted(std::move(points));
+    const std::vector<double> shares(unweighted.offsets.size(), 1);
+    std::vector<Candidate> candidates = candidates_of(unweighted, shares.data());
+    arrange_in_blocks(candidates);
+    blocks = blocks_of_atom({}, unweighted, candidates, shares.data(), ShellScreen(basis, cut), atoms.front());
+    offsets = unweighted.offsets;
 }
 
 }  // namespace hayate

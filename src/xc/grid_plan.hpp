@@ -30,6 +30,8 @@ struct GridPlan {
 
     /// Collective: each rank plans some atoms, with its back end for the weights, and all get the whole plan.
     GridPlan(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks);
+    /// Any points, which become the offsets, each with a weight of 1.
+    GridPlan(const Basis& basis, std::vector<Vec3> points, double cut);
 
     [[nodiscard]] std::span<const int> offsets_of(int block) const {
         return std::span(atoms[blocks[block].atom].offset_of).subspan(blocks[block].first_point, block_points);

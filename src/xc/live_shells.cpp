@@ -39,13 +39,13 @@ ShellScreen::Envelopes ShellScreen::envelopes_of(const ElementBasis& basis) {
 }
 
 ShellScreen::ShellScreen(const Basis& basis, double cut) : cut_(cut), cells_(basis.atoms()), of_any_element_(steps) {
-    for (const auto& [element, element_basis] : basis.elements()) {
-        const Envelopes& envelopes = by_element_[element] = envelopes_of(element_basis);
+    for (const auto& [kind, element_basis] : basis.kinds()) {
+        const Envelopes& envelopes = by_kind_[kind] = envelopes_of(element_basis);
         for (int step = 0; step < steps; ++step)
             of_any_element_[step] = std::max(of_any_element_[step], envelopes.of_any_shell[step]);
     }
     for (int atom = 0, first_shell = 0; atom < basis.atom_count(); ++atom) {
-        sites_.push_back({first_shell, &by_element_[basis.atom(atom).element]});
+        sites_.push_back({first_shell, &by_kind_[basis.kind(atom)]});
         first_shell += int(basis.on(atom).shells.size());
     }
 }

@@ -39,7 +39,7 @@ private:
     double cut_;
     AtomCells cells_;
     std::vector<float> of_any_element_;  ///< as `of_any_shell`
-    std::map<int, Envelopes> by_element_;
+    std::map<int, Envelopes> by_kind_;
     std::vector<Site> sites_;
 };
 

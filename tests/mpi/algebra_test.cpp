@@ -142,7 +142,7 @@ class Choice : public ::testing::Test {
 protected:
     const std::unique_ptr<Backend> card = make_cpu_backend();
     HostReduction reduction{world()};
-    const Means means{world(), &world(), *card, nullptr, reduction};
+    const Means means{world(), world, *card, nullptr, reduction};
 };
 
 TEST_F(Choice, SharesLargeMatricesAndWhenScalapackIsNamed) {

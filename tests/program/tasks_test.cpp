@@ -1,7 +1,6 @@
 // The tasks that move atoms, and dispersion.
 #include "core/units.hpp"
 #include "geometry/internal.hpp"
-#include "io/geometry.hpp"
 #include "program/program.hpp"
 #include "xc/dispersion_libraries.hpp"
 
@@ -40,7 +39,7 @@ TEST_F(ProgramTasks, OptimisesWaterAndAnalysesItOnAnyNumberOfRanks) {
         EXPECT_NEAR(job.extra("thermochemistry").at("pressure"), 24.617, 1e-3);
         EXPECT_EQ(frames_in("trajectory", 3), job.extra("optimization_steps"));
         const Positions final = positions_of(job.result().at("molecule").at("geometry"));
-        EXPECT_LT(norm(as_numbers(read_geometry(file("final")).positions()) - as_numbers(final)), 1e-9);
+        EXPECT_LT(norm(as_numbers(read_input(file("final")).front().molecule.positions()) - as_numbers(final)), 1e-9);
     }
 }
 

@@ -1,0 +1,213 @@
+#include "app/job_list.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "app/earlier_job.hpp"
+#include "app/job_files.hpp"
+#include "app/model.hpp"
+#include "app/result_files.hpp"
+#include "app/settle.hpp"
+#include "io/input_file.hpp"
+
+namespace hayate {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A fault in what a file has asked for names the file.
+template <class Work>
+auto at_place_of(const InputJob& input, const Options& typed, bool always, Work&& work) try {
+    return work();
+} catch (const InputError& error) {
+    const bool placed = std::string_view(error.what()).starts_with(typed.input.string());
+    if (placed || (!always && input.settings.empty())) throw;
+    throw InputError(fmt::format("{}: {}", input.place, error.what()));
+}
+
+/// Each job of several gets files of its own. Of a chain, only the last job exports.
+void name_files(Options& options, std::size_t number, std::size_t count, const Options& typed, bool chain) {
+    const auto numbered = [&](std::optional<fs::path>& file) {
+        if (file)
+            file->replace_filename(fmt::format("{}_{}{}", file->stem().string(), number, file->extension().string()));
+    };
+    options.prefix = fmt::format("{}_{}", options.file_prefix(), number);
+    if (!chain) {
+        for (auto* file : {&options.molden, &options.fchk, &options.checkpoint, &options.restart}) numbered(*file);
+    } else if (number < count) {
+        options.cubes.clear();
+        options.molden.reset();
+        if (typed.fchk) options.fchk.reset();
+    }
+}
+
+/// With all that can be checked before the first one runs.
+std::vector<Job> read_jobs(const Options& typed, const Communicator& ranks) {
+    std::vector<InputJob> inputs = read_input(typed.input);
+    const bool chain = inputs.front().gaussian.has_value();
+    std::vector<Job> jobs;
+    for (InputJob& input : inputs) {
+        Options options = at_place_of(input, typed, false, [&] { return settle(typed, input); });
+        if (chain && !options.checkpoint && !input.gaussian->checkpoint.empty())
+            options.checkpoint = own_checkpoint(input.gaussian->checkpoint);
+        if (inputs.size() > 1) name_files(options, jobs.size() + 1, inputs.size(), typed, chain);
+        if (chain || jobs.empty()) {
+            at_place_of(input, typed, false, [&] { check_names(options); });
+            check_outputs(options, {}, ranks);
+        }
+        jobs.push_back({std::move(input), std::move(options)});
+    }
+    return jobs;
+}
+
+class JobRunner {
+public:
+    JobRunner(const Options& typed, World world, Process& process)
+        : typed_(typed),
+          world_(world),
+          process_(process),
+          log_(world.ranks.rank() == 0, &process.stop),
+          jobs_(read_jobs(typed, world.ranks)),
+          results_(typed, jobs_, world.ranks) {}
+
+    ExitStatus run() && {
+        const std::vector<std::size_t> pending = results_.pending();
+        log_.title();
+        if (pending.size() < jobs_.size())
+            log_.note("finished", fmt::format("{} of {} jobs, which {} holds", jobs_.size() - pending.size(),
+                                              jobs_.size(), typed_.jsonl->string()));
+        const bool needs_all_ranks = typed_.eigensolver == EigensolverChoice::scalapack ||
+                                     typed_.reduction == ReductionChoice::nccl || typed_.nccl_timeout;
+        const auto ranks = std::size_t(world_.ranks.size());
+        const bool apart = is_batch() && ranks > 1 && pending.size() >= ranks && !needs_all_ranks;
+        if (apart) devices_ = std::make_shared<Devices>(typed_, world_, Devices::Work::apart);
+
+        for (std::span<const std::size_t> rest = pending; !rest.empty() && (is_batch() || failures_.empty());) {
+            if (rest.size() < pending.size() && process_.stop.poll(world_.ranks)) return finish(process_.stop.agreed());
+            const std::size_t count = apart ? std::min(ranks, rest.size()) : 1;
+            apart ? run_apart(rest.first(count)) : run_together(rest.front());
+            rest = rest.subspan(count);
+        }
+        if (apart) process_.stop.poll(world_.ranks);
+        return finish(failures_.contains(ExitStatus::not_converged) ? process_.stop.agreed() : StopReason::none);
+    }
+
+private:
+    [[nodiscard]] bool is_batch() const { return jobs_.size() > 1 && !jobs_.front().input.gaussian; }
+
+    ExitStatus run_one(std::size_t index, const Communicator& ranks, const Log& log,
+                       const std::function<void(const std::string&)>& deliver) {
+        Job job = jobs_[index];
+        if (jobs_.size() > 1) log.write(fmt::format("\n======== Job {} of {}\n", index + 1, jobs_.size()));
+        if (!job.input.fault.empty()) throw InputError(job.input.fault);
+        if (world_.ranks.rank() > 0) {
+            job.options.json.reset();
+            job.options.jsonl.reset();
+        }
+        const auto devices = [&] {
+            if (!devices_) devices_ = std::make_shared<Devices>(typed_, world_);
+            return devices_;
+        };
+        return at_place_of(jobs_[index].input, typed_, jobs_.size() > 1,
+                           [&] { return run_job(std::move(job), {process_, ranks, devices, log, deliver}); });
+    }
+
+    void run_together(std::size_t index) {
+        Report report{index};
+        try {
+            report.status = run_one(index, world_.ranks, log_, [&](const std::string& result) {
+                report.text = result;
+                if (jobs_.size() == 1) results_.write_json(result);  // even if its other files then fail
+            });
+        } catch (const InputError& error) {
+            constexpr std::chrono::seconds patience{5};
+            if (!is_batch() || (world_.mpi != nullptr && !world_.mpi->all_fail_within(patience))) throw;
+            report = {index, ExitStatus::bad_input, error.what()};
+        } catch (const MachineError& error) {
+            if (!is_batch() || world_.ranks.size() > 1) throw;
+            report = {index, ExitStatus::machine_failure,
+                      fmt::format("{}: {}", jobs_[index].input.place, error.what())};
+        }
+        record(report);
+    }
+
+    Report run_alone(std::size_t index, const Log& log) {
+        Report report{index};
+        try {
+            report.status =
+                run_one(index, devices_->ranks(), log, [&](const std::string& result) { report.text = result; });
+            return report;
+        } catch (const InputError& error) {
+            return {index, ExitStatus::bad_input, error.what()};
+        } catch (const MachineError& error) {
+            return {index, ExitStatus::machine_failure, fmt::format("{}: {}", jobs_[index].input.place, error.what())};
+        }
+    }
+
+    /// Rank 0's log is live, and the others' follow when all have ended.
+    void run_apart(std::span<const std::size_t> round) {
+        const auto rank = std::size_t(world_.ranks.rank());
+        std::string kept;
+        const Stopwatch watch;
+        const Report own = rank < round.size()
+                               ? run_alone(round[rank], rank == 0 ? log_ : Log(false, &process_.stop, &kept))
+                               : Report{0};
+        if (rank == 0) record(own);
+        longest_job_ = std::max(longest_job_, watch.seconds());
+        constexpr double spread = 20;  // of the times of like jobs
+        process_.patrol.wait_at_most(typed_.rank_timeout.value_or(std::max(usual_rank_timeout, spread * longest_job_)));
+        const std::vector<std::string> logs = world_.ranks.gather(kept),
+                                       texts = world_.ranks.gather(char('0' + int(own.status)) + own.text);
+        for (std::size_t other = rank == 0 ? 1 : 0; other < round.size(); ++other) {
+            if (!logs[other].empty()) log_.write(logs[other]);
+            record({round[other], ExitStatus(texts[other].front() - '0'), texts[other].substr(1)});
+        }
+    }
+
+    void record(const Report& report) {
+        if (report.status != ExitStatus::converged) ++failures_[report.status];
+        if (world_.ranks.rank() > 0) return;
+        if (report.has_failed())
+            std::fputs(fmt::format("hayate: job {}: {}\n", report.index + 1, report.text).c_str(), stderr);
+        results_.add(report);
+    }
+
+    ExitStatus finish(StopReason stop) {
+        process_.patrol.stand_down();
+        // A stop comes first, since the rest is then still to do. Then come the machine, and the input.
+        const ExitStatus status = stop != StopReason::none ? ExitStatus::not_converged
+                                  : failures_.empty()      ? ExitStatus::converged
+                                                           : failures_.begin()->first;
+        if (world_.ranks.rank() == 0) results_.finish(status, stop);
+        if (is_batch()) {
+            log_.write(fmt::format("\nOf {} jobs, {} have not converged and {} have failed.{}", jobs_.size(),
+                                   failures_[ExitStatus::not_converged],
+                                   failures_[ExitStatus::bad_input] + failures_[ExitStatus::machine_failure],
+                                   stop == StopReason::none ? "" : fmt::format(" STOPPED by {}.", in_words(stop))));
+        }
+        std::ignore =
+            world_.ranks.total(0);  // a rank that left before rank 0 has written could make the launcher end it
+        return status;
+    }
+
+    const Options& typed_;
+    World world_;
+    Process& process_;
+    Log log_;
+    std::vector<Job> jobs_;
+    ResultFiles results_;
+    std::shared_ptr<Devices> devices_;
+    std::map<ExitStatus, int> failures_;
+    double longest_job_ = 0;
+};
+
+}  // namespace
+
+ExitStatus run_jobs(const Options& typed, World world, Process& process) {
+    if (typed.time_limit) process.stop.limit_time(*typed.time_limit);
+    if (typed.rank_timeout) process.patrol.wait_at_most(*typed.rank_timeout);
+    return JobRunner(typed, world, process).run();
+}
+
+}  // namespace hayate

@@ -1,0 +1,12 @@
+// The jobs of an input file, in turn.
+#pragma once
+
+#include "app/job.hpp"
+
+namespace hayate {
+
+/// A Gaussian input's jobs are a chain, which ends at the first that fails. The frames or records of a file are
+/// independent, and the ranks take one each. Collective.
+ExitStatus run_jobs(const Options& typed, World world, Process& process);
+
+}  // namespace hayate

@@ -1,0 +1,137 @@
+#include "app/settle.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "core/text.hpp"
+
+namespace hayate {
+namespace {
+
+/// Some options mean something only to some tasks. This names those, if the option is idle.
+const char* tasks_needed_by(std::string_view option, const Options& options) {
+    const Tasks& tasks = options.tasks;
+    const struct {
+        const char* options;
+        bool met;
+        const char* tasks;
+    } needs[] = {{"--max-steps --hessian --thresholds --trust-radius", tasks.moves_atoms(), "optimize, ts or irc"},
+                 {"--prefix", tasks.moves_atoms() || !options.cubes.empty(), "optimize, ts or irc, or else --cube"},
+                 {"--compute-hessian", tasks.searches(), "optimize or ts"},
+                 {"--freeze", tasks.searches() && !tasks.irc, "optimize or ts, without irc"},
+                 {"--scan", tasks.optimize && !tasks.frequencies, "optimize, without frequencies"},
+                 {"--irc-step --irc-points --irc-direction", tasks.irc, "irc"},
+                 {"--temperature --pressure --standard-state --quasi-harmonic --symmetry-number", tasks.frequencies,
+                  "frequencies"},
+                 {"--model-potential", !tasks.any(), "energy, since it has no gradient"}};
+    for (const auto& need : needs) {
+        if (!need.met && std::ranges::count(split(need.options), option) > 0) return need.tasks;
+    }
+    return nullptr;
+}
+
+constexpr std::pair<std::string_view, std::string_view> rivals[] = {{"--cartesian", "--spherical"},
+                                                                    {"--pressure", "--standard-state"},
+                                                                    {"--restricted", "--unrestricted"},
+                                                                    {"--hessian", "--compute-hessian"}};
+
+bool is_overridden(const Setting& setting, const Options& typed) {
+    for (const auto& [one, other] : rivals) {
+        if ((setting.option == one && typed.has(other)) || (setting.option == other && typed.has(one))) return true;
+    }
+    if (setting.option == "--restricted" && typed.mixed_guess) return true;
+    return typed.has(setting.option) || (setting.option == "--unrestricted" && typed.method == "rohf");
+}
+
+Options with_settings(const Options& typed, std::span<const Setting> settings) {
+    if (settings.empty()) return typed;
+    std::vector<std::string> arguments = typed.arguments;
+    for (const auto& [option, value] : settings)
+        arguments.insert(arguments.begin() + 1, value.empty() ? option : option + '=' + value);
+    std::ostringstream unheard;
+    Options options = parse_options(arguments, unheard).value();
+    options.arguments = typed.arguments;
+    return options;
+}
+
+Options with_file(const Options& typed, InputJob& job) {
+    std::erase_if(job.settings, [&](const Setting& setting) { return is_overridden(setting, typed); });
+    const Options all = with_settings(typed, job.settings);
+    const auto is_idle = [&](const Setting& setting) {
+        const bool constrains = setting.option == "--freeze" || setting.option == "--scan";
+        if (tasks_needed_by(setting.option, all) == nullptr ||
+            (constrains && all.tasks.moves_atoms() && !typed.has("--task")))
+            return false;
+        job.notes.push_back(
+            fmt::format("this task has no use for the file's {} {}", setting.option, in_quotes(setting.value)));
+        return true;
+    };
+    return std::erase_if(job.settings, is_idle) > 0 ? with_settings(typed, job.settings) : all;
+}
+
+void refuse_idle_options(const Options& options) {
+    for (const std::string& name : options.given) {
+        if (const char* tasks = tasks_needed_by(name, options))
+            throw InputError(fmt::format("{} needs --task {}", name, tasks));
+        if (name.starts_with("--cube-") && options.cubes.empty()) throw InputError(name + " needs --cube");
+    }
+    for (const auto& [one, other] : rivals) {
+        if (options.has(one) && options.has(other)) throw InputError(fmt::format("{} contradicts {}", one, other));
+    }
+    if (options.hessian && options.scan) throw InputError("--hessian is of one geometry, which contradicts --scan");
+    if (options.hessian && options.tasks.frequencies && !options.tasks.searches())
+        throw InputError("--hessian contradicts --task frequencies, which computes it anew");
+}
+
+void refuse_contradictions(const Options& options) {
+    if (options.method == "rohf" && (options.unrestricted || options.mixed_guess)) {
+        throw InputError(fmt::format("{} contradicts --method rohf, where both spins share their orbitals",
+                                     options.unrestricted ? "--unrestricted" : "--guess mix"));
+    }
+    if (options.restricted && options.mixed_guess) throw InputError("--guess mix contradicts --restricted");
+    if (options.coulomb_double && options.precision == Precision::double_only) {
+        throw InputError("--coulomb-double contradicts --precision double, where every term is in double precision");
+    }
+    if (options.coulomb_skip && options.coulomb_double && *options.coulomb_skip > *options.coulomb_double) {
+        throw InputError("--coulomb-skip must not be above --coulomb-double");
+    }
+    if (options.device == DeviceChoice::cpu && options.eigensolver == EigensolverChoice::cusolver) {
+        throw InputError("--eigensolver cusolver needs a GPU, which contradicts --device cpu");
+    }
+    if (options.device == DeviceChoice::cpu && options.reduction == ReductionChoice::nccl) {
+        throw InputError("--reduction nccl needs a GPU, which contradicts --device cpu");
+    }
+    if (options.device == DeviceChoice::cpu && options.gpu_memory) {
+        throw InputError("--gpu-memory needs a GPU, which contradicts --device cpu");
+    }
+    if (options.nccl_timeout && (options.device == DeviceChoice::cpu || options.reduction == ReductionChoice::mpi)) {
+        throw InputError("--nccl-timeout contradicts --device cpu and --reduction mpi, which do without NCCL");
+    }
+}
+
+/// The forces' errors must stay well under a search's thresholds.
+void tighten(Options& options) {
+    const Tasks& tasks = options.tasks;
+    const bool only_searches = tasks.searches() && !tasks.frequencies && !tasks.irc && !options.hessian_every;
+    double needed = only_searches ? convergence_for_searches : convergence_for_hessians;
+    if (options.thresholds == Strictness::tight) needed = 1e-11;
+    if (options.thresholds == Strictness::very_tight) {
+        needed = 1e-12;
+        if (!options.has("--precision") && !options.coulomb_double) options.precision = Precision::double_only;
+    }
+    if (tasks.any()) options.convergence = std::min(options.convergence, needed);
+}
+
+}  // namespace
+
+Options settle(const Options& typed, InputJob& job) {
+    Options options = with_file(typed, job);
+    refuse_idle_options(options);
+    refuse_contradictions(options);
+    tighten(options);
+    options.echo = {job.title, job.id, job.returns_hessian};
+    return options;
+}
+
+}  // namespace hayate

@@ -1,0 +1,10 @@
+// The Protein Data Bank's format, version 3.3: a job for each model.
+#pragma once
+
+#include "io/input_job.hpp"
+
+namespace hayate {
+
+[[nodiscard]] std::vector<InputJob> parse_pdb(std::string_view text, std::string_view source);
+
+}  // namespace hayate

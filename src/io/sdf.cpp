@@ -1,0 +1,102 @@
+#include "io/sdf.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "io/connection_table.hpp"
+
+namespace hayate {
+namespace {
+
+/// The hydrogens that a reader of the format would add to an atom of B, C, N, O, F or their like.
+int implicit_hydrogens(int element, const ConnectionTable::Valence& valence) {
+    const int bonds = int(valence.bonds + 0.5);
+    if (valence.stated) return std::max(*valence.stated - bonds, 0);
+    for (const int noble_gas : {10, 18, 36, 54}) {
+        if (element >= noble_gas || element < noble_gas - (noble_gas == 10 ? 5 : 4)) continue;
+        const int electrons = 8 - (noble_gas - element) - valence.charge;
+        return std::max(std::min(electrons, 8 - electrons) - bonds - valence.unpaired - valence.paired, 0);
+    }
+    return 0;
+}
+
+void check_hydrogens(const ConnectionTable& table, InputJob& job) {
+    int missing = 0;
+    const TextLine* first = nullptr;
+    for (int atom = table.atoms.size() - 1; atom >= 0; --atom) {
+        const int own = implicit_hydrogens(job.molecule.atoms[atom].element, table.valences[atom]);
+        missing += own;
+        if (own > 0) first = &table.atoms.lines()[atom];
+    }
+    if (first == nullptr) return;
+    if (job.molecule.elements().front() != 1) {
+        throw first->error(fmt::format(
+            "the bonds imply {} hydrogens, and the record has none: add them, or mark radicals by 'M  RAD'", missing));
+    }
+    job.warnings.push_back(
+        fmt::format("by the bonds, {} hydrogens are missing, the first on line {}", missing, first->number));
+}
+
+/// It is the fourth line, unless an editor has added or taken blank ones.
+std::size_t counts_line(std::span<const TextLine> lines) {
+    constexpr std::size_t look_ahead = 12, usual = 3;
+    for (std::size_t i = 0; i < std::min(lines.size(), look_ahead); ++i) {
+        const std::string text = lower_case(trim(lines[i].text));
+        if ((text.ends_with("v2000") || text.ends_with("v3000")) && is_digit(text.front())) return i;
+    }
+    if (lines.size() <= usual) throw lines.back().error("the record ends before the line that counts its atoms");
+    return usual;
+}
+
+void read_record(std::span<const TextLine> lines, InputJob& job) {
+    const std::size_t counts = counts_line(lines);
+    const ConnectionTable table(lines.subspan(counts));
+    job.title = counts >= 3 ? plain_line(lines[counts - 3].text) : "";
+    job.molecule = table.atoms.molecule();
+    const bool flat = std::ranges::all_of(job.molecule.atoms, [](const Atom& atom) { return atom.position.z == 0; });
+    if (counts >= 2 && flat && table.atoms.size() > 1) {
+        const TextLine& header = lines[counts - 2];
+        if (lower_case(columns_of(header.text, 20, 2)) == "2d" || trim(header.text).ends_with("2D"))
+            throw header.error("the record is a 2D drawing: give it 3D coordinates and its hydrogens first");
+    }
+    check_hydrogens(table, job);
+    for (const ConnectionTable::Valence& valence : table.valences) {
+        job.molecule.charge += valence.charge;
+        job.molecule.multiplicity += valence.unpaired;
+    }
+    if (std::ranges::count_if(table.valences, &ConnectionTable::Valence::unpaired) > 1)
+        job.notes.emplace_back("the radicals' spins are taken to be parallel, unless --multiplicity is given");
+}
+
+/// After 'M  END' come data items, each under a line that starts with '>'.
+void check_one_molecule(std::span<const TextLine> lines) {
+    const auto is_end = [](const TextLine& line) { return split(lower_case(line.text)) == split("m end"); };
+    const auto first = std::ranges::find_if(lines, is_end);
+    if (const auto second = first == lines.end() ? first : std::find_if(first + 1, lines.end(), is_end);
+        second != lines.end())
+        throw second->error("a second molecule ends here, with no '$$$$' before it");
+}
+
+}  // namespace
+
+std::vector<InputJob> parse_sdf(std::string_view text, std::string_view source) {
+    std::vector<TextLine> lines = numbered_lines(text, source);
+    for (auto line = lines.begin(); const std::string_view untrimmed : split_lines(text)) line++->text = untrimmed;
+    std::vector<InputJob> jobs;
+    for (auto first = lines.begin(); first != lines.end();) {
+        const auto end =
+            std::find_if(first, lines.end(), [](const TextLine& line) { return trim(line.text) == "$$$$"; });
+        if (std::any_of(first, end, [](const TextLine& line) { return !trim(line.text).empty(); })) {
+            add_record(jobs, *first, [&](InputJob& job) {
+                read_record({first, end}, job);
+                check_one_molecule({first, end});
+            });
+        }
+        first = end == lines.end() ? end : end + 1;
+    }
+    return jobs;
+}
+
+}  // namespace hayate

@@ -1,0 +1,3 @@
+hayate_layer(properties
+  SOURCES counterpoise.cpp hirshfeld.cpp populations.cpp sampling.cpp
+  USES hayate_scf)

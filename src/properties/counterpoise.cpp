@@ -1,0 +1,75 @@
+#include "properties/counterpoise.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "scf/solution.hpp"
+
+namespace hayate {
+namespace {
+
+Molecule with_ghosts(Molecule molecule, const Fragment& fragment) {
+    for (int atom = 0; atom < std::ssize(molecule.atoms); ++atom)
+        molecule.atoms[atom].ghost |= !std::ranges::binary_search(fragment.atoms, atom);
+    return {std::move(molecule.atoms), fragment.charge, fragment.multiplicity};
+}
+
+KohnShamModel model_of(KohnShamModel model, const Fragment& fragment, bool alone) {
+    model.molecule = with_ghosts(model.molecule, fragment);
+    model.mixed_guess = false;
+    if (!alone) return model;
+    const std::vector<Atom> all = std::exchange(model.molecule.atoms, {});
+    const auto unusual = std::exchange(model.basis_set.of_atom, {});
+    for (const int atom : fragment.atoms) {
+        if (unusual.contains(atom)) model.basis_set.of_atom[int(model.molecule.atoms.size())] = unusual.at(atom);
+        model.molecule.atoms.push_back(all[atom]);
+    }
+    return model;
+}
+
+}  // namespace
+
+Counterpoise::Counterpoise(std::vector<Fragment> fragments, const Molecule& molecule)
+    : fragments_(std::move(fragments)), orbitals_(2 * fragments_.size()) {
+    std::int64_t charge = 0;
+    for (std::size_t i = 0; i < fragments_.size(); ++i) {
+        charge += fragments_[i].charge;
+        try {
+            check_electrons(with_ghosts(molecule, fragments_[i]));
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("fragment {}: {}", i + 1, error.what()));
+        }
+    }
+    if (!fragments_.empty() && charge != molecule.charge)
+        throw InputError(fmt::format("the fragments' charges add up to {}, and not {}", charge, molecule.charge));
+}
+
+std::optional<Correction> Counterpoise::operator()(const Machine& machine, const KohnShamModel& model,
+                                                   const ScfSettings& settings, bool with_gradient) {
+    Correction correction{.gradient = std::vector<Vec3>(model.molecule.atoms.size())};
+    for (auto orbitals = orbitals_.begin(); const Fragment& fragment : fragments_) {
+        Correction::Energies& energies = correction.fragments.emplace_back();
+        for (const bool alone : {true, false}) {
+            const KohnShamModel part = model_of(model, fragment, alone);
+            Timings timings;
+            KohnSham calculation(machine, part, timings);
+            const ScfResult scf = calculation.solve(settings, [](const Cycle&) {}, *orbitals ? &**orbitals : nullptr);
+            if (!scf.converged) return std::nullopt;
+            *orbitals++ = occupied_orbitals(machine, part.spins(), scf);
+
+            const double sign = alone ? 1 : -1;
+            (alone ? energies.alone : energies.with_ghosts) = scf.energy;
+            correction.energy += sign * scf.energy;
+            correction.dipole += sign * calculation.dipole(scf);
+            if (!with_gradient) continue;
+            const std::vector<Vec3> slopes = calculation.gradient(scf, timings);
+            for (int i = 0; i < std::ssize(slopes); ++i)
+                correction.gradient[alone ? fragment.atoms[i] : i] += sign * slopes[i];
+        }
+    }
+    return correction;
+}
+
+}  // namespace hayate
