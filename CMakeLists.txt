@@ -10,6 +10,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# A small source spends most of its time on the libraries' headers, so a target's sources are compiled in batches.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile a target's sources in batches")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 18)
 
 include(cmake/compilers.cmake)
 include(cmake/dependencies.cmake)

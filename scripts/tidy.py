@@ -6,14 +6,10 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SLOW = ("coulomb_", "grid_loops")  # these go first
-Flags = tuple[str, ...]
 
 
 def command_of(entry: dict[str, str]) -> str:
@@ -37,44 +33,37 @@ def clang_flags(source: Path, command: str, build: Path) -> list[str]:
     return flags
 
 
-def run_tidy(sources: list[Path], flags: Flags, *options: str) -> subprocess.CompletedProcess[str]:
-    """Several sources are read as one, since most of the time goes to the libraries' headers that they share."""
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
-        joined.writelines(f'#include "{source}"  // NOLINT(bugprone-suspicious-include)\n' for source in sources)
-        joined.flush()
-        main_file = str(sources[0]) if len(sources) == 1 else joined.name
-        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options, main_file]
-        return subprocess.run([*command, "--", *flags], capture_output=True, text=True, check=False)
-
-
-def count_clean(sources: list[Path], flags: Flags) -> int:
-    # Sources whose private names clash do not compile as one. With a single cheap check, that shows in seconds.
-    if len(sources) > 1 and run_tidy(sources, flags, "--checks=-*,modernize-use-nullptr").returncode != 0:
-        return count_clean(sources[::2], flags) + count_clean(sources[1::2], flags)
-    job = run_tidy(sources, flags)
+def is_clean(source: Path, flags: list[str]) -> bool:
+    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--", *flags]
+    job = subprocess.run(command, capture_output=True, text=True, check=False)
     if job.returncode != 0:
         print(job.stdout + job.stderr, flush=True)
-    return len(sources) if job.returncode == 0 else 0
+    return job.returncode == 0
 
 
-def stands_alone(source: Path) -> bool:
-    return source.suffix == ".cu" or "int main(" in source.read_text()
+def sources_of(unit: Path) -> set[Path]:
+    """CMake's batches of sources are files of includes."""
+    if unit.parent.name != "Unity":
+        return {unit}
+    return {Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())}
 
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
-    chosen = [Path(name).resolve() for name in sys.argv[2:]]
     commands = {Path(e["file"]): command_of(e) for e in json.loads((build / "compile_commands.json").read_text())}
-    sources = chosen or [source for source in commands if build not in source.parents]
-    sources.sort(key=lambda source: not source.name.startswith(SLOW))
-    groups: dict[tuple[Flags, Path], list[Path]] = defaultdict(list)
-    for source in sources:
-        flags = tuple(clang_flags(source, commands[source], build))
-        groups[flags, source if stands_alone(source) else source.parent].append(source)
+    written = {source for unit in commands for source in sources_of(unit) if build not in source.parents}
+    left = {Path(name).resolve() for name in sys.argv[2:]} or written
+    if not left <= written:
+        sys.exit(f"the build does not compile {min(left - written)}")
+    units = []
+    for unit in sorted(commands, key=lambda unit: ("sanitized_tests" in str(unit), -len(sources_of(unit)))):
+        if left & sources_of(unit):
+            left = left - sources_of(unit)
+            units.append(unit)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        clean = sum(pool.map(count_clean, groups.values(), [flags for flags, _ in groups]))
-    print(f"clang-tidy: {clean} of {len(sources)} files are in clean groups")
-    return 0 if sources and clean == len(sources) else 1
+        clean = sum(pool.map(is_clean, units, [clang_flags(unit, commands[unit], build) for unit in units]))
+    print(f"clang-tidy: {clean} of {len(units)} translation units are clean")
+    return 0 if units and clean == len(units) else 1
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ namespace hayate {
 namespace {
 
 using enum AngularForm;
-using Numbers = std::vector<double>;
+using Doubles = std::vector<double>;
 
 int functions(const std::string& basis, int element, AngularForm form = by_family) {
     const BasisSet set = load_basis(basis, {element}, form);
@@ -26,7 +26,7 @@ std::vector<Shell> shells_in(const std::string& text, int element = 1, AngularFo
     return load_basis(TemporaryFile("basis", text).path(), {element}, form).shells.at(element);
 }
 
-void expect_shell(const Shell& shell, int l, const Numbers& exponents, const Numbers& coefficients) {
+void expect_shell(const Shell& shell, int l, const Doubles& exponents, const Doubles& coefficients) {
     EXPECT_EQ(shell.l, l);
     EXPECT_EQ(shell.exponents, exponents);
     EXPECT_EQ(shell.coefficients, coefficients);

@@ -15,10 +15,10 @@
 namespace hayate {
 namespace {
 
-using Values = std::vector<double>;
+using Doubles = std::vector<double>;
 
-void change(Buffer<double>& buffer, const std::function<void(Values&)>& how) {
-    Values values = buffer.download();
+void change(Buffer<double>& buffer, const std::function<void(Doubles&)>& how) {
+    Doubles values = buffer.download();
     how(values);
     buffer.upload(values);
 }
@@ -35,7 +35,7 @@ public:
 
 private:
     static void spoil(Buffer<double>& buffer, bool really) {
-        if (really) change(buffer, [](Values& values) { std::swap(values.back(), values[values.size() - 2]); });
+        if (really) change(buffer, [](Doubles& values) { std::swap(values.back(), values[values.size() - 2]); });
     }
 
     bool in_sums_;
@@ -43,15 +43,15 @@ private:
 
 class SpoiltEigensolver final : public HostEigensolver {
 public:
-    using Spoil = std::function<void(std::span<double> vectors, Values& values)>;
+    using Spoil = std::function<void(std::span<double> vectors, Doubles& values)>;
     explicit SpoiltEigensolver(Spoil spoil) : spoil_(std::move(spoil)) {}
 
     [[nodiscard]] std::string name() const override { return "spoilt"; }
     [[nodiscard]] std::optional<std::size_t> work_bytes(int /*order*/) const override { return 0; }
 
 private:
-    Values solve_on_host(Values& matrix, int order) override {
-        Values values = diagonalise(matrix, order);
+    Doubles solve_on_host(Doubles& matrix, int order) override {
+        Doubles values = diagonalise(matrix, order);
         spoil_(matrix, values);
         return values;
     }
@@ -63,8 +63,8 @@ class Checks : public ::testing::Test {
 protected:
     const SingleRank alone;
     const std::unique_ptr<Backend> backend = make_cpu_backend();
-    SpoiltEigensolver sound{[](std::span<double>, Values&) {}};
-    SpoiltEigensolver long_vectors{[](std::span<double> vectors, Values&) {
+    SpoiltEigensolver sound{[](std::span<double>, Doubles&) {}};
+    SpoiltEigensolver long_vectors{[](std::span<double> vectors, Doubles&) {
         for (double& element : vectors) element *= 1 + 1e-6;
     }};
 };
@@ -72,7 +72,7 @@ protected:
 TEST_F(Checks, FindAWrongEnergy) {
     EXPECT_TRUE(check_device(*backend, sound).passed);
     EXPECT_THROW(std::ignore = check_device(*backend, long_vectors), MachineError);  // the electrons' count is wrong
-    SpoiltEigensolver skips_homo([](std::span<double> vectors, Values& values) {
+    SpoiltEigensolver skips_homo([](std::span<double> vectors, Doubles& values) {
         const auto n = std::ssize(values);
         const bool is_overlap = values.front() > 0;
         if (!is_overlap) std::swap_ranges(vectors.begin() + 4 * n, vectors.begin() + 5 * n, vectors.begin() + 5 * n);
@@ -89,8 +89,8 @@ TEST_F(Checks, FindTwoValuesThatChangedPlaces) {
 }
 
 TEST_F(Checks, FindWrongEigenvaluesAndEigenvectors) {
-    SpoiltEigensolver wrong_value([](std::span<double>, Values& values) { values[7] += 1e-4; });
-    SpoiltEigensolver not_a_number([](std::span<double> vectors, Values&) { vectors[0] = NAN; });
+    SpoiltEigensolver wrong_value([](std::span<double>, Doubles& values) { values[7] += 1e-4; });
+    SpoiltEigensolver not_a_number([](std::span<double> vectors, Doubles&) { vectors[0] = NAN; });
     EXPECT_TRUE(check_eigensolver(alone, *backend, sound).passed);
     for (Eigensolver* solver : {&wrong_value, &not_a_number, &long_vectors}) {
         EXPECT_FALSE(check_eigensolver(alone, *backend, *solver).passed);

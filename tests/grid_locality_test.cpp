@@ -159,7 +159,8 @@ TEST(ShellScreen, ListsWhatEachAtomAloneWouldWithTheFurthestFirst) {
         std::vector<std::pair<double, std::vector<int>>> of_atom;
         int functions = 0, first_shell = 0;
         for (int atom = 0; atom < basis.atom_count(); ++atom) {
-            const auto [element, position] = basis.atom(atom);
+            const int element = basis.atom(atom).element;
+            const Vec3 position = basis.atom(atom).position;
             auto& [distance, shells] = of_atom.emplace_back(INFINITY, std::vector<int>{});
             functions += (element == 8 ? oxygen : hydrogen).find_live(origin - position, offsets, volume, shells);
             for (int& shell : shells) shell += first_shell;

@@ -30,14 +30,14 @@ struct Converged {
     ScfResult result;
 };
 
-KohnShamModel hartree_fock(const Molecule& molecule, const std::string& basis) {
+KohnShamModel hartree_fock_model(const Molecule& molecule, const std::string& basis) {
     return model_of(molecule, "hf", basis, "fine", Precision::double_only);
 }
 
 const std::vector<Vec3> some_points{{0.3, 0.4, -0.2}, {1.5, -2, 1}, {0, 6, -5}};
 
 TEST_P(PropertiesOf, AClosedShell) {
-    const Converged water(machine(), hartree_fock(support::water(), "cc-pvdz"));
+    const Converged water(machine(), hartree_fock_model(support::water(), "cc-pvdz"));
     const Populations found = populations(water.calculation, water.result);
     EXPECT_THAT(found.mulliken, near_to({-0.309083, 0.162223, 0.146860}));
     EXPECT_THAT(found.lowdin, near_to({-0.099796, 0.062240, 0.037556}));
@@ -50,7 +50,7 @@ TEST_P(PropertiesOf, AClosedShell) {
 }
 
 TEST_P(PropertiesOf, AnOpenShell) {
-    KohnShamModel model = hartree_fock(support::water_cation(), "cc-pvdz");
+    KohnShamModel model = hartree_fock_model(support::water_cation(), "cc-pvdz");
     model.coulomb = CoulombChoice::fmm;
     const Converged cation(machine(), model);
     const Populations found = populations(cation.calculation, cation.result);
@@ -67,7 +67,7 @@ TEST_P(PropertiesOf, AnOpenShell) {
 }
 
 TEST_P(PropertiesOf, AtomsWithBasesOfTheirOwn) {
-    KohnShamModel model = hartree_fock(support::water(), "6-31g");
+    KohnShamModel model = hartree_fock_model(support::water(), "6-31g");
     model.basis_set.shells[1] = support::basis_for(model.molecule, "sto-3g").shells.at(1);
     model.basis_set.of_atom[1] = support::basis_for(model.molecule, "cc-pvdz").shells.at(1);
     EXPECT_NEAR(support::solve(machine(), model).energy, -75.98409212, 1e-7);
@@ -87,7 +87,7 @@ TEST_P(PropertiesOf, TheCounterpoiseCorrectionAndItsGradient) {
     const auto correction = [&](const KohnShamModel& model, bool with_gradient) {
         return counterpoise(machine(), model, {.convergence = 1e-11}, with_gradient).value();
     };
-    const KohnShamModel plain = hartree_fock(dimer, "6-31g");
+    const KohnShamModel plain = hartree_fock_model(dimer, "6-31g");
     EXPECT_NEAR(support::solve(machine(), plain).energy + correction(plain, false).energy, -175.98449806, 1e-7);
 
     const KohnShamModel model = model_of(dimer, "wb97x-d", "6-31g", "30,110", Precision::double_only);

@@ -16,8 +16,8 @@ constexpr double bohr_per_angstrom = 1.8897261246;
 const std::string hcl_atoms = "Cl 0.5 -0.25 0.0\nH 0.5 -0.25 1.275\n";
 const std::string hcl = "2\nhydrogen chloride\n" + hcl_atoms;
 
-Molecule parse(const std::string& bytes) { return jobs_in("in.xyz", bytes).front().molecule; }
-Molecule with_comment(const std::string& comment) { return parse("2\n" + comment + "\n" + hcl_atoms); }
+Molecule parse_molecule(const std::string& bytes) { return jobs_in("in.xyz", bytes).front().molecule; }
+Molecule with_comment(const std::string& comment) { return parse_molecule("2\n" + comment + "\n" + hcl_atoms); }
 
 void expect_hcl(const Molecule& molecule) {
     ASSERT_EQ(molecule.atoms.size(), 2U);
@@ -47,7 +47,7 @@ TEST(Xyz, ReadsFilesAsPeopleSaveThem) {
     };
     for (const std::string& text : variants) {
         SCOPED_TRACE(text);
-        expect_hcl(parse(text));
+        expect_hcl(parse_molecule(text));
     }
 }
 
@@ -60,8 +60,8 @@ TEST(Xyz, ReadsUtf16) {
             little += {low, high};
             big += {high, low};
         }
-        expect_hcl(parse(little));
-        expect_hcl(parse(big));
+        expect_hcl(parse_molecule(little));
+        expect_hcl(parse_molecule(big));
     }
 }
 
@@ -126,7 +126,8 @@ TEST(Xyz, RefusesWithLineAndCause) {
         {"2\n\nCl -1 0.0 0.0 0.0\nH 0 0.0 0.0 1.3\n", "before x"},
         {"3\n\n" + hcl_atoms + "H 0.5 -0.25 0.09\n", "line 5: atom 3 is on the same spot as atom 1 on line 3"},
     };
-    for (const auto& bad : cases) EXPECT_TRUE(refuses([&] { return parse(bad.first); }, bad.second)) << bad.first;
+    for (const auto& bad : cases)
+        EXPECT_TRUE(refuses([&] { return parse_molecule(bad.first); }, bad.second)) << bad.first;
 }
 
 TEST(Xyz, RandomMoleculesSurviveARoundTrip) {
@@ -147,7 +148,7 @@ TEST(Xyz, RandomMoleculesSurviveARoundTrip) {
                 text += fmt::format("{}{:.15e}", gap, atom.position[axis] / bohr_per_angstrom);
             text += pick({"\n", "\r\n", " \n\n"});
         }
-        const Molecule molecule = parse(text);
+        const Molecule molecule = parse_molecule(text);
         ASSERT_EQ(molecule.atoms.size(), count);
         for (std::size_t a = 0; a < count; ++a) {
             ASSERT_EQ(molecule.atoms[a].element, atoms[a].element);

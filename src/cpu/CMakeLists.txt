@@ -1,3 +1,6 @@
+# These sources are slow in themselves, and what GCC inlines in one should not depend on the others.
+set(CMAKE_UNITY_BUILD OFF)
+
 hayate_layer(cpu
   SOURCES cpu_backend.cpp cpu_exchange.cpp cpu_kernels.cpp grid_steps.cpp
   USES hayate_backend)

@@ -33,9 +33,9 @@ Words leading_numbers(const TextLine& line, std::size_t count) {
     return words;
 }
 
-class Reader {
+class TableReader {
 public:
-    Reader(std::span<const TextLine> lines, ConnectionTable& table) : rest_(lines), table_(table) {}
+    TableReader(std::span<const TextLine> lines, ConnectionTable& table) : rest_(lines), table_(table) {}
 
     void read() {
         const TextLine& counts = take();
@@ -195,6 +195,6 @@ private:
 
 }  // namespace
 
-ConnectionTable::ConnectionTable(std::span<const TextLine> lines) { Reader(lines, *this).read(); }
+ConnectionTable::ConnectionTable(std::span<const TextLine> lines) { TableReader(lines, *this).read(); }
 
 }  // namespace hayate

@@ -73,9 +73,9 @@ Vec3 place_by(Vec3 a, Vec3 b, Vec3 c, std::span<const double> values, const Text
     return foot + (out * std::cos(values[2])) * cross(unit(normal), along) + (out * std::sin(values[2])) * unit(normal);
 }
 
-class Reader {
+class AtomReader {
 public:
-    Reader(LineCursor& lines, const Route& route) : lines_(lines), route_(route) {}
+    AtomReader(LineCursor& lines, const Route& route) : lines_(lines), route_(route) {}
 
     GaussianAtoms read() && {
         do {
@@ -292,6 +292,6 @@ private:
 
 bool starts_like_atom(const TextLine& line) { return AtomLine(line).is_atom(); }
 
-GaussianAtoms read_gaussian_atoms(LineCursor& lines, const Route& route) { return Reader(lines, route).read(); }
+GaussianAtoms read_gaussian_atoms(LineCursor& lines, const Route& route) { return AtomReader(lines, route).read(); }
 
 }  // namespace hayate

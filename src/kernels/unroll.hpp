@@ -33,7 +33,11 @@ HAYATE_INLINE void unroll(Body&& body, std::integer_sequence<int, I...> /*indice
 /// Calls body(0), body(1), ..., body(last).
 template <int Last, class Body>
 HAYATE_INLINE void up_to(Int<Last> /*last*/, Body&& body) {
+#ifdef __clang_analyzer__  // clang-tidy would spend minutes on reading the same lines in every turn
+    unroll(body, std::integer_sequence<int, 0, Last>{});
+#else
     unroll(body, std::make_integer_sequence<int, Last + 1>{});
+#endif
 }
 
 template <class Body>

@@ -131,8 +131,8 @@ TEST_F(Files, SearchesFollowTheirKeywords) {
 }
 
 TEST_F(Files, CounterpoiseOptimisesOnTheCorrectedSurface) {
-    const std::string dimer = "\n\nt\n\n0 1 1 1 0 1\nLi(Fragment=1) 0 0 0\nHe(Fragment=2) 0 0 2.0\n";
-    const std::string ions = std::string(dimer).replace(dimer.find("0 1"), 1, "1");
+    const std::string atoms = "Li(Fragment=1) 0 0 0\nHe(Fragment=2) 0 0 2.0\n";
+    const std::string dimer = "\n\nt\n\n0 1 1 1 0 1\n" + atoms, ions = "\n\nt\n\n1 1 1 1 0 1\n" + atoms;
     EXPECT_THAT(gaussian("# HF/3-21G Counterpoise=2" + dimer, "--multiplicity 2").err, HasSubstr("add up to 1"));
     const Finished corrected = gaussian("# HF/3-21G Counterpoise=2 Opt=Tight Freq" + ions, "", 2),
                    plain = gaussian("# HF/3-21G Opt=Tight" + ions);
