@@ -47,6 +47,10 @@ if(NOT HAYATE_SANITIZE)
     ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 endif()
 
+# scripts/fuzz.sh builds this with Clang. Here it is only kept compiling.
+add_library(fuzz_entry OBJECT fuzz/readers.cpp)
+target_link_libraries(fuzz_entry PRIVATE hayate_io)
+
 file(GLOB mpi_sources CONFIGURE_DEPENDS mpi/*.cpp)
 hayate_test_program(mpi_tests ${mpi_sources})
 foreach(ranks 1 2 3 4)

@@ -173,6 +173,7 @@ TEST(GaussianAtoms, TakeDummiesUnitsIsotopesAndFragments) {
             .molecule;
     EXPECT_TRUE(same_atoms(line, {{{6, {}}, {8, {0, 0, 2.2}}, {8, {0, 0, -2.2}}}}));
     EXPECT_GT(gaussian_job("", "O\nH 1 1.0\nH 1 1.0 2 104.").molecule.atoms[2].position.x, 1);
+    EXPECT_EQ(gaussian_job("", "O\nO 1,r\nH 1,r 2,a\nH 2,r 1,a 3,a\n\nr 1.2\na 100.").molecule.atoms.size(), 4);
     EXPECT_THAT(gaussian_job("", "O(Iso=18) 0 0 0\nD 0 0 1\nH(iso=1.5) 0 1 0").molecule.masses(),
                 ElementsAre(17.999160, 2.014102, 1.5));
     for (const char* atoms : {"Li(Fragment=2) 0 0 0\nF(Fragment=1) 0 0 2", "Li 0.0 0.0 0.0 2\nF 0.0 0.0 2.0 1"}) {

@@ -1,4 +1,4 @@
-// The figures are PySCF 2.15's, with NumPy for the populations.
+// The figures are PySCF 2.15's with the contractions of data/basis, and NumPy's for the populations.
 #include <gmock/gmock.h>
 
 #include "backends.hpp"
@@ -40,7 +40,7 @@ TEST_P(PropertiesOf, AClosedShell) {
     const Converged water(machine(), hartree_fock_model(support::water(), "cc-pvdz"));
     const Populations found = populations(water.calculation, water.result);
     EXPECT_THAT(found.mulliken, near_to({-0.309083, 0.162223, 0.146860}));
-    EXPECT_THAT(found.lowdin, near_to({-0.099796, 0.062240, 0.037556}));
+    EXPECT_THAT(found.lowdin, near_to({-0.482849, 0.248516, 0.234333}));
     EXPECT_THAT(found.hirshfeld, near_to({-0.334292, 0.169318, 0.164974}, 3e-4));
     ASSERT_EQ(found.mayer.size(), 2);
     EXPECT_THAT((std::vector{found.mayer[0].order, found.mayer[1].order}), near_to({1.012674, 1.025741}));
@@ -55,7 +55,7 @@ TEST_P(PropertiesOf, AnOpenShell) {
     const Converged cation(machine(), model);
     const Populations found = populations(cation.calculation, cation.result);
     EXPECT_THAT(found.mulliken, near_to({0.416647, 0.306336, 0.277016}));
-    EXPECT_THAT(found.lowdin, near_to({0.651634, 0.189884, 0.158482}));
+    EXPECT_THAT(found.lowdin, near_to({0.292192, 0.364703, 0.343105}));
     EXPECT_NEAR(found.hirshfeld[0] + found.hirshfeld[1] + found.hirshfeld[2], 1, 1e-4);
     EXPECT_NEAR(found.mayer.at(0).order, 0.917250, 2e-5);
     const Sampler sampler(cation.calculation, cation.result, some_points);

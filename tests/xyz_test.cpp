@@ -164,7 +164,7 @@ TEST(Xyz, MakesAJobOfEachFrameAndSparesThoseAfterAFaultyOne) {
     EXPECT_EQ(jobs[0].title, "hydrogen chloride");
     EXPECT_EQ(jobs[1].fault, "in.xyz, line 9: the frame ends after 2 of its 3 atoms");
     EXPECT_EQ(jobs[2].fault, "in.xyz, line 12: unknown element 'Xx'");
-    expect_hcl(jobs[3].molecule);
+    expect_hcl({jobs[3].molecule.atoms});
     EXPECT_EQ(jobs[3].molecule.charge, 1);
     EXPECT_EQ(jobs[3].place, "in.xyz, line 14");
 }

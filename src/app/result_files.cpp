@@ -64,6 +64,7 @@ struct StoredLine {
     std::string text;
     std::optional<std::size_t> job{};  ///< if it is one of these
     bool success = false;
+    std::string error{};
 };
 
 /// A last line that a kill has cut short is left out.
@@ -81,7 +82,9 @@ std::vector<StoredLine> read_lines(const fs::path& path, std::span<const Job> jo
             throw InputError(fmt::format("{}, line {}: it is no JSON result; --jsonl adds to such a file only",
                                          path.string(), number));
         StoredLine& line = lines.emplace_back(StoredLine{text, std::nullopt, json["success"] == true});
-        const Json::json_pointer place("/extras/job/number"), mark("/extras/job/fingerprint");
+        const Json::json_pointer place("/extras/job/number"), mark("/extras/job/fingerprint"),
+            error("/error/error_message");
+        if (json.contains(error) && json.at(error).is_string()) line.error = json.at(error);
         if (!json.contains(place) || !json.contains(mark) || !json.at(place).is_number_unsigned()) continue;
         const std::size_t index = json.at(place).get<std::size_t>() - 1;
         if (index < jobs.size() && json.at(mark) == fingerprint(jobs[index])) line.job = index;
@@ -110,7 +113,8 @@ std::string ResultFiles::resume_lines() {
         std::fill(first->taken.any() ? finished.begin() : std::ranges::find(finished, '0'), finished.end(), '0');
     }
     for (const StoredLine& line : lines) {
-        if (line.job && !line.success) continue;
+        // A frame that has been mended has a new fingerprint, but its error names this file.
+        if ((line.job && !line.success) || line.error.starts_with(typed_.input.string() + ", line ")) continue;
         kept.append(line.text) += '\n';
         if (line.job && finished[*line.job] == '1' && *line.job >= last_.index)
             last_ = {*line.job, ExitStatus::converged, line.text};

@@ -219,7 +219,8 @@ private:
     }
 
     void read_constraints() {
-        ModifiedCoordinates modified = route_.mod_redundant ? read_mod_redundant(lines_) : ModifiedCoordinates();
+        ModifiedCoordinates modified =
+            route_.mod_redundant ? read_mod_redundant(lines_, route_.gen) : ModifiedCoordinates();
         for (const int atom : atoms_.frozen) modified.frozen.push_back(fmt::format("atoms {}", atom + 1));
         std::ranges::copy(modified.passed_over, std::back_inserter(passed_over_));
         if (route_.optimises && atoms_.has_constants)
@@ -239,14 +240,16 @@ private:
         const auto after = std::find_if(lines_.rest.rbegin(), lines_.rest.rend(), is_separator).base();
         parts_.gen.assign(lines_.rest.begin(), after);
         lines_.rest = {after, lines_.rest.end()};
-        std::ranges::copy(lines_.take_section(), std::back_inserter(parts_.gen));
-        std::erase_if(parts_.gen, [](const TextLine& line) { return line.text.empty() || line.text.starts_with('#'); });
-        parts_.gen.push_back({last_.source, last_.number, "****"});
-        parts_.texts = source_.texts;
         for (const TextLine& line : lines_.rest) {
             if (lower_case(line.text).find("ecp") != std::string::npos)
                 throw line.error("core potentials are not supported yet");
         }
+        if (const TextLine* next = lines_.ahead(); next != nullptr && fields_of(*next).back() == "0")
+            lines_.skip_blanks();
+        std::ranges::copy(lines_.take_section(), std::back_inserter(parts_.gen));
+        std::erase_if(parts_.gen, [](const TextLine& line) { return line.text.empty() || line.text.starts_with('#'); });
+        parts_.gen.push_back({last_.source, last_.number, "****"});
+        parts_.texts = source_.texts;
     }
 
     void note_the_rest() {

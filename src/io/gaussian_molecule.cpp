@@ -144,9 +144,9 @@ private:
             return !is_letter(placings_.back().atom.label.front()) && cartesian &&
                    AtomLine::are_decimals(fields.subspan(fields.size() == 3 ? 0 : 1, 2));
         }
-        return are_internal(atom.fields) || (cartesian && std::ranges::all_of(fields, [](std::string_view word) {
-                                                 return parse_real(word).has_value();
-                                             }));
+        // One mistyped number must not make an atom pass for other text.
+        const auto is_other = [](std::string_view word) { return !parse_real(word); };
+        return are_internal(atom.fields) || (cartesian && std::ranges::count_if(fields, is_other) <= 1);
     }
 
     void add(const AtomLine& atom) {
@@ -158,7 +158,8 @@ private:
         if (!atom.is_dummy()) std::ignore = read_element(line, atom.label);
         if (placings_.size() == 2 * most_atoms)
             throw line.error(fmt::format("the limit is {} atoms in a molecule", most_atoms));
-        if (line.text.find('.') == std::string_view::npos && split(line.text).size() == 4 && atom.fields.size() > 3 &&
+        const auto is_whole = [](std::string_view word) { return parse_integer(word).has_value(); };
+        if (split(line.text).size() == 4 && atom.fields.size() > 3 && std::ranges::all_of(atom.fields, is_whole) &&
             atom.parameters.empty())
             throw line.error("the commas may be separators or decimal marks; write decimals with a point");
 

@@ -126,7 +126,7 @@ private:
         return {
             {"sp", take_no_options},
             {"optimization optimize opt fopt", with_options(opt_options(), &route_.optimises)},
-            {"frequency frequencies", with_options(freq_options(), &frequencies_)},
+            {"frequency frequencies freq", with_options(freq_options(), &frequencies_)},
             {"irc", with_options(irc_options(), &route_.follows_path)},
             {"forces", with_options({{"nostep", pass_}}, &forces_)},
             {"temperature", condition("--temperature")},

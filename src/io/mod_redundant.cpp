@@ -76,11 +76,10 @@ bool is_constraint(const TextLine& line) {
     return entry.complete && (entry.action == 'f' || entry.action == 's');
 }
 
-ModifiedCoordinates read_mod_redundant(LineCursor& lines) {
+ModifiedCoordinates read_mod_redundant(LineCursor& lines, bool before_basis) {
     ModifiedCoordinates found;
     for (bool first = true; const TextLine* next = lines.ahead(); first = false) {
-        const bool starts_basis =
-            next->text == "****" || (fields_of(*next).back() == "0" && Entry(*next).action == ' ');
+        const bool starts_basis = before_basis && (next->text == "****" || fields_of(*next).back() == "0");
         if (!is_constraint(*next) && (starts_basis || (lines.at_break() && !first))) break;
         lines.skip_blanks();
         add(lines.take(), found);

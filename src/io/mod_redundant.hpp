@@ -1,5 +1,5 @@
-// The section of Opt=ModRedundant, whose lines are [type] atoms [value] [action], as in "B 1 2 F" and "D 1 2 3 4 S
-// 12 15.0".
+// The section of Opt=ModRedundant, whose lines are [type] atoms [value] [action], as in "B 1 2 F" and
+// "D 1 2 3 4 S 12 15.0".
 #pragma once
 
 #include "io/line_cursor.hpp"
@@ -16,7 +16,7 @@ struct ModifiedCoordinates {
 /// Whether a line surely freezes or scans.
 [[nodiscard]] bool is_constraint(const TextLine& line);
 
-/// Reads on for as long as there are such lines. Throws InputError.
-[[nodiscard]] ModifiedCoordinates read_mod_redundant(LineCursor& lines);
+/// Reads on for as long as there are such lines, or to the Gen basis that the route announces. Throws InputError.
+[[nodiscard]] ModifiedCoordinates read_mod_redundant(LineCursor& lines, bool before_basis);
 
 }  // namespace hayate
