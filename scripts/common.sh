@@ -61,11 +61,12 @@ install_dispersion() {
 
 # Installs what is missing and builds. The arguments go to CMake.
 build_hayate() {
-    install_packages g++ cmake make libopenblas-openmp-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev \
-        libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev libhdf5-dev
+    install_packages g++ cmake ninja-build libopenblas-openmp-dev libopenmpi-dev openmpi-bin \
+        libscalapack-openmpi-dev libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev libhdf5-dev
     find_cuda
     install_dispersion
-    cmake -S . -B build "$@"
+    # Make would compile one layer after the other.
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B build "$@"
     # The largest files take 3 GB each to compile.
     local cores by_memory
     cores=$(nproc)

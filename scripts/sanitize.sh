@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cmake -S . -B build/sanitized -DHAYATE_TESTS=ON -DHAYATE_SANITIZE=ON -DHAYATE_CUDA=OFF \
+cmake -S . -B build/sanitized -G Ninja -DHAYATE_TESTS=ON -DHAYATE_SANITIZE=ON -DHAYATE_CUDA=OFF \
     -DCMAKE_PREFIX_PATH="$PWD/build/dispersion"
 cmake --build build/sanitized -j "${JOBS:-2}" --target unit_tests program_tests mpi_tests
 # Open MPI does not free all that it takes, and some tests preload a library of their own.

@@ -6,6 +6,8 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -33,17 +35,25 @@ def clang_flags(source: Path, command: str, build: Path) -> list[str]:
     return flags
 
 
-def is_clean(source: Path, flags: list[str]) -> bool:
-    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--", *flags]
-    job = subprocess.run(command, capture_output=True, text=True, check=False)
+def is_clean(units: list[Path], flags: tuple[str, ...]) -> bool:
+    """Several units are read as one, since most of the time goes to the libraries' headers that they share."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+        joined.writelines(f'#include "{source}"\n' for unit in units for source in sorted(sources_of(unit)))
+        joined.flush()
+        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", joined.name, "--", *flags]
+        job = subprocess.run(command, capture_output=True, text=True, check=False)
     if job.returncode != 0:
         print(job.stdout + job.stderr, flush=True)
     return job.returncode == 0
 
 
-def sources_of(unit: Path) -> set[Path]:
+def is_batch(unit: Path) -> bool:
     """CMake's batches of sources are files of includes."""
-    if unit.parent.name != "Unity":
+    return unit.parent.name == "Unity"
+
+
+def sources_of(unit: Path) -> set[Path]:
+    if not is_batch(unit):
         return {unit}
     return {Path(name) for name in re.findall(r'#include "(.*)"', unit.read_text())}
 
@@ -55,15 +65,17 @@ def main() -> int:
     left = {Path(name).resolve() for name in sys.argv[2:]} or written
     if not left <= written:
         sys.exit(f"the build does not compile {min(left - written)}")
-    units = []
+    groups: dict[tuple[tuple[str, ...], Path], list[Path]] = defaultdict(list)
     for unit in sorted(commands, key=lambda unit: ("sanitized_tests" in str(unit), -len(sources_of(unit)))):
         if left & sources_of(unit):
             left = left - sources_of(unit)
-            units.append(unit)
+            groups[tuple(clang_flags(unit, commands[unit], build)), unit if is_batch(unit) else unit.parent].append(
+                unit
+            )
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        clean = sum(pool.map(is_clean, units, [clang_flags(unit, commands[unit], build) for unit in units]))
-    print(f"clang-tidy: {clean} of {len(units)} translation units are clean")
-    return 0 if units and clean == len(units) else 1
+        clean = sum(pool.map(is_clean, groups.values(), [flags for flags, _ in groups]))
+    print(f"clang-tidy: {clean} of {len(groups)} groups of sources are clean")
+    return 0 if groups and clean == len(groups) else 1
 
 
 if __name__ == "__main__":

@@ -156,8 +156,8 @@ TEST(GaussianAtoms, RandomZMatricesSurviveARoundTrip) {
             }
             atoms += a > 2 ? typist.pick({"\n", " 0\n", "\n\n"}) : "\n";
         }
-        const std::string text =
-            random_input(molecule, atoms + typist.pick({"", "\n", "Variables:\n"}) + variables, typist);
+        atoms += typist.pick({"", "\n", "Variables:\n"});
+        const std::string text = random_input(molecule, atoms + variables, typist);
         const Positions read = jobs_in("a.gjf", text).front().molecule.positions();
         ASSERT_EQ(read.size(), at.size()) << text;
         for (std::size_t a = 1; a < at.size(); ++a)

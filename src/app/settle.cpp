@@ -48,7 +48,7 @@ Options with_settings(const Options& typed, std::span<const Setting> settings) {
     if (settings.empty()) return typed;
     std::vector<std::string> arguments = typed.arguments;
     for (const auto& [option, value] : settings)
-        arguments.insert(arguments.begin() + 1, value.empty() ? option : option + '=' + value);
+        arguments.insert(arguments.begin() + 1, value.empty() ? option : fmt::format("{}={}", option, value));
     std::ostringstream unheard;
     Options options = parse_options(arguments, unheard).value();
     options.arguments = typed.arguments;

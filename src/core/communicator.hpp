@@ -35,7 +35,7 @@ public:
         std::vector<double> values(size());
         values[rank()] = value;
         sum(values);
-        return *std::max_element(values.begin(), values.end());
+        return std::ranges::max(values);
     }
     [[nodiscard]] double least(double value) const { return -largest(-value); }
 

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "io/gaussian_molecule.hpp"
@@ -159,7 +160,7 @@ private:
         LineCursor second = lines_;
         second.skip_blanks();
         const std::span<const TextLine> first = second.take_section();
-        if (fits(second) && !(first.size() > 2 && fits({first}))) return second.ahead();
+        if (fits(second) && (first.size() <= 2 || !fits({first}))) return second.ahead();
         constexpr std::size_t longest_title = 20;
         for (LineCursor at = lines_; at.skip_blanks() && lines_.rest.size() - at.rest.size() < longest_title;
              at.take()) {
@@ -237,7 +238,7 @@ private:
     void read_gen() {
         const auto is_separator = [](const TextLine& line) { return line.text == "****" || line.text == "++++"; };
         if (!lines_.skip_blanks()) throw last_.error("Gen needs a basis after the atoms");
-        const auto after = std::find_if(lines_.rest.rbegin(), lines_.rest.rend(), is_separator).base();
+        const auto after = std::ranges::find_if(lines_.rest | std::views::reverse, is_separator).base();
         parts_.gen.assign(lines_.rest.begin(), after);
         lines_.rest = {after, lines_.rest.end()};
         for (const TextLine& line : lines_.rest) {

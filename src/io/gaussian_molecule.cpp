@@ -136,6 +136,7 @@ private:
     [[nodiscard]] bool goes_on_after_blank() const {
         const TextLine* next = lines_.ahead();
         if (next == nullptr || starts_other_section(*next) || is_constraint(*next)) return false;
+        if (route_.mod_redundant && names_coordinate(*next)) return false;
         const AtomLine atom(*next);
         const std::span<const std::string_view> fields = atom.fields;
         if (!atom.is_atom()) return false;

@@ -76,6 +76,11 @@ bool is_constraint(const TextLine& line) {
     return entry.complete && (entry.action == 'f' || entry.action == 's');
 }
 
+bool names_coordinate(const TextLine& line) {
+    const Entry entry(line);
+    return entry.complete && entry.type != ' ' && entry.rest.empty();
+}
+
 ModifiedCoordinates read_mod_redundant(LineCursor& lines, bool before_basis) {
     ModifiedCoordinates found;
     for (bool first = true; const TextLine* next = lines.ahead(); first = false) {

@@ -16,6 +16,9 @@ struct ModifiedCoordinates {
 /// Whether a line surely freezes or scans.
 [[nodiscard]] bool is_constraint(const TextLine& line);
 
+/// Whether a line is a type, its atoms, and at most a value and a letter. "B 1 2 1.5" could be a boron atom too.
+[[nodiscard]] bool names_coordinate(const TextLine& line);
+
 /// Reads on for as long as there are such lines, or to the Gen basis that the route announces. Throws InputError.
 [[nodiscard]] ModifiedCoordinates read_mod_redundant(LineCursor& lines, bool before_basis);
 

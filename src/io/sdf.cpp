@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.hpp"
 #include "io/connection_table.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 /// The hydrogens that a reader of the format would add to an atom of B, C, N, O, F or their like.
 int implicit_hydrogens(int element, const ConnectionTable::Valence& valence) {
-    const int bonds = int(valence.bonds + 0.5);
+    const auto bonds = int(std::lround(valence.bonds));
     if (valence.stated) return std::max(*valence.stated - bonds, 0);
     for (const int noble_gas : {10, 18, 36, 54}) {
         if (element >= noble_gas || element < noble_gas - (noble_gas == 10 ? 5 : 4)) continue;
