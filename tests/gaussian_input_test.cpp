@@ -203,6 +203,9 @@ TEST(GaussianAtoms, AreRefusedWithLineAndCause) {
         {"H 0 0 0\nH 0 0 0.01", "same spot"},
         {"H 0. 0. 0.\nQq 0. 0. 1.", "unknown element"},
         {"H 0. 0. 0.\n\nH 0. 0. 1.x", "1.x"},
+        {"H 0. 0. 0.\n\nHx 0. 0. 1.", "unknown element"},
+        {"H 0. 0. 0.\n\nH 0,0 0,0 1,5", "decimal"},
+        {"H 0. 0. 0.\nH 0. 0. 1.\n\nB 1 2 1.5", "Opt=ModRedundant"},
         {"", "expected a title"}};
     for (const auto& bad : cases)
         EXPECT_TRUE(refuses([&] { return gaussian_job("", bad.first); }, bad.second)) << bad.first;

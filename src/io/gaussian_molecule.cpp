@@ -138,16 +138,25 @@ private:
         if (next == nullptr || starts_other_section(*next) || is_constraint(*next)) return false;
         if (route_.mod_redundant && names_coordinate(*next)) return false;
         const AtomLine atom(*next);
+        if (!resembles_atom(atom)) return false;
+        if (names_coordinate(*next) && !are_internal(atom.fields) && std::ranges::count(atom.fields, "0") == 0)
+            throw next->error("it may be an atom, or meant for Opt=ModRedundant, which the route lacks");
+        return true;
+    }
+
+    /// One slip in the label or in a number must not make an atom pass for other text.
+    [[nodiscard]] bool resembles_atom(const AtomLine& atom) const {
         const std::span<const std::string_view> fields = atom.fields;
-        if (!atom.is_atom()) return false;
-        const bool cartesian = fields.size() >= 3 && fields.size() <= 5;
+        if (!atom.is_atom()) {
+            return !atom.label.empty() && is_letter(atom.label.front()) && fields.size() == 3 &&
+                   AtomLine::are_decimals(fields);
+        }
         if (!is_letter(atom.label.front())) {
-            return !is_letter(placings_.back().atom.label.front()) && cartesian &&
+            return !is_letter(placings_.back().atom.label.front()) && fields.size() >= 3 && fields.size() <= 5 &&
                    AtomLine::are_decimals(fields.subspan(fields.size() == 3 ? 0 : 1, 2));
         }
-        // One mistyped number must not make an atom pass for other text.
         const auto is_other = [](std::string_view word) { return !parse_real(word); };
-        return are_internal(atom.fields) || (cartesian && std::ranges::count_if(fields, is_other) <= 1);
+        return are_internal(atom.fields) || (fields.size() >= 3 && std::ranges::count_if(fields, is_other) <= 1);
     }
 
     void add(const AtomLine& atom) {
