@@ -72,6 +72,10 @@ std::span<const int> live_functions(const GridView& grid, const GridBlock& block
     return {grid.live_functions + block.first_function, std::size_t(block.functions)};
 }
 
+/// The points in one product of a block's matrix. A BLAS may add them one by one, so rounding grows with their number.
+template <class Real>
+constexpr int summed_at_once = sizeof(Real) < sizeof(double) ? block_points / 2 : block_points;
+
 /// A density matrix among a block's live functions.
 template <class Real>
 class BlockDensity {
@@ -154,7 +158,9 @@ void CpuKernels<Real>::add_grid_matrix(const GridWork<Real>& work, std::span<con
     for_each_block(blocks, [&](int block, Real* values, Real* z, Real* half) {
         const int n = blocks[block].functions;
         const auto multiply = [&](Real kept) {
-            gemm('T', 'N', n, n, block_points, Real(1), values, block_points, z, block_points, kept, half, n);
+            for (int first = 0; first < block_points; first += summed_at_once<Real>)
+                gemm('T', 'N', n, n, summed_at_once<Real>, Real(1), values + first, block_points, z + first,
+                     block_points, first == 0 ? kept : Real(1), half, n);
         };
         const double* own = field + Index(block) * block_points;
         loops_.tabulate_potential(work, block, own, values, z);
