@@ -8,6 +8,10 @@
 namespace hayate::gpu {
 namespace {
 
+/// A long walk is shared by so many thread blocks, or by more if its class has too few tiles to fill the card, as a
+/// lone metal's f-f pairs have. An H100 holds 8,448 warps.
+constexpr int usual_blocks_per_walk = 64, warps_to_fill = 8192;
+
 template <class Real>
 void launch_class(Streams& streams, const CoulombWork<Real>& work, const Census& census, int bra, int ket) {
     const int tiles = census.tiles[bra][ket];
@@ -15,7 +19,9 @@ void launch_class(Streams& streams, const CoulombWork<Real>& work, const Census&
     const int run = bra + ket <= 3 ? kets_per_sum : kets_per_sum / 4;
     const double mean_walk = census.count[bra][ket] / (double(tiles) * tile_size);
     const int most_runs = pieces(work.layout.first[ket + 1] - work.layout.first[ket], run);
-    launch_walks(streams.side(), work, bra, ket, {tiles, run, std::min({int(mean_walk / run) + 4, most_runs, 64})});
+    const int most_blocks = std::max(usual_blocks_per_walk, warps_to_fill / tiles);
+    launch_walks(streams.side(), work, bra, ket,
+                 {tiles, run, std::min({int(mean_walk / run) + 4, most_runs, most_blocks})});
 }
 
 }  // namespace
