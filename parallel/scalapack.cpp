@@ -143,7 +143,7 @@ std::vector<double> diagonalise_on(const ProcessGrid& grid, const ProcessGrid& r
         if (reported != "0") throw MachineError(fmt::format("ScaLAPACK's pdsyevd failed with status {}", reported));
     }
     slab = redistributed(std::move(share), blocks, slabs, n, row);
-    ranks.broadcast(std::as_writable_bytes(std::span(eigenvalues)), 0);
+    ranks.copy_from(0, eigenvalues);
     return eigenvalues;
 }
 

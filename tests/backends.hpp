@@ -6,11 +6,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/thresholds.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "gpu/gpu.hpp"
 #include "scf/machine.hpp"
 
 namespace hayate::support {
+
+inline constexpr CoulombThresholds all_double{0, 0}, all_single{0, 1e30};
 
 class OnEachBackend : public ::testing::TestWithParam<std::string> {
 protected:
@@ -24,11 +27,18 @@ protected:
         }
         if (GetParam() == "avx512" && widest_simd_bits() < 512)
             GTEST_SKIP() << "this processor or build has no AVX-512";
-        backend_ = make_cpu_backend(GetParam() == "cpu" ? SimdWidth::baseline : SimdWidth::widest);
+        backend_ = new_backend();
         eigensolver_ = make_lapack_eigensolver();
     }
 
+    /// A cap is never raised and a peak never falls, so each needs a back end of its own.
+    static std::unique_ptr<Backend> new_backend() {
+        if (GetParam() == "gpu") return make_gpu_backend(0);
+        return make_cpu_backend(GetParam() == "cpu" ? SimdWidth::baseline : SimdWidth::widest);
+    }
+
     Backend& backend() { return *backend_; }
+    void leave_room(std::size_t bytes) { backend_->cap_at(backend_->cap() - backend_->available() + bytes); }
     Machine machine(bool may_rotate = true) { return {alone_, *backend_, reduction_, *eigensolver_, may_rotate}; }
 
 private:

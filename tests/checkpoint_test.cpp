@@ -31,6 +31,12 @@ Checkpoint random_checkpoint(unsigned seed) {
     molecule.multiplicity = 1 + molecule.electrons() % 2;
     checkpoint.basis = load_basis(seed % 2 == 0 ? "6-31g*" : "cc-pvtz", molecule.elements(), AngularForm::by_family);
     if (seed % 5 == 3) checkpoint.basis.of_atom[atoms - 1] = {{2, false, {0.5}, {1}}};
+    if (seed % 7 == 6) {
+        molecule.atoms.front().element += 44;
+        checkpoint.basis = load_basis("def2-svp", molecule.elements(), AngularForm::by_family);
+        checkpoint.basis.set_cores(molecule);
+        checkpoint.ended = "converged";
+    }
     NearbyOrbitals orbitals{{}, seed % 2 == 0, seed % 3 == 0};
     for (int spin = 0; spin < molecule.multiplicity; ++spin) {
         const int count = Basis(molecule, checkpoint.basis).size() * ((molecule.electrons() + 1 - spin) / 2);
@@ -80,8 +86,8 @@ std::vector<double> numbers_of(const Checkpoint& checkpoint) {
 }
 
 bool same(const Checkpoint& a, const Checkpoint& b) {
-    return numbers_of(a) == numbers_of(b) && a.basis.shells == b.basis.shells && a.settings == b.settings &&
-           a.command_line == b.command_line && a.ended == b.ended;
+    return numbers_of(a) == numbers_of(b) && a.basis.same_shells(b.basis) && a.basis.same_cores(b.basis) &&
+           a.settings == b.settings && a.command_line == b.command_line && a.ended == b.ended;
 }
 
 TEST(Checkpoint, ComesBackToTheLastBit) {

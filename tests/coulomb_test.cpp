@@ -5,8 +5,6 @@
 namespace hayate::support {
 namespace {
 
-constexpr CoulombThresholds all_double{0, 0}, all_single{0, 1e30};
-
 class Coulomb : public OnEachBackend {
 protected:
     std::vector<double> coulomb_matrix(const Basis& basis, const std::vector<double>& density,
@@ -56,7 +54,7 @@ protected:
         }
     }
 
-    CoulombCount count;
+    QuartetCount count;
 };
 HAYATE_ON_EACH_BACKEND(Coulomb);
 
@@ -94,14 +92,9 @@ TEST_P(Coulomb, SharedExponentsMatchTheFourCentreIntegrals) {
         for (std::size_t quartet = 0; quartet < m * m * m * m; ++quartet) {
             const std::array s{shells[quartet % m], shells[quartet / m % m], shells[quartet / m / m % m],
                                shells[quartet / m / m / m]};
-            const std::vector<double> integrals = repulsion(s[0], s[1], s[2], s[3]);
-            for (std::size_t i = 0; i < integrals.size(); ++i) {
-                std::array<std::size_t, 4> f{};
-                for (std::size_t k = 4, rest = i; k-- > 0; rest /= s[k].shell->functions()) {
-                    f[k] = s[k].first_function + rest % s[k].shell->functions();
-                }
-                matrix[f[0] * n + f[1]] += integrals[i] * density[f[2] * n + f[3]];
-            }
+            for_each_integral(s, INFINITY, [&](auto a, auto b, auto c, auto d, double integral) {
+                matrix[a * n + b] += integral * density[c * n + d];
+            });
         }
         return matrix;
     }();

@@ -10,21 +10,7 @@ namespace {
 
 using Dense = std::vector<double>;
 
-constexpr CoulombThresholds only_doubles{0, 0}, only_singles{0, 1e30};
 constexpr ExactExchange hartree_fock{1, 0, 0}, long_range{0, 1, 0.4};
-
-/// Calls body(a, b, c, d, (ab|cd)) for the functions of four shells.
-template <class Body>
-void for_each_integral(const std::array<PlacedShell, 4>& shells, double omega, Body&& body) {
-    const Dense integrals = repulsion(shells[0], shells[1], shells[2], shells[3], omega);
-    for (std::size_t i = 0; i < integrals.size(); ++i) {
-        std::array<std::size_t, 4> f{};
-        std::size_t rest = i;
-        for (int k = 3; k >= 0; rest /= shells[k--].shell->functions())
-            f[k] = shells[k].first_function + rest % shells[k].shell->functions();
-        body(f[0], f[1], f[2], f[3], integrals[i]);
-    }
-}
 
 /// The part of K that comes from the integrals with all of four shells, each term passed through `change`.
 template <class Change>
@@ -109,7 +95,7 @@ protected:
                                              form, [](double term) { return std::abs(term); });
         std::vector<Dense> densities;
         for (int block = 0; block < 4; ++block) densities.push_back(block_of(basis, density, block));
-        for (const auto& [thresholds, tolerance] : {std::pair{only_doubles, 1e-12}, {only_singles, 1e-5}}) {
+        for (const auto& [thresholds, tolerance] : {std::pair{all_double, 1e-12}, {all_single, 1e-5}}) {
             const std::vector<Dense> found = exchange_matrices(basis, densities, form, thresholds);
             for (int block = 0; block < 4; ++block) {
                 EXPECT_LT(
@@ -119,7 +105,7 @@ protected:
         }
     }
 
-    ExchangeCount count;
+    QuartetCount count;
 };
 HAYATE_ON_EACH_BACKEND(Exchange);
 
@@ -151,8 +137,8 @@ TEST_P(Exchange, ContractedShellsMatchWithBothOperatorsAtOnce) {
     constexpr ExactExchange short_range{0.25, -0.25, 0.3};
     const Dense density = random_symmetric(basis.size(), 1, 11);
     static const Dense expected = reference_exchange(basis, density, short_range);
-    EXPECT_LT(largest_difference(exchange_matrix(basis, density, short_range, only_doubles), expected), 1e-12);
-    EXPECT_LT(largest_difference(exchange_matrix(basis, density, short_range, only_singles), expected), 1e-6);
+    EXPECT_LT(largest_difference(exchange_matrix(basis, density, short_range, all_double), expected), 1e-12);
+    EXPECT_LT(largest_difference(exchange_matrix(basis, density, short_range, all_single), expected), 1e-6);
 }
 
 // For the density of one orbital, tr(DK) and tr(DJ) are the same integral. The two engines share only their tables.
@@ -164,11 +150,11 @@ TEST_P(Exchange, CancelsAnOrbitalsCoulombRepulsionWithItself) {
     Dense density(n * n);
     for (std::size_t i = 0; i < n * n; ++i) density[i] = orbital[i / n] * orbital[i % n];
     const PairList pairs(backend(), basis, {});
-    CoulombCount unused;
+    QuartetCount unused;
     const Dense j = dense(
         pairs,
-        CoulombEngine(pairs, machine().reduction).coulomb_matrix(pack_density(pairs, density), only_doubles, unused));
-    const Dense k = exchange_matrix(basis, density, hartree_fock, only_doubles);
+        CoulombEngine(pairs, machine().reduction).coulomb_matrix(pack_density(pairs, density), all_double, unused));
+    const Dense k = exchange_matrix(basis, density, hartree_fock, all_double);
     for (std::size_t row = 0; row < n; ++row) {
         const auto on_orbital = [&](const Dense& matrix) {
             return std::inner_product(&matrix[row * n], &matrix[row * n] + n, orbital.begin(), 0.0);
@@ -181,7 +167,7 @@ TEST_P(Exchange, ScreeningAndSinglePrecisionKeepTheMatrixAnywhereInSpace) {
     Molecule molecule = waters(12, 5.5);
     const BasisSet set = basis_for(molecule, "6-31g*");
     const Basis basis(molecule, set);
-    const Dense density = local_density(basis, 8), exact = exchange_matrix(basis, density, hartree_fock, only_doubles);
+    const Dense density = local_density(basis, 8), exact = exchange_matrix(basis, density, hartree_fock, all_double);
     const double all = count.quartets.in_double;
     EXPECT_EQ(count.quartets.in_single, 0);
     for (Atom& atom : molecule.atoms) atom.position = atom.position + Vec3{900, -700, 800};
@@ -197,7 +183,7 @@ TEST_P(Exchange, WorkGrowsLinearlyAlongAnInsulatingChain) {
         const Basis basis(molecule, basis_for(molecule, "sto-3g"));
         const PairList pairs(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
         const Packed density = pack_density(pairs, local_density(basis, 2));
-        ExchangeCount counted;
+        QuartetCount counted;
         ExchangeEngine(pairs, basis).count_only(std::span(&density, 1), hartree_fock, {1e-10, 0}, counted);
         return counted.quartets.in_double;
     };
@@ -210,13 +196,13 @@ TEST_P(Exchange, SharesAndSpinsAddUpToTheSame) {
     const std::vector<Dense> densities{local_density(basis, 1), local_density(basis, 2)};
     std::vector<Dense> sums(2, Dense(densities[0].size()));
     for (int rank = 0; rank < 3; ++rank) {
-        const auto parts = exchange_matrices(basis, densities, hartree_fock, only_doubles, Share::even(rank, 3));
+        const auto parts = exchange_matrices(basis, densities, hartree_fock, all_double, Share::even(rank, 3));
         EXPECT_GT(count.quartets.in_double, 0);
         for (int spin = 0; spin < 2; ++spin)
             std::ranges::transform(sums[spin], parts[spin], sums[spin].begin(), std::plus{});
     }
     for (int spin = 0; spin < 2; ++spin)
-        EXPECT_LT(largest_difference(sums[spin], exchange_matrix(basis, densities[spin], hartree_fock, only_doubles)),
+        EXPECT_LT(largest_difference(sums[spin], exchange_matrix(basis, densities[spin], hartree_fock, all_double)),
                   1e-13);
 }
 
@@ -226,12 +212,11 @@ TEST_P(Exchange, BatchesUnderAMemoryCapWalkTheSameQuartets) {
     const PairList pairs(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
     const ExchangeEngine engine(pairs, basis);
     const Packed density = pack_density(pairs, local_density(basis, 4));
-    ExchangeCount roomy, cramped;
+    QuartetCount roomy, cramped;
     engine.count_only(std::span(&density, 1), hartree_fock, {1e-9, 1e-4}, roomy);
     // There is room for the dense density, its largest elements, and the weights of 16 tiles.
     const std::size_t n = basis.size(), shells = shells_of(basis).size();
-    backend().cap_at(backend().cap() - backend().available() + n * n * sizeof(double) +
-                     (shells + 4 * 16) * shells * sizeof(float));
+    leave_room(n * n * sizeof(double) + (shells + 4 * 16) * shells * sizeof(float));
     engine.count_only(std::span(&density, 1), hartree_fock, {1e-9, 1e-4}, cramped);
     EXPECT_EQ(cramped.quartets.in_single, roomy.quartets.in_single);
     EXPECT_EQ(cramped.quartets.in_double, roomy.quartets.in_double);

@@ -26,7 +26,7 @@ protected:
         return largest_difference(matrix, direct);
     }
 
-    CoulombCount count;
+    QuartetCount count;
     FarFieldSize far{};
 };
 HAYATE_ON_EACH_BACKEND(Multipoles);

@@ -63,8 +63,8 @@ TEST_P(Fits, AreExactWhereTheAuxiliaryFunctionsSpanTheProducts) {
          {ExactExchange(), coulomb_form, {0.2, 0.6, 0.4}, {0.25, -0.25, 0.11}, {0, 1, 0.4}}) {
         FitSystem system(here, molecule, orbital, auxiliary, form);
         const Packed density = pack_density(system.pairs, values);
-        CoulombCount coulombs;
-        ExchangeCount exchanges;
+        QuartetCount coulombs;
+        QuartetCount exchanges;
         const Packed exact = form.any() ? std::move(ExchangeEngine(system.pairs, Basis(molecule, orbital))
                                                         .matrices({&density, 1}, form, {0, 0}, exchanges)
                                                         .front())
@@ -149,7 +149,7 @@ TEST_P(Fits, ATensorThatDoesNotFitGivesTheSameMatrixAndGradient) {
     const auto run = [&](std::size_t room, bool kept) {
         const FitSystem system(here, molecule, orbital, auxiliary, coulomb_form, Precision::mixed);
         const Packed density = pack_density(system.pairs, random_density(72, 15, 23));
-        if (room > 0) backend().cap_at(backend().cap() - backend().available() + room);
+        if (room > 0) leave_room(room);
         std::vector<double> found = system.build(density).matrix;
         EXPECT_EQ(static_cast<const FittedExchangeTerm&>(*system.term).kept_share() == 1, kept);
         std::vector<Vec3> gradient(molecule.atoms.size());

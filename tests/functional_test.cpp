@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "core/errors.hpp"
+#include "input_support.hpp"
 #include "kernels/functionals.hpp"
 #include "xc/libxc_part.hpp"
 
@@ -101,6 +102,7 @@ TEST(Functional, EachOfLibxcsIsRefusedOrHasValuesThatTheKernelsShare) {
         }
         ++accepted;
         const XcValue value = from_libxc(*functional, 0.3, 0.2, 0.4);
+        EXPECT_TRUE(std::isfinite(value.energy)) << name;
         if (!functional->mix()) continue;
         ++in_kernels;
         EXPECT_NEAR(evaluate(*functional->mix(), 0.3, 0.2, 0.4).energy, value.energy, 1e-11) << name;
@@ -154,13 +156,8 @@ TEST(Functional, RefusesWithTheCause) {
         {"lda_x++lda_c_pw", "empty"},
         {"lda_x+XC_LDA_X", "twice"},
     };
-    for (const auto& [name, cause] : refusals) {
-        try {
-            ADD_FAILURE() << "accepted " << Functional(name).name();
-        } catch (const InputError& error) {
-            EXPECT_NE(std::string(error.what()).find(cause), std::string::npos) << error.what();
-        }
-    }
+    for (const auto& refusal : refusals)
+        EXPECT_TRUE(refuses([&] { return Functional(refusal.first); }, refusal.second));
 }
 
 }  // namespace

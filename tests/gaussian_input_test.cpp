@@ -261,10 +261,15 @@ TEST(GaussianSections, FreezeScanAndConnectInAnySpacing) {
         EXPECT_EQ(Basis(job.molecule, load_gen_basis(job.gaussian->gen, job.molecule)).size(), 7);
         EXPECT_THAT(job.warnings, IsEmpty());
     }
-    for (const char* bad :
-         {"B * 1 F", "B 1 2 K", "B 1 2 1.5", "B 1 2 S 3 0.1\nB 1 3 S 3 0.1", "L 1 2 3 4 F", "A 1 2 F"})
-        EXPECT_TRUE(refuses([&] { return gaussian_job(" Opt=ModRedundant", water_atoms + '\n' + bad); }, "line 1"))
-            << bad;
+    const auto job_with = [](const char* lines) {
+        return [=] { return gaussian_job(" Opt=ModRedundant", water_atoms + '\n' + lines); };
+    };
+    EXPECT_TRUE(refuses(job_with("B * 1 F"), "wildcard"));
+    EXPECT_TRUE(refuses(job_with("B 1 2 K"), "can be frozen"));
+    EXPECT_TRUE(refuses(job_with("B 1 2 1.5"), "can be frozen"));
+    EXPECT_TRUE(refuses(job_with("B 1 2 S 3 0.1\nB 1 3 S 3 0.1"), "second scan"));
+    EXPECT_TRUE(refuses(job_with("L 1 2 3 4 F"), "is not an atom"));
+    EXPECT_TRUE(refuses(job_with("A 1 2 F"), "line 10"));
 }
 
 TEST(GaussianSections, GenTakesElementsAtomsAndNames) {

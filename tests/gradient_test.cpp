@@ -50,7 +50,7 @@ protected:
                 engine.add_attraction_gradient(density, molecule.atoms, {0, 0}, gradient);
             if (!gradient.empty() && !of_nuclei)
                 engine.add_coulomb_gradient(density, pairs.layout().zeros(), {0, 0}, {0, 0}, gradient);
-            CoulombCount count;
+            QuartetCount count;
             return of_nuclei ? backend().dot(density, engine.nuclear_attraction(molecule.atoms, 0))
                              : backend().dot(density, engine.coulomb_matrix(density, {0, 0}, count)) / 2;
         };
@@ -64,7 +64,7 @@ protected:
             const Packed density = pack_density(pairs, system.density);
             const ExchangeEngine engine(pairs, basis);
             if (!gradient.empty()) engine.add_gradient(std::span(&density, 1), form, thresholds, gradient);
-            ExchangeCount count;
+            QuartetCount count;
             return backend().dot(density, engine.matrices(std::span(&density, 1), form, {0, 0}, count).front()) / 2;
         };
     }

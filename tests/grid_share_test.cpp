@@ -32,12 +32,6 @@ void expect_same(const Result& found, const Result& exact) {
 
 class GridShares : public OnEachBackend {
 protected:
-    /// A cap is never raised and a peak never falls, so each needs a back end of its own.
-    static std::unique_ptr<Backend> new_backend() {
-        if (GetParam() == "gpu") return make_gpu_backend(0);
-        return make_cpu_backend(GetParam() == "cpu" ? SimdWidth::baseline : SimdWidth::widest);
-    }
-
     const Molecule molecule = waters(3, 5.5);
     const BasisSet set = basis_for(molecule, "6-31g");
 };

@@ -9,6 +9,9 @@
 namespace hayate {
 namespace {
 
+/// The larger error, or NaN if either is.
+double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
+
 template <class Real>
 class Tables : public ::testing::Test {
 protected:
@@ -19,8 +22,8 @@ protected:
     static double largest(Table<Real> table, Error&& error) {
         std::mt19937 random(1);
         std::uniform_real_distribution<Real> uniform(0, Real(table.last_t));
-        double worst = std::max(error(Real(0)), error(Real(table.last_t)));
-        for (int i = 0; i < 2000; ++i) worst = std::max(error(uniform(random)), worst);
+        double worst = worse(error(Real(0)), error(Real(table.last_t)));
+        for (int i = 0; i < 2000; ++i) worst = worse(error(uniform(random)), worst);
         return worst;
     }
 
@@ -36,7 +39,7 @@ TYPED_TEST(Tables, BoysFunctionsMatchTheirSeries) {
     double worst = 0;
     for (int order = 0; order <= max_boys_order; ++order) {
         const auto table = boys_table<TypeParam>(order);
-        worst = std::max(worst, this->largest(table, [&](TypeParam t) {
+        worst = worse(worst, this->largest(table, [&](TypeParam t) {
             return this->relative_error(TablePlace(t).read(host_tables<TypeParam>(), table, 0), order, t);
         }));
     }
@@ -61,7 +64,7 @@ TYPED_TEST(Tables, RysRulesGiveTheBoysFunctions) {
                 return this->relative_error(sum, power, t);
             });
             EXPECT_LT(error, this->tolerance * (1 + power / 4.0)) << roots << " roots, power " << power;
-            worst = std::max(worst, error);
+            worst = worse(worst, error);
         }
     }
     std::printf("largest relative error %.1e\n", worst);
@@ -84,8 +87,8 @@ TEST(Exponential, IsAccurateAndUnbiased) {
         const float x = uniform(random);
         const double exact = std::exp2(double(x));
         mean += (exact_exp2(x) / exact - 1) / samples;
-        worst_single = std::max(std::abs(exact_exp2(x) / exact - 1), worst_single);
-        worst_double = std::max(std::abs(exact_exp2(double(x)) / exact - 1), worst_double);
+        worst_single = worse(std::abs(exact_exp2(x) / exact - 1), worst_single);
+        worst_double = worse(std::abs(exact_exp2(double(x)) / exact - 1), worst_double);
     }
     EXPECT_LT(std::abs(mean), 1e-9);
     EXPECT_LT(worst_single, 1.2e-7);

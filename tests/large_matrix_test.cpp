@@ -70,7 +70,7 @@ struct HungrySolver final : Eigensolver {
 };
 
 TEST(Footprint, Of24000FunctionsLeaves15GBOfAnH100) {
-    EXPECT_LT(dense_footprint({24'000}, 1, Machine::full_diis_depth, HungrySolver()), 80e9 - 15e9);
+    EXPECT_LT(dense_footprint({24'000}, 1, Machine::full_diis_depth, HungrySolver()).value(), 80e9 - 15e9);
 }
 
 }  // namespace

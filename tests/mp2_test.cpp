@@ -62,7 +62,7 @@ TEST_P(Mp2, DistantMoleculesAddUpEvenInBatchesUnderACap) {
     const double ample = correlation();
     EXPECT_NEAR(ample, 3 * one, 2e-7);
     // The tables and the metric take 4.5 MB, and the twelve orbitals would take 3.
-    backend().cap_at(backend().cap() - backend().available() + 6'000'000);
+    leave_room(6'000'000);
     EXPECT_NEAR(correlation(), ample, 1e-11);
 }
 

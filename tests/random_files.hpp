@@ -69,7 +69,8 @@ inline testing::AssertionResult same_atoms(const Molecule& a, const Molecule& b,
         return testing::AssertionFailure() << a.atoms.size() << " atoms, and " << b.atoms.size();
     for (std::size_t i = 0; i < a.atoms.size(); ++i) {
         const Atom &one = a.atoms[i], &other = b.atoms[i];
-        if (one.element != other.element || one.ghost != other.ghost || norm(one.position - other.position) > tolerance)
+        if (one.element != other.element || one.ghost != other.ghost ||
+            !(norm(one.position - other.position) <= tolerance))
             return testing::AssertionFailure() << "atom " << i + 1 << " differs";
     }
     return testing::AssertionSuccess();

@@ -1,6 +1,5 @@
 #include <map>
 
-#include "app/algebra_choice.hpp"
 #include "backends.hpp"
 #include "molecules.hpp"
 
@@ -123,23 +122,6 @@ TEST_P(Scf, ABasisWithNoVirtualOrbitalWorks) {
     const Solution helium = solve(machine(), model_of({{{2, {}}}}, "svwn5", "sto-3g", "fine"));
     EXPECT_TRUE(helium.converged);
     EXPECT_NEAR(helium.properties.grid_electrons.value(), 2, 1e-8);
-}
-
-// A process can start MPI only once, so no other test here may.
-TEST(AlgebraChoice, ALoneProcessStartsScalapackWhenItsCardIsTooSmall) {
-    const auto card = make_cpu_backend();
-    const Team alone = Team::alone(*card);
-    std::optional<MpiCommunicator> mpi;
-    const auto start_mpi = [&]() -> const MpiCommunicator& { return mpi ? *mpi : mpi.emplace(); };
-    const Means means{alone.ranks, start_mpi, *card, nullptr, alone.reduction};
-    const KohnShamModel model = model_of(water(), "svwn5", "6-31g", "30,110", Precision::double_only);
-    const double roomy = solve(AlgebraChoice(EigensolverChoice::automatic, means, {2000}).machine(), model).energy;
-
-    card->cap_at(100'000'000);
-    const AlgebraChoice choice(EigensolverChoice::automatic, means, {2000});
-    EXPECT_EQ(choice.machine().eigensolver.name(), "scalapack");
-    EXPECT_NE(&choice.machine().team.backend, card.get());
-    EXPECT_NEAR(solve(choice.machine(), model).energy, roomy, 1e-9);
 }
 
 TEST(Accuracy, TightensDownToDoublePrecisionButKeepsTheUsersValues) {

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <random>
 
+#include "backend/slab.hpp"
 #include "integrals/batches.hpp"
 #include "kernels/coulomb.hpp"
 #include "scf/balance.hpp"
@@ -101,6 +102,21 @@ TEST(Batches, HoldEachItemOnceAndCountValuesPastTwoToTheThirtyOne) {
         }
         EXPECT_EQ(items, all.items());
         EXPECT_EQ(held, values);
+    }
+}
+
+TEST(Slab, RanksCoverTheItemsInOrderBeyond32Bits) {
+    for (const Index items : {Index(0), Index(5), Index(50'000) * 50'000, Index(1) << 40}) {
+        for (const int ranks : {1, 4, 63}) {
+            Index covered = 0;
+            for (int rank = 0; rank < ranks; ++rank) {
+                const Slab<Index> slab = Slab<Index>::of(items, rank, ranks);
+                EXPECT_EQ(slab.first, covered);
+                EXPECT_LE(slab.count, items / ranks + 1);
+                covered += slab.count;
+            }
+            EXPECT_EQ(covered, items);
+        }
     }
 }
 

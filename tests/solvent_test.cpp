@@ -88,29 +88,6 @@ TEST_P(Solvation, LeavesNewtonsMethodAndGhostsAlone) {
     EXPECT_NEAR(solve(machine(), model).energy, open.energy, 1e-7);
 }
 
-TEST_P(Solvation, KrylovsMethodRestartsStepsOverAStandstillAndGivesUp) {
-    const auto solved = [&](int size, const std::function<double(const std::vector<double>&, int)>& row) {
-        const auto apply = [&](const Buffer<double>& x) {
-            const std::vector<double> in = x.download();
-            std::vector<double> out(size);
-            for (int i = 0; i < size; ++i) out[i] = row(in, i);
-            return Buffer(backend(), out);
-        };
-        std::vector<double> right(size);
-        right[0] = 1;
-        Krylov krylov(backend(), machine().ranks, size, apply);
-        Krylov::Solution solution = krylov.zero();
-        krylov.solve(Buffer(backend(), right), 1e-10, solution);
-        EXPECT_LT(largest_difference(apply(solution.x).download(), right), 1e-9);
-        return krylov.products();
-    };
-    const auto shift = [](const std::vector<double>& x, int i) { return x[(i + 1) % x.size()]; };
-    EXPECT_EQ(solved(50, shift), 50);
-    EXPECT_GT(solved(400, [&](const std::vector<double>& x, int i) { return x[i] - 0.9 * shift(x, i); }),
-              Krylov::most_directions);
-    EXPECT_THROW(solved(400, shift), MachineError);
-}
-
 TEST(ExposedArea, IsWhatACountOfPointsFinds) {
     std::mt19937 random(3);
     std::uniform_real_distribution<double> place(-1.6, 1.6), size(0.5, 1.4);

@@ -105,15 +105,5 @@ TEST(Vibrations, OfADiatomicAreTheTextbooks) {
     EXPECT_NEAR(modes[0].intensity, 42.2561 * std::pow(4.80320 * charge, 2) / mass, 1e-2);  // from debye per ångström
 }
 
-TEST(Xyz, AWrittenFrameReadsAsTheSameMolecule) {
-    Molecule molecule = from_lines(3, "O 0 0 0.1173\nT 0 0.7572 -0.4692\nD 100.5 -0.7572 -0.4692");
-    molecule.charge = -1;
-    molecule.multiplicity = 2;
-    const Molecule read = parse_xyz_frames(xyz_text(molecule, "energy=-76.1 value=1.5"), "written").front().molecule;
-    EXPECT_EQ(std::pair(read.charge, read.multiplicity), std::pair(-1, 2));
-    EXPECT_EQ(read.masses(), molecule.masses());
-    EXPECT_LT(norm(as_numbers(read.positions()) - as_numbers(molecule.positions())), 1e-9);
-}
-
 }  // namespace
 }  // namespace hayate

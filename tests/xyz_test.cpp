@@ -187,5 +187,16 @@ TEST(InputFile, MakesATitleOnePlainLine) {
     EXPECT_EQ(decode_text(std::string("\xff\xfe\x3d\xd8\x00\xde", 6), ""), "\U0001F600");
 }
 
+TEST(Xyz, AWrittenFrameReadsAsTheSameMolecule) {
+    Molecule molecule = parse_molecule("3\n\nO 0 0 0.1173\nT 0 0.7572 -0.4692\nD 100.5 -0.7572 -0.4692");
+    molecule.charge = -1;
+    molecule.multiplicity = 2;
+    const Molecule read = parse_xyz_frames(xyz_text(molecule, "energy=-76.1 value=1.5"), "written").front().molecule;
+    EXPECT_EQ(std::pair(read.charge, read.multiplicity), std::pair(-1, 2));
+    EXPECT_EQ(read.masses(), molecule.masses());
+    for (int atom = 0; atom < 3; ++atom)
+        EXPECT_LT(norm(read.atoms[atom].position - molecule.atoms[atom].position), 1e-9);
+}
+
 }  // namespace
 }  // namespace hayate

@@ -84,13 +84,13 @@ void Calculator::announce(Request request, Positions positions) {
     if (machine_.ranks.rank() > 0) return;
     positions.resize(job_.model.molecule.atoms.size());
     std::ignore = machine_.ranks.agree(request);
-    machine_.ranks.broadcast(std::as_writable_bytes(std::span(positions)), 0);
+    machine_.ranks.copy_from(0, positions);
 }
 
 void Calculator::serve() {
     for (Positions positions(job_.model.molecule.atoms.size());;) {
         const Request request = machine_.ranks.agree(Request::end);
-        machine_.ranks.broadcast(std::as_writable_bytes(std::span(positions)), 0);
+        machine_.ranks.copy_from(0, positions);
         switch (request) {
             case Request::first_point:
                 std::ignore = first_point(positions);
@@ -260,7 +260,7 @@ std::vector<Displaced> Calculator::displace(const Positions& centre, std::vector
     others_listen_ = false;
     const Communicator& ranks = machine_.ranks;
     numbers.resize(workers(), -1);
-    ranks.broadcast(std::as_writable_bytes(std::span(numbers)), 0);
+    ranks.copy_from(0, numbers);
     const int worker = alone_ ? ranks.rank() : 0;
     std::optional<Displaced> own = displace(alone_ ? *alone_ : machine_, centre, *nearest_to(centre), numbers[worker]);
 

@@ -78,7 +78,7 @@ std::string text_of_rank_0(const Communicator& ranks, const std::function<std::s
     std::string text;
     on_rank_0(ranks, [&] { text = read(); });
     text.resize(ranks.agree(text.size()));
-    ranks.broadcast(std::as_writable_bytes(std::span(text)), 0);
+    ranks.copy_from(0, text);
     return text;
 }
 

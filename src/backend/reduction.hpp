@@ -52,7 +52,7 @@ public:
         if (ranks_.size() > 1) {
             const bool sends = ranks_.rank() == root;
             std::vector<double> host = sends ? values.download() : std::vector<double>(values.size());
-            ranks_.broadcast(std::as_writable_bytes(std::span(host)), root);
+            ranks_.copy_from(root, host);
             if (!sends) values.upload(host);
         }
         if (meanwhile) meanwhile();

@@ -39,10 +39,16 @@ public:
     }
     [[nodiscard]] double least(double value) const { return -largest(-value); }
 
+    /// Replaces a list's items by one rank's, whose list must be as long.
+    template <class List>
+    void copy_from(int root, List&& list) const {
+        broadcast(std::as_writable_bytes(std::span(list)), root);
+    }
+
     /// Rank 0's value. Decisions pass through this, so that rounding cannot make the ranks part ways.
     template <class T>
     [[nodiscard]] T agree(T value) const {
-        broadcast(std::as_writable_bytes(std::span(&value, 1)), 0);
+        copy_from(0, std::span(&value, 1));
         return value;
     }
 };

@@ -15,4 +15,10 @@ struct Operations {
     [[nodiscard]] double single_share() const { return in_single > 0 ? in_single / (in_single + in_double) : 0; }
 };
 
+/// What a Coulomb or exchange engine has done.
+struct QuartetCount {
+    Operations quartets;  ///< of primitives
+    Operations flops;
+};
+
 }  // namespace hayate

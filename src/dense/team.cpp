@@ -120,7 +120,7 @@ std::vector<double> Team::diagonalise(Eigensolver& solver, SharedMatrix& a) cons
     Matrix whole = gather(a, 0);
     a.slab = {};
     std::vector<double> values = solves ? solver.solve(whole) : std::vector<double>(a.columns);
-    ranks.broadcast(std::as_writable_bytes(std::span(values)), 0);
+    ranks.copy_from(0, values);
     for (int rank = 0; rank < ranks.size(); ++rank) {
         const auto [first, count] = slab(a.columns, rank);
         Matrix part(backend, a.columns, count);

@@ -88,7 +88,7 @@ struct AuxiliaryBasis::Plan {
             }
             singles.list.push_back({centre, exponent, own_numbers[0], first_component, int(singles.components.size())});
             singles.envelopes.push_back({{}, l});
-            singles.envelopes.back().height[l] = std::abs(coefficient) * std::sqrt((2 * l + 1) / (4 * pi));
+            singles.envelopes.back().height[l] = std::abs(coefficient) * monomial_factor(l);
         }
     }
 

@@ -10,7 +10,7 @@ constexpr double harmless_gain = 100;
 
 }  // namespace
 
-Packed FittedCoulomb::fit(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) {
+Packed FittedCoulomb::fit(const Packed& density, CoulombThresholds thresholds, QuartetCount& count) {
     const double tightening = std::min(1.0, harmless_gain / metric_.gain());
     thresholds.skip *= tightening;
     thresholds.double_above *= tightening;
@@ -20,11 +20,11 @@ Packed FittedCoulomb::fit(const Packed& density, CoulombThresholds thresholds, C
     return coefficients;
 }
 
-Packed FittedCoulomb::coulomb_matrix(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) {
+Packed FittedCoulomb::coulomb_matrix(const Packed& density, CoulombThresholds thresholds, QuartetCount& count) {
     return on_pairs_.matrix_of({singles_, fit(density, thresholds, count), thresholds}, count);
 }
 
-void FittedCoulomb::count_only(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) {
+void FittedCoulomb::count_only(const Packed& density, CoulombThresholds thresholds, QuartetCount& count) {
     on_pairs_.count_only({singles_, fit(density, thresholds, count), thresholds}, count);
 }
 
@@ -34,7 +34,7 @@ void FittedCoulomb::add_coulomb_gradient(const Packed& density, const Packed& ba
                                          CoulombThresholds of_rest, std::span<Vec3> gradient) {
     Backend& backend = pairs_.backend();
     const Packed rest = backend.difference(density, base);
-    CoulombCount uncounted;
+    QuartetCount uncounted;
     Packed fitted = fit(base, of_base, uncounted);
     backend.add(1, fit(rest, of_base, uncounted), fitted);
     const Packed opposite = backend.difference(singles_.layout().zeros(), fitted);

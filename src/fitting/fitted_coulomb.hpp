@@ -20,14 +20,14 @@ public:
           reduction_(reduction) {}
 
     [[nodiscard]] Packed coulomb_matrix(const Packed& density, CoulombThresholds thresholds,
-                                        CoulombCount& count) override;
-    void count_only(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) override;
+                                        QuartetCount& count) override;
+    void count_only(const Packed& density, CoulombThresholds thresholds, QuartetCount& count) override;
     void add_coulomb_gradient(const Packed& density, const Packed& base, CoulombThresholds of_base,
                               CoulombThresholds of_rest, std::span<Vec3> gradient) override;
 
 private:
     /// The coefficients, on every rank.
-    [[nodiscard]] Packed fit(const Packed& density, CoulombThresholds thresholds, CoulombCount& count);
+    [[nodiscard]] Packed fit(const Packed& density, CoulombThresholds thresholds, QuartetCount& count);
 
     const PairList &pairs_, &singles_;
     CoulombEngine& on_pairs_;

@@ -1,10 +1,9 @@
 #include "integrals/cartesian_basis.hpp"
 
 #include "backend/pair_steps.hpp"
+#include "integrals/primitives.hpp"
 
 namespace hayate {
-
-double monomial_factor(int l) { return std::sqrt((2 * l + 1) / (4 * pi)); }
 
 std::vector<CartesianShell> cartesian_shells(const Basis& basis) {
     std::vector<CartesianShell> shells;

@@ -6,10 +6,7 @@
 
 namespace hayate {
 
-/// The angular part of each of a shell's Cartesian functions is a monomial times this, which normalises x^l.
-[[nodiscard]] double monomial_factor(int l);
-
-/// In the basis's order.
+/// In the basis's order. The angular part of each of their functions is a monomial times monomial_factor().
 [[nodiscard]] std::vector<CartesianShell> cartesian_shells(const Basis& basis);
 
 class CartesianBasis {

@@ -50,12 +50,12 @@ const FarField& CoulombEngine::far_field(double error) {
     return *far_field_;
 }
 
-Packed CoulombEngine::matrix_of(const Source& source, CoulombCount& count) {
+Packed CoulombEngine::matrix_of(const Source& source, QuartetCount& count) {
     return walker_.matrix(far_field(source.thresholds.far_error), pairs_, *tiles_,
                           sources_of({source}, pairs_.plan().largest_bound), count);
 }
 
-void CoulombEngine::count_only(const Source& source, CoulombCount& count) {
+void CoulombEngine::count_only(const Source& source, QuartetCount& count) {
     const NearBoxes near = far_field(source.thresholds.far_error).near();
     sources_of({source}, pairs_.plan().largest_bound)([&](const Kets& kets, CoulombThresholds thresholds, bool) {
         for (const Tiles& tiles : tiles_->batches()) std::ignore = walker_.plan(near, tiles, kets, thresholds, count);
@@ -63,7 +63,7 @@ void CoulombEngine::count_only(const Source& source, CoulombCount& count) {
 }
 
 Packed CoulombEngine::nuclear_attraction(std::span<const Atom> atoms, double far_error) {
-    CoulombCount uncounted;
+    QuartetCount uncounted;
     return walker_.matrix(far_field(far_error), pairs_, *tiles_, Nuclei(pairs_, atoms).sources(), uncounted);
 }
 

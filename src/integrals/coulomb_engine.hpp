@@ -22,15 +22,15 @@ public:
     [[nodiscard]] std::optional<double> seconds_to_take() const override { return seconds_to_take_; }
 
     [[nodiscard]] Packed coulomb_matrix(const Packed& density, CoulombThresholds thresholds,
-                                        CoulombCount& count) override {
+                                        QuartetCount& count) override {
         return matrix_of({pairs_, density, thresholds}, count);
     }
-    void count_only(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) override {
+    void count_only(const Packed& density, CoulombThresholds thresholds, QuartetCount& count) override {
         count_only({pairs_, density, thresholds}, count);
     }
     /// The same for any source.
-    [[nodiscard]] Packed matrix_of(const Source& source, CoulombCount& count);
-    void count_only(const Source& source, CoulombCount& count);
+    [[nodiscard]] Packed matrix_of(const Source& source, QuartetCount& count);
+    void count_only(const Source& source, QuartetCount& count);
     /// This rank's share of the attraction to the basis's nuclei, unscreened and in double precision.
     [[nodiscard]] Packed nuclear_attraction(std::span<const Atom> atoms, double far_error);
 

@@ -11,12 +11,6 @@
 
 namespace hayate {
 
-/// Of the near field.
-struct CoulombCount {
-    Operations quartets;  ///< of primitives
-    Operations flops;
-};
-
 /// It is linear. Its calls may be collective.
 class CoulombOperator {
 public:
@@ -25,11 +19,11 @@ public:
     CoulombOperator& operator=(const CoulombOperator&) = delete;
     virtual ~CoulombOperator() = default;
 
-    /// This rank's share of J. `count` is added to.
+    /// This rank's share of J. The near field is added to `count`.
     [[nodiscard]] virtual Packed coulomb_matrix(const Packed& density, CoulombThresholds thresholds,
-                                                CoulombCount& count) = 0;
+                                                QuartetCount& count) = 0;
     /// Adds to `count` what coulomb_matrix() would, and does less.
-    virtual void count_only(const Packed& density, CoulombThresholds thresholds, CoulombCount& count) = 0;
+    virtual void count_only(const Packed& density, CoulombThresholds thresholds, QuartetCount& count) = 0;
     /// Adds this rank's share. It is built from `base` and from the rest of the density, with thresholds for each.
     virtual void add_coulomb_gradient(const Packed& density, const Packed& base, CoulombThresholds of_base,
                                       CoulombThresholds of_rest, std::span<Vec3> gradient) = 0;

@@ -66,7 +66,7 @@ void ExchangeEngine::take(Share share) {
 }
 
 std::vector<Packed> ExchangeEngine::matrices(std::span<const Packed> densities, const ExactExchange& form,
-                                             CoulombThresholds thresholds, ExchangeCount& count) const {
+                                             CoulombThresholds thresholds, QuartetCount& count) const {
     std::vector<Packed> packed;
     while (packed.size() < densities.size()) {
         const auto some =
@@ -80,7 +80,7 @@ std::vector<Packed> ExchangeEngine::matrices(std::span<const Packed> densities, 
 }
 
 void ExchangeEngine::count_only(std::span<const Packed> densities, const ExactExchange& form,
-                                CoulombThresholds thresholds, ExchangeCount& count) const {
+                                CoulombThresholds thresholds, QuartetCount& count) const {
     walk(densities, form, thresholds, {}, count);
 }
 
@@ -88,7 +88,7 @@ void ExchangeEngine::count_only(std::span<const Packed> densities, const ExactEx
 void ExchangeEngine::add_gradient(std::span<const Packed> densities, const ExactExchange& form,
                                   CoulombThresholds thresholds, std::span<Vec3> gradient) const {
     GradientBuffer sums(backend_, gradient.size());
-    ExchangeCount uncounted;
+    QuartetCount uncounted;
     walk(densities, {2 * form.full, 2 * form.attenuated, form.omega}, thresholds, {nullptr, sums.view()}, uncounted);
     sums.add_to(gradient);
 }
@@ -114,7 +114,7 @@ TileBatch ExchangeEngine::batch(int first, int count, const float* weights) cons
 }
 
 void ExchangeEngine::walk(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds,
-                          Target target, ExchangeCount& count) const {
+                          Target target, QuartetCount& count) const {
     const bool for_gradient = target.gradient.sums != nullptr;
     const int spins = int(densities.size()), tiles = int(own_tiles_.size());
     const Index shells = view_.shell_count;

@@ -13,11 +13,6 @@
 
 namespace hayate {
 
-struct ExchangeCount {
-    Operations quartets;  ///< of primitives
-    Operations flops;
-};
-
 class ExchangeEngine {
 public:
     /// The pair list's matrices must keep all blocks: K reaches as far as the density does.
@@ -25,10 +20,10 @@ public:
 
     /// One for each density. The thresholds apply to the terms with the operator's factors.
     [[nodiscard]] std::vector<Packed> matrices(std::span<const Packed> densities, const ExactExchange& form,
-                                               CoulombThresholds thresholds, ExchangeCount& count) const;
+                                               CoulombThresholds thresholds, QuartetCount& count) const;
     /// Counts the quartets of the same, without computing them.
     void count_only(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds,
-                    ExchangeCount& count) const;
+                    QuartetCount& count) const;
 
     /// Adds this rank's share of the gradient of ½ Σ tr(DK), for one or two densities.
     void add_gradient(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds,
@@ -53,7 +48,7 @@ private:
     ExchangeEngine(const PairList& pairs, const Basis& basis, const ExchangePlan& plan);
 
     void walk(std::span<const Packed> densities, const ExactExchange& form, CoulombThresholds thresholds, Target target,
-              ExchangeCount& count) const;
+              QuartetCount& count) const;
     /// αβ / (α + β) of the kets' products, and after them of the bras'.
     template <class Real>
     [[nodiscard]] Buffer<Real> reduced_exponents() const;

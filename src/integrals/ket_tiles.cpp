@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/parallel_for.hpp"
+#include "integrals/primitives.hpp"
 #include "kernels/quartet_shape.hpp"
 
 namespace hayate {
@@ -70,7 +71,6 @@ void fill_ket_tile(ExchangePlan& plan, int index, std::span<const Likeness> memb
 }
 
 std::vector<double> costs_of_ket_tiles(const ExchangePlan& plan) {
-    constexpr double typical_cut = 1e-8;  // on two bounds' product: the skip threshold over a typical density
     std::vector<float> tile_bounds;
     std::array<std::vector<float>, PairClass::count> bounds;
     for (std::size_t t = 0; t < plan.tiles.size(); ++t) {

@@ -169,7 +169,6 @@ bool multipoles_pay(const Basis& basis, const Primitives& primitives, std::size_
 }
 
 std::vector<double> estimate_costs(const std::vector<Tile>& tiles) {
-    constexpr double typical_cut = 1e-8;  // on two bounds' product: the skip threshold over a typical density
     std::array<std::vector<float>, pair_classes> bounds;
     for (const Tile& tile : tiles) bounds[tile.l].push_back(tile.bound);
     for (auto& of_class : bounds) std::ranges::sort(of_class);

@@ -18,8 +18,7 @@ std::map<double, ElementPrimitive> by_exponent(const ElementBasis& basis) {
     for (const NormalisedShell& shell : basis.shells) {
         for (const auto& [exponent, coefficient] : shell.terms) {
             Primitives::Envelope& envelope = primitives[exponent].envelope;
-            // No normalised angular part exceeds √((2l+1)/4π).
-            const double height = std::abs(coefficient) * std::sqrt((2 * shell.l + 1) / (4 * pi));
+            const double height = std::abs(coefficient) * monomial_factor(shell.l);
             envelope.height[shell.l] = std::max(envelope.height[shell.l], height);
             envelope.l = std::max(envelope.l, shell.l);
         }
@@ -51,6 +50,8 @@ double largest_factor(const Primitives::Envelope& envelope, double distance) {
 }
 
 }  // namespace
+
+double monomial_factor(int l) { return std::sqrt((2 * l + 1) / (4 * pi)); }
 
 Primitives::Primitives(const Basis& basis) {
     std::map<int, std::map<double, ElementPrimitive>> of_kind;

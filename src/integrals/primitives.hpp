@@ -16,6 +16,12 @@ inline constexpr double pair_cut = 1e-14;
 /// No pair with αβR² / (α + β) over this is looked at: exp(-50) is 2e-22.
 inline constexpr double hopeless_exponent = 50;
 
+/// For estimates of cost, the least product of two bounds that is computed: the skip threshold over a typical density.
+inline constexpr double typical_cut = 1e-8;
+
+/// A monomial of degree l times this is normalised as x^l is. No normalised angular part exceeds it.
+[[nodiscard]] double monomial_factor(int l);
+
 /// The product of two Gaussians some distance apart, with powers of the distances from their centres that add up to l.
 /// The square root of its self-repulsion is at most charge × bound_per_charge × reach_from_a^la × reach_from_b^lb.
 struct GaussianProduct {

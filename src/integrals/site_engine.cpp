@@ -64,7 +64,7 @@ const FarField& SiteEngine::from_pairs() {
 }
 
 Packed SiteEngine::matrix(const Buffer<double>& charges, CoulombThresholds thresholds) {
-    CoulombCount uncounted;
+    QuartetCount uncounted;
     return walker_.matrix(from_sites(), pairs_, pairs_.tiles(), sources_of(*sites_, charges, thresholds), uncounted);
 }
 

@@ -12,7 +12,7 @@ SiteSums::SiteSums(const Walker& walker, const SiteList& sites, Form form, Preci
       tiles_(sites.tiles(share, form.order)),
       kets_(sites, form.ket_axes != nullptr ? 1 : 0) {
     constexpr double never = 1e30;
-    CoulombCount uncounted;
+    QuartetCount uncounted;
     walks_ =
         walker.plan(one_leaf_.near(), tiles_.all(), kets_, {0, precision == Precision::mixed ? never : 0}, uncounted);
 }

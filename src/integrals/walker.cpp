@@ -52,7 +52,7 @@ Walker::Walker(Backend& backend, Reduction& reduction)
       double_tables_(backend, std::span(host_tables<double>(), all_tables_size<double>)) {}
 
 Packed Walker::matrix(const FarField& far, const PairList& pairs, const TileShare& share, const Sources& sources,
-                      CoulombCount& count) const {
+                      QuartetCount& count) const {
     Packed sum = pairs.layout().zeros();
     for_each_batch(
         far, pairs.view().distributions, share, sources, count,
@@ -66,7 +66,7 @@ void Walker::add_gradient(const FarField& far, const PairList& pairs, Share shar
                           const Packed& density, std::span<Vec3> gradient) const {
     const TileShare raised(backend_, pairs.plan().tiles, pairs.plan().costs, share, 1);
     GradientBuffer sums(backend_, gradient.size());
-    CoulombCount uncounted;
+    QuartetCount uncounted;
     for_each_batch(far, pairs.view().distributions, raised, sources, uncounted,
                    [&](const Tiles& tiles, const Buffer<double>& potentials) {
                        backend_.for_each(tiles.lanes(), step::DifferentiateBras{pairs.view(), tiles, potentials.data(),
@@ -78,7 +78,7 @@ void Walker::add_gradient(const FarField& far, const PairList& pairs, Share shar
 Buffer<double> Walker::potentials(const FarField& far, const SiteList& sites, Share share, int order,
                                   const Sources& sources) const {
     auto values = Buffer<double>::zeros(backend_, std::size_t(sites.size()) * hermite_count(order));
-    CoulombCount uncounted;
+    QuartetCount uncounted;
     for_each_batch(far, sites.distributions(), sites.tiles(share, order), sources, uncounted,
                    [&](const Tiles& tiles, const Buffer<double>& sums) {
                        backend_.for_each(tiles.lanes(), step::GatherSites{sites.distributions(), tiles, sums.data(),
@@ -89,7 +89,7 @@ Buffer<double> Walker::potentials(const FarField& far, const SiteList& sites, Sh
 
 // The far field is made while the first batch of tiles sees the kets, and all of it runs beside their walks.
 void Walker::for_each_batch(const FarField& far, const Distribution* bras, const TileShare& share,
-                            const Sources& sources, CoulombCount& count, const UsePotentials& use) const {
+                            const Sources& sources, QuartetCount& count, const UsePotentials& use) const {
     Buffer<double> moments, locals;
     for (const Tiles& tiles : share.batches()) {
         auto potentials = Buffer<double>::zeros(backend_, tiles.layout.values());
@@ -112,7 +112,7 @@ void Walker::for_each_batch(const FarField& far, const Distribution* bras, const
 }
 
 Walker::Walks Walker::plan(NearBoxes near, const Tiles& tiles, const Kets& kets, CoulombThresholds thresholds,
-                           CoulombCount& count) const {
+                           QuartetCount& count) const {
     constexpr int censuses = step::PlanWalks::censuses;
     const std::size_t size = std::size_t(tiles.layout.items()) * kets.classes;
     Walks walks{{backend_, size}, {backend_, size}, {}, {}};

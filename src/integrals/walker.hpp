@@ -38,7 +38,7 @@ public:
     [[nodiscard]] Reduction& reduction() const { return reduction_; }
 
     [[nodiscard]] Packed matrix(const FarField& far, const PairList& pairs, const TileShare& share,
-                                const Sources& sources, CoulombCount& count) const;
+                                const Sources& sources, QuartetCount& count) const;
     /// Of a density's energy in the potential of sources that stay where they are.
     void add_gradient(const FarField& far, const PairList& pairs, Share share, const Sources& sources,
                       const Packed& density, std::span<Vec3> gradient) const;
@@ -48,7 +48,7 @@ public:
 
     /// `count` is added to.
     [[nodiscard]] Walks plan(NearBoxes near, const Tiles& tiles, const Kets& kets, CoulombThresholds thresholds,
-                             CoulombCount& count) const;
+                             QuartetCount& count) const;
     void walk(NearBoxes near, const Distribution* bras, const Tiles& tiles, const Kets& kets, const Walks& walks,
               Buffer<double>& potentials, const std::function<void()>& meanwhile) const;
 
@@ -56,7 +56,7 @@ private:
     using UsePotentials = std::function<void(const Tiles&, const Buffer<double>&)>;
 
     void for_each_batch(const FarField& far, const Distribution* bras, const TileShare& share, const Sources& sources,
-                        CoulombCount& count, const UsePotentials& use) const;
+                        QuartetCount& count, const UsePotentials& use) const;
 
     Backend& backend_;
     Reduction& reduction_;

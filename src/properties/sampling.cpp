@@ -69,7 +69,7 @@ std::vector<double> Sampler::orbital(int spin, int level) const {
     if (std::ranges::max(own, {}, [](double c) { return std::abs(c); }) < 0) {
         for (double& c : own) c = -c;
     }
-    machine_.ranks.broadcast(std::as_writable_bytes(std::span(own)), 0);  // ranks that each solve may differ in sign
+    machine_.ranks.copy_from(0, own);  // ranks that each solve may differ in sign
     const Buffer coefficients(machine_.backend, own);
     return sample([&](const GridBatch& batch) { return batch.orbital_values(coefficients); });
 }

@@ -10,12 +10,9 @@ namespace {
 /// Rank 0's, since others may have other signs, or have mixed degenerate levels otherwise.
 CanonicalOrbitals canonical_orbitals(const Machine& machine, const ScfResult& state, std::size_t spin, int frozen) {
     const SharedMatrix& shared = state.orbitals[spin];
-    std::vector<double> coefficients = machine.team.gather(shared, 0).values().download();
-    coefficients.resize(std::size_t(shared.rows()) * shared.columns);
     Levels levels = state.levels[spin];
-    for (std::vector<double>* values : {&coefficients, &levels.energies})
-        machine.ranks.broadcast(std::as_writable_bytes(std::span(*values)), 0);
-    return {{Buffer(machine.backend, coefficients), shared.rows(), shared.columns},
+    machine.ranks.copy_from(0, levels.energies);
+    return {{Buffer(machine.backend, machine.on_hosts(shared)), shared.rows(), shared.columns},
             levels.energies,
             frozen,
             levels.occupied};

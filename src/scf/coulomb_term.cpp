@@ -30,7 +30,7 @@ void CoulombTerm::add_gradient(std::span<const Packed> densities, std::span<Vec3
 }
 
 Operations CoulombTerm::whole_build_quartets() const {
-    CoulombCount count;
+    QuartetCount count;
     engine_.count_only(atoms_density_, accuracy_.atoms, count);
     engine_.count_only(backend_.difference(last_.value().density, atoms_density_), accuracy_.change, count);
     return count.quartets;

@@ -35,7 +35,7 @@ private:
     const Packed& atoms_density_;
     const Accuracy& accuracy_;
     std::optional<Build> last_;
-    CoulombCount count_;
+    QuartetCount count_;
 };
 
 }  // namespace hayate

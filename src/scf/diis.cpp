@@ -83,7 +83,7 @@ Diis::Parts Diis::extrapolate() const {
 }
 
 Diis::Parts Diis::combine(std::vector<double> weights) const {
-    team_.ranks.broadcast(std::as_writable_bytes(std::span(weights)), 0);  // all slices need the very same
+    team_.ranks.copy_from(0, weights);  // all slices need the very same
     std::vector<const Parts*> values;
     for (auto entry = entries_.end() - std::ssize(weights); entry != entries_.end(); ++entry) {
         values.push_back(&entry->value);

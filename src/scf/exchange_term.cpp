@@ -58,7 +58,7 @@ void ExchangeTerm::advance(std::span<const Packed> densities) {
 
 Operations ExchangeTerm::whole_build_quartets() const {
     const std::size_t spins = last_.value().densities.size();
-    ExchangeCount count;
+    QuartetCount count;
     engine_.count_only(std::span(&atoms_density_, 1), form_for(1), accuracy_.atoms, count);
     engine_.count_only(differences(last_->densities, atoms_densities(spins)), form_for(spins), accuracy_.change, count);
     return count.quartets;

@@ -48,7 +48,7 @@ private:
     const Packed& atoms_density_;
     const Accuracy& accuracy_;
     std::optional<Build> last_;
-    ExchangeCount count_;
+    QuartetCount count_;
 };
 
 }  // namespace hayate

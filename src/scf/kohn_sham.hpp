@@ -2,47 +2,18 @@
 #pragma once
 
 #include "integrals/coulomb_engine.hpp"
-#include "scf/correlation.hpp"
 #include "scf/coulomb_term.hpp"
 #include "scf/driver.hpp"
 #include "scf/exchange_term.hpp"
 #include "scf/fitted_exchange_term.hpp"
-#include "scf/footprint.hpp"
+#include "scf/kohn_sham_model.hpp"
 #include "scf/orthogonaliser.hpp"
 #include "scf/point_charge_term.hpp"
 #include "scf/solvent_term.hpp"
 #include "scf/spin_properties.hpp"
 #include "scf/xc_term.hpp"
-#include "xc/dispersion.hpp"
 
 namespace hayate {
-
-struct KohnShamModel {
-    Molecule molecule;  ///< with the basis set's cores
-    BasisSet basis_set;
-    Functional functional;
-    GridChoice grid;
-    AccuracyRequest accuracy{};
-    double overlap_cut = 1e-6;
-    bool model_potential = false;
-    CoulombChoice coulomb = CoulombChoice::automatic;
-    bool unrestricted = false;  ///< even as a singlet
-    bool mixed_guess = false;   ///< which makes it unrestricted too
-    Dispersion dispersion{functional};
-    bool restricted = false;  ///< even as an open shell
-    std::optional<FitModel> fit{};
-    std::optional<CorrelationModel> correlation{};
-    std::optional<Continuum> continuum{};
-    std::shared_ptr<const std::vector<PointCharge>> point_charges{};
-
-    /// With the atoms elsewhere.
-    [[nodiscard]] KohnShamModel at(std::span<const Vec3> positions) const;
-    [[nodiscard]] Spins spins() const;
-    [[nodiscard]] ScfSize size() const;
-    [[nodiscard]] bool fits_exchange() const {
-        return fit && fit->choice == FitChoice::jk && functional.exact_exchange().any();
-    }
-};
 
 struct SurfaceSize {
     int points;

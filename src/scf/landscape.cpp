@@ -34,7 +34,7 @@ SharedMatrix Landscape::eigenvectors_in(const SharedMatrix& basis, SharedMatrix 
     const Machine& machine = cycles.machine;
     values = team_.diagonalise(machine.eigensolver, matrix);
     ++cycles.diagonalisations;
-    machine.ranks.broadcast(std::as_writable_bytes(std::span(values)), 0);
+    machine.ranks.copy_from(0, values);
     SharedMatrix vectors = product(team_, basis, matrix);
     // Ranks that work each for itself must mean the same orbitals by the same angles.
     if (team_.ranks.size() < machine.ranks.size()) machine.reduction.broadcast(vectors.slab.values());
@@ -196,7 +196,7 @@ std::vector<double> Landscape::dots(std::span<const Angles> many, const Angles& 
     std::vector<double> products;
     for (const Angles& other : many) products.push_back(one.size() > 0 ? team_.backend.dot(other, one) : 0);
     team_.ranks.sum(products);
-    cycles.machine.ranks.broadcast(std::as_writable_bytes(std::span(products)), 0);
+    cycles.machine.ranks.copy_from(0, products);
     return products;
 }
 

@@ -29,6 +29,14 @@ struct Machine {
     [[nodiscard]] Team all_ranks() const { return {ranks, backend, reduction}; }
     [[nodiscard]] Share share() const { return Share::even(ranks.rank(), ranks.size()); }
 
+    /// Collective. A whole matrix on every rank's host, as rank 0's team has it.
+    [[nodiscard]] std::vector<double> on_hosts(const SharedMatrix& matrix) const {
+        std::vector<double> values = team.gather(matrix, 0).values().download();
+        values.resize(std::size_t(matrix.rows()) * matrix.columns);
+        ranks.copy_from(0, values);
+        return values;
+    }
+
     /// Charges the time since the last lap to a step, once the back end has finished it.
     void lap(Timings& timings, const std::string& step) const {
         backend.wait();

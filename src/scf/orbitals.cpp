@@ -75,7 +75,7 @@ void Orbitals::mix_frontier(double angle) {
 
 double Orbitals::heat_to(double temperature) {
     if (!has_frontier()) return 0;
-    team_.ranks.broadcast(std::as_writable_bytes(std::span(levels_.energies)), 0);
+    team_.ranks.copy_from(0, levels_.energies);
     const Smeared smeared = smear(levels_, temperature);
     const SharedMatrix roots = team_.matrix(int(smeared.fillings.size()), x_.columns, [&](int row, int column) {
         return row == column ? std::sqrt(smeared.fillings[row]) : 0.0;

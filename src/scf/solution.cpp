@@ -28,12 +28,8 @@ Packed energy_weighted_density(const Machine& machine, const PackedLayout& layou
 std::vector<std::vector<double>> gather_orbitals(const Machine& machine, Spins spins,
                                                  const std::function<SharedMatrix(int)>& occupied) {
     std::vector<std::vector<double>> coefficients(spins.count());
-    for (int spin = 0; spin < spins.count() && spins.occupied(spin) > 0; ++spin) {
-        const SharedMatrix rows = occupied(spin);
-        std::vector<double>& all = coefficients[spin] = machine.team.gather(rows, 0).values().download();
-        all.resize(std::size_t(rows.rows()) * rows.columns);
-        machine.ranks.broadcast(std::as_writable_bytes(std::span(all)), 0);
-    }
+    for (int spin = 0; spin < spins.count() && spins.occupied(spin) > 0; ++spin)
+        coefficients[spin] = machine.on_hosts(occupied(spin));
     return coefficients;
 }
 

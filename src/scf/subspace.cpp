@@ -72,8 +72,8 @@ std::vector<Subspace::Mode> Subspace::modes() const {
     const SerialBlas serial;  // the matrix is tiny
     std::vector<double> values = diagonalise(vectors, int(n));
     const Communicator& ranks = landscape_.cycles.machine.ranks;
-    ranks.broadcast(std::as_writable_bytes(std::span(values)), 0);
-    ranks.broadcast(std::as_writable_bytes(std::span(vectors)), 0);
+    ranks.copy_from(0, values);
+    ranks.copy_from(0, vectors);
     std::vector<Mode> modes;
     for (std::size_t k = 0; k < n; ++k)
         modes.push_back({values[k], {vectors.data() + k * n, vectors.data() + (k + 1) * n}});

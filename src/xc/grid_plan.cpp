@@ -142,9 +142,9 @@ void for_each_sites_shares(Backend& backend, const Basis& basis, const std::vect
 template <class T>
 void broadcast(const Communicator& ranks, std::vector<T>& list, int root) {
     std::size_t size = list.size();
-    ranks.broadcast(std::as_writable_bytes(std::span(&size, 1)), root);
+    ranks.copy_from(root, std::span(&size, 1));
     list.resize(size);
-    ranks.broadcast(std::as_writable_bytes(std::span(list)), root);
+    ranks.copy_from(root, list);
 }
 
 }  // namespace

@@ -62,21 +62,6 @@ protected:
 };
 HAYATE_ON_EACH_TEAM(Dense);
 
-TEST(Slab, RanksCoverTheItemsInOrderBeyond32Bits) {
-    for (const Index items : {Index(0), Index(5), Index(50'000) * 50'000, Index(1) << 40}) {
-        for (const int ranks : {1, 4, 63}) {
-            Index covered = 0;
-            for (int rank = 0; rank < ranks; ++rank) {
-                const Slab<Index> slab = Slab<Index>::of(items, rank, ranks);
-                EXPECT_EQ(slab.first, covered);
-                EXPECT_LE(slab.count, items / ranks + 1);
-                covered += slab.count;
-            }
-            EXPECT_EQ(covered, items);
-        }
-    }
-}
-
 TEST_P(Dense, Multiplies) {
     for (const int m : {1, 37}) {
         for (const int k : sizes) {

@@ -13,7 +13,7 @@ TEST(MultipolesOverRanks, AddUpToTheDirectMatrixForAnyShares) {
     const PairList whole(*backend, basis, {});
     const PairList shared(*backend, basis, Share::even(world().rank(), world().size()), CoulombChoice::fmm);
     const Packed density = pack_density(whole, random_symmetric(basis.size(), 1, 5));
-    CoulombCount count;
+    QuartetCount count;
     const std::vector<double> direct = CoulombEngine(whole, reduction).coulomb_matrix(density, {}, count).download();
 
     CoulombEngine engine(shared, reduction);

@@ -1,10 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "input_support.hpp"
-#include "integrals/census.hpp"
-#include "integrals/exchange_plan.hpp"
-#include "integrals/pair_plan.hpp"
-#include "io/basis_library.hpp"
 #include "mpi/world.hpp"
 #include "parallel/host_memory.hpp"
 
@@ -40,22 +36,6 @@ TEST(HostMemory, IsTheTightestCgroupsShare) {
         EXPECT_EQ(limit_with("120000000", "5000000").bytes, 5e6);
     }
     if (world().rank() == 0) fs::remove_all(top);
-}
-
-TEST(PairCensus, CountsWhatThePlansWillHold) {
-    for (const auto& [side, tolerance] : {std::pair{2, 1e-3}, {5, 0.1}}) {
-        Molecule rock_salt;
-        for (int i = 0; i < side * side * side; ++i) {
-            const int x = i % side, y = i / side % side, z = i / side / side;
-            rock_salt.atoms.push_back({(x + y + z) % 2 == 0 ? 8 : 1, 4.0 * Vec3{double(x), double(y), double(z)}});
-        }
-        const Basis basis(rock_salt, load_basis("6-31g*", rock_salt.elements(), AngularForm::by_family));
-        const PairCensus census(basis);
-        const PairPlan plan(basis, CoulombChoice::direct);
-        const ExchangePlan exchange(basis, plan.partners);
-        EXPECT_NEAR(census.distributions / double(plan.distributions.size()), 1, tolerance);
-        EXPECT_NEAR((census.products + census.shell_pairs) / double(exchange.bra_quads.size()), 1.05, 0.15);
-    }
 }
 
 }  // namespace

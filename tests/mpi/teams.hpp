@@ -47,7 +47,7 @@ private:
 
 inline bool is_the_same_on_rank_0(const std::vector<double>& mine) {
     std::vector<double> first = mine;
-    world().broadcast(std::as_writable_bytes(std::span(first)), 0);
+    world().copy_from(0, first);
     return first == mine;
 }
 

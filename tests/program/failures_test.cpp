@@ -92,7 +92,7 @@ TEST_F(Failures, AFrozenRankEndsTheJobAfterItsTimeout) {
 TEST_F(Failures, AKilledRankEndsTheJob) {
     for (const int rank : {0, 1}) {
         const Finished ended = disturbed("", "", [&](Running& running) { kill(running.ranks().at(rank), SIGKILL); });
-        EXPECT_EQ(ended.status, 128 + SIGKILL);
+        EXPECT_THAT(ended.status, testing::AnyOf(128 + SIGKILL, SIGKILL));  // Open MPI's, or MPICH's
         EXPECT_THAT(ended.out + ended.err, HasSubstr("signal 9"));
     }
 }

@@ -109,7 +109,7 @@ TEST_F(Files, AFormattedCheckpointGivesTheGeometryAndTheGuess) {
     EXPECT_EQ(first.result()["properties"]["calcinfo_nbasis"], 65);
     const Finished second = gaussian("%chk=old.chk\n# UHF/cc-pVTZ 6D 10F Geom=AllCheck Guess=Read");
     EXPECT_NEAR(second.energy(), first.energy(), 1e-7);
-    EXPECT_LE(second.result()["properties"]["scf_iterations"], 4);
+    EXPECT_LE(second.result().at("properties").at("scf_iterations").get<int>(), 4);
 }
 
 TEST_F(Files, SearchesFollowTheirKeywords) {

@@ -37,7 +37,7 @@ TEST_F(Program, ReportsARadicalsSpinAndItsHybridsParts) {
     EXPECT_NEAR(job.extra("s_squared"), 0.752297, 1e-5);
     EXPECT_NEAR(job.extra("spin_populations").at(0), 1.04788, 2e-4);
     EXPECT_EQ(job.result().at("properties").at("calcinfo_nbeta"), 4);
-    for (const char* word : {"unrestricted", "<S^2>", "Mulliken spins", "LUMO, beta", "vwn_rpa", "0.2"})
+    for (const char* word : {"unrestricted", "<S^2>", "Mulliken spins", "LUMO, beta", "vwn_rpa", "20% exact exchange"})
         EXPECT_THAT(job.out, HasSubstr(word));
 }
 
@@ -67,7 +67,7 @@ TEST_F(Program, MultipolesOnThreeRanksGiveTheDirectEnergy) {
     ASSERT_EQ(fmm.status, 0) << fmm.err;
     EXPECT_EQ(direct.extra("coulomb"), "direct");
     EXPECT_EQ(fmm.extra("coulomb"), "fmm");
-    EXPECT_LT(fmm.extra("far_field").at("near_fraction"), 0.6);
+    EXPECT_LT(fmm.extra("far_field").at("near_fraction").get<double>(), 0.6);
     EXPECT_NEAR(fmm.energy(), direct.energy(), 1e-7);
 }
 

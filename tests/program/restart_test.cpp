@@ -117,6 +117,7 @@ TEST_F(Restart, NeverTakesAnotherJobsEnergiesNorLosesThem) {
     EXPECT_EQ(read("c.h5"), before);
     for (const std::string& changed : {other, task + " --freeze 'bond 1 2'", task + " --charge 2"}) {
         const Finished finished = job(changed + " --max-steps 2 --restart c.h5");
+        ASSERT_THAT(finished.status, testing::AnyOf(0, 3)) << finished.err;
         EXPECT_THAT(finished.out, Not(HasSubstr("stored  "))) << changed;
     }
     EXPECT_THAT(job(task + resumes).out, HasSubstr("stored  "));

@@ -38,18 +38,10 @@ public:
 
     void send(int signal) const { kill(id_, signal); }
 
-    /// The launcher's children, in the order in which it has started them.
+    /// In the order in which the launcher has started them. MPICH's does so through a proxy.
     [[nodiscard]] std::vector<pid_t> ranks() const {
-        std::vector<pid_t> children;
-        for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
-            const std::string name = entry.path().filename();
-            std::string status;
-            if (std::isdigit(name.front()) != 0) std::getline(std::ifstream(entry.path() / "status"), status, '\0');
-            if (status.find(fmt::format("\nPPid:\t{}\n", id_)) != std::string::npos)
-                children.push_back(std::stoi(name));
-        }
-        std::ranges::sort(children);
-        return children;
+        const std::vector<pid_t> children = children_of(id_);
+        return children.size() == 1 ? children_of(children.front()) : children;
     }
 
     /// False if the job ends first.
@@ -71,6 +63,19 @@ public:
     }
 
 private:
+    static std::vector<pid_t> children_of(pid_t parent) {
+        std::vector<pid_t> children;
+        for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+            const std::string name = entry.path().filename();
+            std::string status;
+            if (std::isdigit(name.front()) != 0) std::getline(std::ifstream(entry.path() / "status"), status, '\0');
+            if (status.find(fmt::format("\nPPid:\t{}\n", parent)) != std::string::npos)
+                children.push_back(std::stoi(name));
+        }
+        std::ranges::sort(children);
+        return children;
+    }
+
     bool has_ended() {
         if (int status = 0; !status_ && waitpid(id_, &status, WNOHANG) == id_)
             status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

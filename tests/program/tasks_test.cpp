@@ -67,7 +67,7 @@ TEST_F(ProgramTasks, FindsHowHydrogenCyanideIsomerises) {
     const Finished job = run(guess.path() + method + " --task ts+frequencies+irc");
     ASSERT_EQ(job.status, 0) << job.out << job.err;
     EXPECT_NEAR(job.energy(), -92.24604, 1e-5);
-    EXPECT_LT(job.extra("frequencies").at(0), -1000);
+    EXPECT_LT(job.extra("frequencies").at(0).get<double>(), -1000);
     EXPECT_GT(job.extra("frequencies").at(1), 0);
 
     std::vector<double> angles_at_carbon;

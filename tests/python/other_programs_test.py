@@ -95,7 +95,10 @@ class Iodata(InAFolder):
             result = self.result("a.gjf --fchk a.fchk --molden a.molden")
             for name in ("a.fchk", "a.molden"):
                 with self.subTest(route=route, file=name):
-                    self.check_orbitals(iodata.load_one(name), spins, result)
+                    data = iodata.load_one(name)
+                    density = self.check_orbitals(data, spins, result)
+                    if name == "a.fchk" and "ROHF" not in route:  # IOData drops that one's density
+                        np.testing.assert_allclose(data.one_rdms["scf"], density, atol=1e-7)
 
     def check_orbitals(self, data, spins, result):
         overlap = compute_overlap(data.obasis, data.atcoords)
@@ -110,9 +113,9 @@ class Iodata(InAFolder):
         self.assertAlmostEqual(
             8 - np.diag(density @ overlap)[:on_oxygen].sum(), result.extras["charges"]["mulliken"][0], 6
         )
-        np.testing.assert_allclose(data.one_rdms.get("scf", density), density, atol=1e-7)
         np.testing.assert_allclose(data.atcoords, result.molecule.geometry, atol=1e-7)
         self.assertIn("\u03b1 OUTER LOOP", data.title)
+        return density
 
     def test_a_hessian_and_its_own_checkpoints(self):
         result = self.result("oh.xyz --charge -1 --method hf --task frequencies --fchk a.fchk --molden a.molden")

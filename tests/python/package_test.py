@@ -35,7 +35,7 @@ def children():
     return [int(word) for word in listed.stdout.split()]
 
 
-@pytest.mark.parametrize("command", [None, "mpirun --oversubscribe -n 2 hayate"])
+@pytest.mark.parametrize("command", [None, "mpiexec -n 2 hayate"])
 def test_qcelementals_models_go_in_and_out(command):
     result = AtomicResult(**hayate.compute(AtomicInput(**HYDROGEN), command=command))
     assert result.return_result == HYDROGEN_ENERGY

@@ -14,9 +14,15 @@ def blocks(kind):
 
 
 def numbers(text):
-    return [float(word) for word in re.findall(r"-?\d+\.\d+", text)]
+    return re.findall(r"(?<= )-?\d[\d.]*", text)
+
+
+def to_its_last_digit(word):
+    return pytest.approx(float(word), abs=1.1 * 10 ** -len(word.partition(".")[2]))
 
 
 def test_the_tutorial():
     printed = subprocess.run(["bash", "-euc", blocks("sh")], stdout=subprocess.PIPE, text=True, check=True).stdout
-    assert numbers(printed) == pytest.approx(numbers(blocks("text")), rel=1e-7, abs=0.011)
+    shown = numbers(blocks("text"))
+    assert shown
+    assert list(map(float, numbers(printed))) == list(map(to_its_last_digit, shown))

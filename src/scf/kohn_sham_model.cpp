@@ -1,0 +1,27 @@
+#include "scf/kohn_sham_model.hpp"
+
+#include "integrals/cartesian_basis.hpp"
+
+namespace hayate {
+
+KohnShamModel KohnShamModel::at(std::span<const Vec3> positions) const {
+    KohnShamModel moved = *this;
+    moved.molecule = molecule.at(positions);
+    return moved;
+}
+
+Spins KohnShamModel::spins() const {
+    const int unpaired = molecule.multiplicity - 1, beta = (molecule.electrons() - unpaired) / 2;
+    if (unpaired == 0 && !unrestricted && !mixed_guess) return Spins::closed_shell(beta);
+    return {restricted || functional.name() == "rohf" ? Spins::Kind::restricted_open : Spins::Kind::unrestricted,
+            beta + unpaired, beta};
+}
+
+ScfSize KohnShamModel::size() const {
+    const Basis basis(molecule, basis_set);
+    const CartesianShell last = cartesian_shells(basis).back();
+    return {basis.size(), spins().count(),
+            functional.exact_exchange().any() ? last.first + cartesian_count(last.l) : 0};
+}
+
+}  // namespace hayate
