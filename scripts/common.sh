@@ -45,7 +45,8 @@ find_cuda() {
     fi
     # A driver cannot compile the PTX of a toolkit newer than itself.
     micromamba create -q -y -p "$PWD/build/cuda" -c conda-forge --override-channels "cuda-version>=12,<=$driver" \
-        cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcublas-dev libcusolver-dev nccl
+        cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static libcublas-dev libcusolver-dev libcusparse-dev \
+        libnvjitlink-dev nccl
     export CUDACXX=$PWD/build/cuda/bin/nvcc NCCL_ROOT=$PWD/build/cuda
 }
 
