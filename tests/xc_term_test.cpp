@@ -1,5 +1,6 @@
 // The exchange-correlation term, for one and two spins and each kind of functional.
 #include "backends.hpp"
+#include "libxc_version.hpp"
 #include "xc/functional_on_grid.hpp"
 #include "xc_system.hpp"
 
@@ -95,6 +96,7 @@ TEST_P(XcTerms, TheKernelsFunctionalsMatchLibxcOnTheGrid) {
          {"svwn", "svwn5", "pbe", "pw91", "blyp", "bp86", "b3lyp", "b3lyp5", "pbe0", "tpss", "tpssh", "r2scan", "m06-l",
           "m06", "m06-2x", "mn15", "cam-b3lyp", "wb97x", "hse06"}) {
         const Functional functional(method);
+        if (libxc_departs_from(functional.mix().value())) continue;
         for (const int spins : {1, 2}) {
             EXPECT_LT(largest_difference(on_free_atoms(system, functional, spins, Evaluator::quickest),
                                          on_free_atoms(system, functional, spins, Evaluator::libxc)),
