@@ -6,4 +6,6 @@ target_compile_features(hayate_library INTERFACE cxx_std_17)
 target_link_libraries(hayate_library PRIVATE hayate_app nlohmann_json::nlohmann_json)
 # The layers and CUDA's run-time library stay private, so that they cannot clash with the caller's.
 target_link_options(hayate_library PRIVATE LINKER:--exclude-libs,ALL)
+# The library finds its own dependencies at run time. A linker with a sysroot, as conda-forge's has, would not.
+target_link_options(hayate_library INTERFACE $<INSTALL_INTERFACE:LINKER:--allow-shlib-undefined>)
 set_target_properties(hayate_library PROPERTIES OUTPUT_NAME hayate EXPORT_NAME hayate SOVERSION 1)
