@@ -17,7 +17,8 @@ void launch_class(Streams& streams, const CoulombWork<Real>& work, const Census&
     const int tiles = census.tiles[bra][ket];
     if (tiles == 0) return;
     const int run = bra + ket <= 3 ? kets_per_sum : kets_per_sum / 4;
-    const double mean_walk = census.count[bra][ket] / (double(tiles) * tile_size);
+    const double bras = double(tiles - 1) * tile_size + 1;  // the last tile may hold only one
+    const double mean_walk = census.count[bra][ket] / bras;
     const int most_runs = pieces(work.layout.first[ket + 1] - work.layout.first[ket], run);
     const int most_blocks = std::max(usual_blocks_per_walk, warps_to_fill / tiles);
     launch_walks(streams.side(), work, bra, ket,
