@@ -1,9 +1,10 @@
 // What one rank's share of a rotating cycle's dense work costs, for 1 to 64 ranks, timed on one device. It takes the
 // program's own command line, and prints one JSON object.
 //
-// The SCF runs once, and every number that its team's ranks would tell one another is taped. Then the driver runs again
-// as the middle rank of a pretended team, without a Fock build or an eigensolver. No matrix travels, so the numbers are
-// wrong, but the tape makes it take the same steps. Traffic is counted and not timed. docs/algebra.md lists the keys.
+// The SCF runs once, and its energies and all that its ranks would tell one another are taped. Then the driver runs
+// again as the middle rank of a pretended team, without a Fock build or an eigensolver. No matrix travels, so the
+// numbers are wrong, but the tape makes it take the same steps. Traffic is counted and not timed. docs/algebra.md lists
+// the keys.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -17,6 +18,7 @@ namespace {
 
 struct Tape {
     std::vector<std::vector<std::byte>> messages;
+    std::vector<double> energies;  ///< by cycle
     bool recording = true;
 };
 
@@ -115,6 +117,22 @@ private:
     const Tape& tape_;
 };
 
+/// Stands in for the Fock build.
+class TapedEnergy final : public Term {
+public:
+    explicit TapedEnergy(const Tape& tape) : tape_(tape) {}
+
+    [[nodiscard]] std::string name() const override { return "taped"; }
+    double add(std::span<const Packed> /*densities*/, std::span<Packed> /*focks*/) override {
+        return tape_.energies.at(played_++);
+    }
+    void add_gradient(std::span<const Packed> /*densities*/, std::span<Vec3> /*gradient*/) override {}
+
+private:
+    const Tape& tape_;
+    std::size_t played_ = 0;
+};
+
 /// A machine with a team of some size, and the account of its cycles.
 struct Trial {
     Trial(const Machine& real, int size, Tape& tape)
@@ -168,21 +186,28 @@ void measure(const Options& options) {
     Trial real(machine, 1, tape);
     KohnSham calculation(real.machine, model, real.timings);
     const Accuracy first_accuracy = calculation.accuracy();
-    ScfResult result =
-        calculation.solve({options.convergence, options.max_cycles}, [&](const Cycle&) { real.end_cycle(); });
+    ScfSettings settings{options.convergence, options.max_cycles};
+    ScfResult result = calculation.solve(settings, [&](const Cycle& cycle) {
+        tape.energies.push_back(cycle.energy);
+        real.end_cycle();
+    });
+    if (result.builds > result.cycles)
+        throw InputError("Newton's method and the stability check cannot be replayed: lower --max-cycles");
     if (real.rotations == 0) throw InputError("no cycle rotated its orbitals: use --eigensolver auto, and more cycles");
 
     result.orbitals.clear();
     tape.recording = false;
+    settings.counts_electrons = false;
     const auto replay = [&](int ranks) {
         const PackedLayout& layout = calculation.pairs().layout();
         Trial trial(machine, ranks, tape);
         const Orthogonaliser orthogonaliser(trial.machine, layout, result.densities.front().clone(), model.overlap_cut);
-        Terms none(machine, layout);
+        Terms terms(machine, layout);
+        terms.add<TapedEnergy>(tape);
         Accuracy accuracy = first_accuracy;
         std::ignore =
-            run_scf(trial.machine, {none, accuracy, layout, orthogonaliser, result.densities.front(), model.spins()},
-                    {0, result.cycles}, trial.timings, [&](const Cycle&) { trial.end_cycle(); });
+            run_scf(trial.machine, {terms, accuracy, layout, orthogonaliser, result.densities.front(), model.spins()},
+                    settings, trial.timings, [&](const Cycle&) { trial.end_cycle(); });
         return trial.json(result.diagonalisations);
     };
     std::vector<std::string> shares;

@@ -6,6 +6,6 @@ cd "$(dirname "$0")/.."
 
 cmake -S . -B build/sanitized -G Ninja -DHAYATE_TESTS=ON -DHAYATE_SANITIZE=ON -DHAYATE_CUDA=OFF \
     -DCMAKE_PREFIX_PATH="$PWD/build/dispersion"
-cmake --build build/sanitized -j "${JOBS:-2}" --target unit_tests program_tests mpi_tests
+cmake --build build/sanitized -j "${JOBS:-2}"
 # Open MPI does not free all that it takes, and some tests preload a library of their own.
 ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 ctest --test-dir build/sanitized --output-on-failure "$@"

@@ -28,6 +28,7 @@ Packed Cycles::density(const SharedMatrix& occupied, double occupancy) const {
 }
 
 Fock Cycles::build(std::span<const Packed> densities) {
+    if (!settings.counts_electrons) return build_guess(densities);
     const Spins spins = problem.spins;
     for (int spin = 0; spin < std::ssize(densities); ++spin) {
         const int electrons = densities.size() == 1 ? spins.alpha + spins.beta : spins.occupied(spin);

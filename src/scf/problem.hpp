@@ -59,6 +59,8 @@ struct ScfSettings {
     /// SCF takes one or two.
     int patience = 6;
     ScfWatch* watch = nullptr;
+    /// Off only where a benchmark times the steps on dummy matrices.
+    bool counts_electrons = true;
 };
 
 struct Cycle {
