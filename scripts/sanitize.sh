@@ -8,4 +8,5 @@ cmake -S . -B build/sanitized -G Ninja -DHAYATE_TESTS=ON -DHAYATE_SANITIZE=ON -D
     -DCMAKE_PREFIX_PATH="$PWD/build/dispersion"
 cmake --build build/sanitized -j "${JOBS:-2}"
 # Open MPI does not free all that it takes, and some tests preload a library of their own.
-ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 ctest --test-dir build/sanitized --output-on-failure "$@"
+export ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0
+OMP_WAIT_POLICY=passive ctest --test-dir build/sanitized --output-on-failure "$@"
