@@ -126,6 +126,7 @@ bool MpiCommunicator::all_fail_within(std::chrono::seconds patience) const {
 
 void MpiCommunicator::abort(int status) const {
     std::fflush(nullptr);
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));  // MPICH's launcher drops what it has not yet printed
     MPI_Abort(MPI_COMM_WORLD, status);
     std::_Exit(status);  // MPI_Abort may return
 }

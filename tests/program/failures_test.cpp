@@ -18,7 +18,9 @@ protected:
     Finished disturbed(const std::string& options, const std::string& variables,
                        const std::function<void(Running&)>& disturb = {}) {
         for (const char* name : {"c.h5", "now"}) remove(folder / name);
-        Running running = start(long_job + " --checkpoint c.h5 " + options, 2, "job", variables);
+        // A slow save puts off the next by 40 times as long, and the job must outlast that.
+        const std::string task = "ethanol.xyz --task optimize+frequencies --method hf --basis '6-31g*'";
+        Running running = start(task + " --checkpoint c.h5 " + options, 2, "job", variables);
         EXPECT_TRUE(running.until([&] { return holds_gradients(1); }));
         const std::vector<pid_t> ranks = running.ranks();
         EXPECT_EQ(ranks.size(), 2);
@@ -77,7 +79,7 @@ TEST_F(Failures, AStopThatFindsNoSafePointStillEndsTheJob) {
     ASSERT_EQ(stopped.status, 3) << stopped.err;
     EXPECT_THAT(stopped.err, HasSubstr("within a step"));
     EXPECT_EQ(stopped.extra("stop_reason"), "signal");
-    EXPECT_NEAR(stopped.energy(), -152.13, 0.01);
+    EXPECT_NEAR(stopped.energy(), -154.07, 0.01);
 }
 
 TEST_F(Failures, AFrozenRankEndsTheJobAfterItsTimeout) {
