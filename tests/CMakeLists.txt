@@ -51,6 +51,7 @@ endif()
 
 if(NOT HAYATE_SANITIZE)
   add_test(NAME Installed.Package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(Installed.Package PROPERTIES ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")  # Make may be absent
 endif()
 
 # scripts/fuzz.sh builds this with Clang. Here it is only kept compiling.
