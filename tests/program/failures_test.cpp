@@ -122,10 +122,13 @@ TEST_F(Failures, AnErrorOnOneRankEndsAll) {
 }
 
 TEST_F(Failures, ArithmeticThatGoesWrongGivesNoResult) {
-    for (const char* name : {"dgemm_", "long vectors"}) {
+    // LAPACK calls dgemm too, so a fault that begins within a diagonalisation makes that fail.
+    for (const auto& [name, cause] :
+         {std::pair{"dgemm_", "electrons in place of|not a number|not idempotent|dsyevd failed"},
+          {"long vectors", "electrons in place of|not idempotent"}}) {
         const Finished ended = disturbed("", fault(name) + " FAULT_RANK=1");
         EXPECT_EQ(ended.status, 1) << name;
-        EXPECT_THAT(ended.err, testing::ContainsRegex("electrons in place of|not a number|not idempotent"));
+        EXPECT_THAT(ended.err, testing::ContainsRegex(cause));
         EXPECT_EQ(ended.json, "");
     }
 }
