@@ -1,4 +1,5 @@
 #include <numeric>
+#include <random>
 
 #include "backends.hpp"
 #include "molecules.hpp"
@@ -64,6 +65,30 @@ TEST_P(OpenShell, AMixedGuessLetsHydrogenPartIntoAtoms) {
     EXPECT_NEAR(apart.energy, 2 * atom, 1e-7);
     EXPECT_NEAR(s_squared, 1, 1e-5);
     EXPECT_NEAR(populations.front() * populations.back(), -1, 1e-5);
+}
+
+// The π and π* levels are degenerate. The energy is PySCF 2.15's, after following its instabilities; a state with the
+// two π bonds broken in opposite senses is a minimum too, 0.116 hartree higher.
+TEST_P(OpenShell, AMixedGuessPartsNitrogenIntoQuartetsHoweverItLies) {
+    std::mt19937 random(5);
+    std::normal_distribution<double> normal;
+    for (int trial = 0; trial < 8; ++trial) {
+        const Vec3 axis = unit(Vec3{normal(random), normal(random), normal(random)});
+        KohnShamModel model = model_of(in_angstrom({{7, {}}, {7, 2.2 * axis}}), "hf", "cc-pvdz", "fine");
+        model.mixed_guess = true;
+        const Solution apart = solve(machine(), model);
+        EXPECT_NEAR(apart.energy, -108.774537, 1e-6) << trial;
+        EXPECT_GT(apart.properties.spin.value().populations.front(), 2.5) << trial;
+    }
+}
+
+TEST_P(OpenShell, AMixedGuessPartsTheSpinsOfALoneAtom) {
+    KohnShamModel model = model_of({{{4, {}}}}, "hf", "6-31g", "fine");
+    const double closed = solve(machine(), model).energy;
+    model.mixed_guess = true;
+    const Solution parted = solve(machine(), model);
+    EXPECT_LT(parted.energy, closed - 1e-4);
+    EXPECT_GT(parted.properties.spin.value().s_squared, 0.05);
 }
 
 TEST_P(OpenShell, AMixedGuessReturnsToAStableClosedShell) {

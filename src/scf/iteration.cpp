@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/units.hpp"
 #include "scf/diis.hpp"
 #include "scf/ediis.hpp"
 #include "scf/orbitals.hpp"
@@ -97,8 +96,8 @@ private:
             return false;
         }
         if (problem.mixed_guess && !by_spin) {
-            orbitals_.front().mix_frontier(pi / 4);
-            orbitals_.back().mix_frontier(-pi / 4);
+            orbitals_.front().mix_frontier(1);
+            orbitals_.back().mix_frontier(-1);
             smearing_ = Smearing::over;  // it would undo the mixing
         } else {
             diis_.start_from(fock.matrices);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "dense/products.hpp"
+#include "scf/frontier.hpp"
 #include "scf/smearing.hpp"
 
 namespace hayate {
@@ -62,12 +63,22 @@ void Orbitals::occupy_lowest() {
     if (cycles_.machine.may_rotate && has_frontier()) rotation_.emplace(team_, levels_.occupied, x_.columns);
 }
 
-void Orbitals::mix_frontier(double angle) {
+void Orbitals::mix_frontier(double sense) {
     if (!has_frontier()) return;
-    const int homo = levels_.occupied - 1;
+    team_.ranks.copy_from(0, levels_.energies);
+    const Frontier frontier(levels_);
+    const int first = frontier.first, size = frontier.size;
+    const SharedMatrix picking =
+        team_.matrix(size, x_.columns, [&](int row, int column) { return first + row == column ? 1.0 : 0.0; });
+    const Matrix rows = team_.gather(outer_product(team_, picking, eigenvectors_), 0);
+    std::vector<double> mixtures(Index(frontier.filled) * size);
+    if (team_.ranks.rank() == 0)
+        mixtures = frontier.mixtures(rows.values().download(), cycles_.problem.layout.on_host().atom_of, sense);
+    team_.ranks.copy_from(0, mixtures);
+
     const SharedMatrix mixing = team_.matrix(levels_.occupied, x_.columns, [&](int row, int column) {
-        if (row < homo) return row == column ? 1.0 : 0.0;
-        return column == homo ? std::cos(angle) : column == homo + 1 ? std::sin(angle) : 0.0;
+        if (row < first) return row == column ? 1.0 : 0.0;
+        return column >= first && column < first + size ? mixtures[Index(row - first) * size + column - first] : 0.0;
     });
     occupied_ = outer_product(team_, mixing, eigenvectors_);
     rotation_.reset();

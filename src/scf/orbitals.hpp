@@ -26,8 +26,8 @@ public:
     /// Occupies the space of some orbitals that are nearly orthonormal, given as in NearbyOrbitals.
     void adopt(std::span<const double> coefficients);
 
-    /// After a diagonalisation, turns the HOMO towards the LUMO, if there are both.
-    void mix_frontier(double angle);
+    /// After a diagonalisation, mixes the HOMO with the LUMO in the sense of ±1, if there are both.
+    void mix_frontier(double sense);
     /// After a diagonalisation, spreads the electrons over the levels. Returns the temperature times the entropy.
     double heat_to(double temperature);
 
