@@ -10,6 +10,11 @@ namespace hayate {
 
 Fock Terms::build(std::span<const Packed> densities, Timings& timings) {
     Fock fock{zeros(densities.size()), {}};
+    // The first build loads kernels, and has only the free atoms' density, so its times say nothing.
+    if (builds_ > 1 && machine_.ranks.size() > 1) {
+        rebalance(last_seconds_);
+        machine_.lap(timings, "moving work");
+    }
     std::vector<double> energies, seconds;
     for (const auto& term : terms_) {
         const double start = timings.total();
@@ -21,11 +26,8 @@ Fock Terms::build(std::span<const Packed> densities, Timings& timings) {
     timings.lap("waiting for ranks");
     for (Packed& matrix : fock.matrices) machine_.reduction.sum(matrix);
     machine_.lap(timings, "sums over ranks");
-    // The first build loads kernels, and has only the free atoms' density.
-    if (++builds_ > 1 && machine_.ranks.size() > 1) {
-        rebalance(seconds);
-        machine_.lap(timings, "moving work");
-    }
+    ++builds_;
+    last_seconds_ = std::move(seconds);
     for (std::size_t t = 0; t < terms_.size(); ++t) {
         if (!std::isfinite(energies[t]))
             throw NotANumber(fmt::format("the {} energy is not a number", terms_[t]->name()));

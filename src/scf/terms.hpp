@@ -34,7 +34,8 @@ public:
         return static_cast<Kind&>(*terms_.back());
     }
 
-    /// From the second build on, it also corrects the ranks' shares of the next. Throws NotANumber.
+    /// From the third build on, it first corrects the ranks' shares. It never does so at its end, since a term that
+    /// moves may forget what it has built. Throws NotANumber.
     [[nodiscard]] Fock build(std::span<const Packed> densities, Timings& timings);
 
     /// Adds this rank's share.
@@ -66,7 +67,8 @@ private:
     const Machine& machine_;
     const PackedLayout& layout_;
     std::vector<std::unique_ptr<Term>> terms_;
-    std::vector<Balance> balances_;  ///< by term
+    std::vector<Balance> balances_;     ///< by term
+    std::vector<double> last_seconds_;  ///< by term, on this rank
     int builds_ = 0;
 };
 

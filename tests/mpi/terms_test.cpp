@@ -17,16 +17,22 @@ public:
     [[nodiscard]] std::string name() const override { return "stalling"; }
     double add(std::span<const Packed> /*densities*/, std::span<Packed> /*focks*/) override {
         if (world().rank() == slow_rank_) std::this_thread::sleep_for(std::chrono::milliseconds(200));
+        built_ = true;
         return length();
     }
     void add_gradient(std::span<const Packed> /*densities*/, std::span<Vec3> /*gradient*/) override {}
     [[nodiscard]] std::optional<double> cost_of_moving() const override { return cost_; }
-    void take(Share share) override { share_ = share; }
+    void take(Share share) override {
+        share_ = share;
+        built_ = false;
+    }
 
     [[nodiscard]] double length() const { return share_.end - share_.begin; }
+    [[nodiscard]] bool holds_its_build() const { return built_; }
 
 private:
     int slow_rank_;
+    bool built_ = false;
     std::optional<double> cost_;
     Share share_ = Share::even(world().rank(), world().size());
 };
@@ -47,9 +53,10 @@ TEST(TermsOverRanks, MoveEachTermsWorkFromItsSlowRankAndLoseNone) {
 
     const Packed density = pairs.layout().zeros();
     Timings timings;
-    for (int build = 0; build < 3; ++build) {
+    for (int build = 0; build < 4; ++build) {
         const Fock fock = terms.build({&density, 1}, timings);
         for (const NamedValue& energy : fock.energies) EXPECT_NEAR(energy.value, 1, 1e-14);
+        EXPECT_TRUE(on_first.holds_its_build()) << "any build may be the last, whose results are read";
     }
     if (last > 0 && rank == 0) {
         EXPECT_LT(on_first.length(), even);
