@@ -8,7 +8,7 @@
 #include "core/errors.hpp"
 #include "core/waiting.hpp"
 #include "gpu/blas.cuh"
-#include "gpu/block_products.cuh"
+#include "gpu/block_sum.cuh"
 #include "gpu/eigensolver.cuh"
 #include "gpu/launches.cuh"
 #include "gpu/presence.hpp"
@@ -126,7 +126,7 @@ public:
     }
     void multiply(const Products<float>& products) override { blas_.multiply(products); }
     void multiply(const Products<double>& products) override { blas_.multiply(products); }
-    void multiply(const BlockProducts& products) override { launch_block_products(streams_.main(), products); }
+    void evaluate(const BlockSum& sum) override { launch_block_sum(streams_.main(), sum); }
     void add_square(Factor a, Matrix& c) override { blas_.add_square(a, c); }
     double dot(Index count, const double* x, const double* y) override { return blas_.dot(count, x, y); }
 

@@ -9,8 +9,8 @@
 #include <limits>
 #include <map>
 
+#include "core/host_name.hpp"
 #include "core/text.hpp"
-#include "parallel/rank_resources.hpp"
 
 namespace hayate {
 namespace {

@@ -9,6 +9,7 @@
 #include <array>
 #include <set>
 
+#include "core/host_name.hpp"
 #include "core/text.hpp"
 #include "parallel/launcher.hpp"
 
@@ -42,11 +43,6 @@ std::vector<int> integers(std::string_view text) {
 }
 
 }  // namespace
-
-std::string host_name() {
-    std::array<char, 256> name{};
-    return gethostname(name.data(), name.size() - 1) == 0 && name.front() != '\0' ? name.data() : "unknown";
-}
 
 std::vector<RankResources> gather_resources(const Communicator& ranks, const std::vector<std::string>& cards) {
     const Launcher launcher;

@@ -16,8 +16,6 @@ struct RankResources {
     int host_cores = 0, host_cards = 0;  ///< what the whole job could use on this host, or 0 if that is unknown
 };
 
-[[nodiscard]] std::string host_name();
-
 /// Every rank's resources, given this rank's cards. Collective.
 [[nodiscard]] std::vector<RankResources> gather_resources(const Communicator& ranks,
                                                           const std::vector<std::string>& cards);

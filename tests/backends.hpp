@@ -31,7 +31,7 @@ protected:
         eigensolver_ = make_lapack_eigensolver();
     }
 
-    /// A cap is never raised and a peak never falls, so each needs a back end of its own.
+    /// A peak never falls, so a test of one needs a back end of its own.
     static std::unique_ptr<Backend> new_backend() {
         if (GetParam() == "gpu") return make_gpu_backend(0);
         return make_cpu_backend(GetParam() == "cpu" ? SimdWidth::baseline : SimdWidth::widest);

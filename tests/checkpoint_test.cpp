@@ -42,6 +42,16 @@ Checkpoint random_checkpoint(unsigned seed) {
         const int count = Basis(molecule, checkpoint.basis).size() * ((molecule.electrons() + 1 - spin) / 2);
         std::ranges::generate(orbitals.coefficients.emplace_back(count), number);
     }
+    if (seed % 4 == 3 && molecule.electrons() > 1) {
+        const int functions = Basis(molecule, checkpoint.basis).size(), blocks = pieces(functions, block_order);
+        StoredBlocks stored{
+            std::vector(blocks * block_order, -1), {{blocks - 1, 0}}, std::vector<double>(block_elements)};
+        std::iota(stored.function_at.rend() - functions, stored.function_at.rend(), 0);
+        std::ranges::generate(stored.values, number);
+        for (int spin = 0; spin < molecule.multiplicity; ++spin)
+            orbitals.projectors.push_back({(molecule.electrons() + 1 - spin) / 2, stored});
+        orbitals.coefficients.clear();
+    }
     checkpoint.orbitals.push_back({vectors(), std::make_shared<NearbyOrbitals>(orbitals)});
     for (unsigned i = 0; i < seed % 4; ++i) checkpoint.trails["scan 1"].push_back({vectors(), number(), vectors()});
     const Positions gradient = vectors();
@@ -68,6 +78,11 @@ std::vector<double> numbers_of(const Checkpoint& checkpoint) {
         add(components(positions));
         add(std::array{orbitals->solved, orbitals->delicate});
         for (const std::vector<double>& set : orbitals->coefficients) add(set);
+        for (const auto& [occupied, stored] : orbitals->projectors) {
+            add(stored.function_at);
+            add(stored.values);
+            for (const auto [row, column] : stored.places) add(std::array{occupied, row, column});
+        }
     }
     for (const auto& [name, trail] : checkpoint.trails) {
         for (const Sample& sample : trail) {

@@ -1,4 +1,6 @@
 // The SCF and what follows it must not need orbitals: a solver that has none gives what diagonalisation gives.
+#include <gmock/gmock.h>
+
 #include "backends.hpp"
 #include "core/components.hpp"
 #include "molecules.hpp"
@@ -20,6 +22,13 @@ KohnShamModel tight(const Molecule& molecule, const std::string& method) {
 KohnShamModel purifying(KohnShamModel model, DensitySolverChoice choice = DensitySolverChoice::dense) {
     model.density_solver = choice;
     return model;
+}
+
+/// As for a molecule whose dense matrices do not fit.
+Machine without_dense(Machine machine) {
+    machine.holds_dense = false;
+    machine.purifies = true;
+    return machine;
 }
 
 ScfSettings unchecked(double convergence = 1e-12) {
@@ -59,15 +68,15 @@ TEST_P(WithoutOrbitals, TheEnergyTheGradientAndThePopulationsAreTheSame) {
 }
 
 TEST_P(WithoutOrbitals, SparseMatricesGiveWhatDenseOnesDoOnAChainAndItsRadical) {
-    const Machine here = machine();
+    const Machine here = machine(), small = without_dense(here);
     Molecule radical = waters(40, 5.5);
     for (const Atom& atom : in_angstrom({{7, {-3, 0, 0}}, {1, {-3.6, 0.8, 0}}, {1, {-3.6, -0.8, 0}}}).atoms)
         radical.atoms.push_back(atom);
     radical.multiplicity = 2;
     for (const Molecule& chain : {waters(40, 5.5), radical}) {
-        const KohnShamModel model = model_of(chain, "hf", "6-31g", "coarse", Precision::double_only);
+        const KohnShamModel model = model_of(chain, "hf", "6-31g", "coarse", Precision::mixed);
         Timings timings;
-        Hamiltonian first(here, purifying(model, DensitySolverChoice::sparse), timings), second(here, model, timings);
+        Hamiltonian first(small, model, timings), second(here, model, timings);
         const ScfResult sparse = run_scf(first, unchecked(1e-8)), dense = run_scf(second, unchecked(1e-8));
         ASSERT_TRUE(sparse.converged && dense.converged);
         EXPECT_EQ(sparse.diagonalisations, 0);
@@ -92,6 +101,42 @@ TEST_P(WithoutOrbitals, NoGapAndLinearDependenceLeadToDiagonalisation) {
     }
 }
 
+TEST_P(WithoutOrbitals, WhereTheyDoNotFitNoGapIsAnErrorAndAnUncheckedStateSaysSo) {
+    const Machine small = without_dense(machine());
+    const KohnShamModel square =
+        tight(in_angstrom({{1, {0, 0, 0}}, {1, {1.2, 0, 0}}, {1, {0, 1.2, 0}}, {1, {1.2, 1.2, 0}}}), "pbe");
+    EXPECT_THAT([&] { solve(small, square); },
+                testing::ThrowsMessage<MachineError>(testing::HasSubstr("gap has closed")));
+    for (const KohnShamModel& model : {tight(water_cation(), "hf"), tight(diatomic(7, 7, 1.9), "hf")}) {
+        const Solution solution = solve(small, model);
+        EXPECT_TRUE(solution.converged);
+        EXPECT_EQ(solution.stability.value().verdict, Stability::Verdict::undecided);
+    }
+}
+
+TEST_P(WithoutOrbitals, AClosedShellIsCheckedForStabilityOnlyIfItGivesCause) {
+    const auto sparse = [](const Molecule& molecule, const std::string& method) {
+        return purifying(model_of(molecule, method, "6-31g", "40,110"), DensitySolverChoice::sparse);
+    };
+    for (const Molecule& molecule : {waters(12, 5.5), diatomic(7, 7, 1.1), diatomic(6, 8, 1.13)}) {
+        for (const std::string method : {"hf", "b3lyp"})
+            EXPECT_FALSE(solve(machine(), sparse(molecule, method)).stability) << method;
+    }
+    std::mt19937 random(5);
+    for (int i = 0; i < 12; ++i) {
+        const auto [first, second] = std::array<std::pair<int, int>, 4>{{{6, 6}, {7, 7}, {5, 7}, {6, 8}}}[i % 4];
+        Molecule molecule = diatomic(first, second, std::uniform_real_distribution(1.1, 2.0)(random));
+        if (i == 1) {  // among spectators, in several blocks
+            for (const Atom& atom : waters(10, 5.5).atoms)
+                molecule.atoms.push_back({atom.element, atom.position + Vec3{12, 12, 12}});
+        }
+        const KohnShamModel model = sparse(molecule, "hf");
+        EXPECT_NEAR(solve(machine(), model).energy,
+                    solve(machine(), model, {.stability = StabilityCheck::always}).energy, 1e-6)
+            << i;
+    }
+}
+
 /// Stops an SCF after some builds, and keeps what a checkpoint would.
 struct Interruption final : ScfWatch {
     bool must_stop() override { return --builds_left < 0; }
@@ -103,8 +148,8 @@ struct Interruption final : ScfWatch {
 };
 
 TEST_P(WithoutOrbitals, AStoppedOrAFinishedScfIsTakenUpAgain) {
-    const Machine here = machine();
-    const KohnShamModel model = purifying(tight(water_cation(), "hf"));
+    const Machine here = without_dense(machine());
+    const KohnShamModel model = tight(water_cation(), "hf");
     Timings timings;
     const auto run = [&](ScfWatch* watch, const NearbyOrbitals* from) {
         Hamiltonian hamiltonian(here, model, timings);

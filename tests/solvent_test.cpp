@@ -39,7 +39,7 @@ TEST_P(Solvation, OfAChargeInASphereIsKirkwoods) {
             const double screening = model == SolventModel::cpcm ? epsilon : epsilon + l / (l + 1.0);
             expected -= (epsilon - 1) / screening * std::pow(offset, 2 * l) / (2 * radius);
         }
-        SurfaceEquations equations(backend(), machine().ranks, contraction, cavity, continuum, Precision::mixed);
+        SurfaceEquations equations(backend(), machine().ranks, contraction, cavity, continuum, Precision::mixed, 0);
         EXPECT_NEAR(equations.solve(Buffer(backend(), potentials), 1e-8).energy / expected, 1,
                     offset > 0 ? 1e-3 : 1e-4);
     }
@@ -153,6 +153,35 @@ TEST(Solvents, HaveASphereForEveryElementUpToLawrencium) {
         for (int element = 1; element <= 103; ++element)
             EXPECT_NEAR(continuum.radius(element) * angstrom_per_bohr, 2.7, 1.51);
         EXPECT_TRUE(refuses([&] { return continuum.radius(104); }, "Rf has no known radius"));
+    }
+}
+
+TEST_P(Solvation, SumsOverALargeSurfaceAreTheSameThroughMultipoles) {
+    constexpr double error = 1e-8, bound = 1e-2;  // of the energy of such a charge
+    std::mt19937 random(3);
+    const auto number = [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); };
+    std::vector<Site> sites;
+    std::vector<Vec3> directions;
+    std::vector<double> charges;
+    for (int i = 0; i < 3000; ++i) {
+        sites.push_back({{60 * number(), 10 * number(), 10 * number()}, 0.05 + 0.03 * number(), bound});
+        directions.push_back({number(), number(), number()});
+        charges.push_back(1e-3 * (0.5 + number()));
+    }
+    const Machine here = machine();
+    const CoulombContraction contraction(backend(), here.reduction);
+    const SiteTree direct(backend(), sites, 0, here.share()), tree(backend(), sites, error, here.share());
+    ASSERT_LT(tree.far_field.value().size().near_share, 0.3);
+    const Buffer strengths(backend(), charges);
+    const Buffer axes(backend(), directions);
+    for (const SiteSums::Form form : {SiteSums::Form{},
+                                      {.ket_axes = axes.data(), .order = 1},
+                                      {.order = 1, .bra_axes = axes.data()},
+                                      {.order = 2}}) {
+        const auto through = [&](const SiteTree& sorted) {
+            return SiteSums(contraction, sorted, form, Precision::double_only, here.share())(strengths).download();
+        };
+        EXPECT_LT(bound * largest_difference(through(tree), through(direct)), error) << form.order;
     }
 }
 

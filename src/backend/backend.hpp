@@ -27,7 +27,7 @@ struct SurfaceStep;
 struct RotationStep;
 struct OrbitalStep;
 
-struct BlockProducts;
+struct BlockSum;
 struct CoulombWalks;
 struct ExchangeWalks;
 struct GradientSums;
@@ -91,7 +91,7 @@ public:
     virtual void multiply(double alpha, Factor a, Factor b, double beta, double* c) = 0;
     virtual void multiply(const Products<float>& products) = 0;
     virtual void multiply(const Products<double>& products) = 0;
-    virtual void multiply(const BlockProducts& products) = 0;
+    virtual void evaluate(const BlockSum& sum) = 0;
     /// Adds a aᵀ to c's lower triangle.
     virtual void add_square(Factor a, Matrix& c) = 0;
     /// Replaces L Lᵀ by the lower triangular L⁻¹. False, with the matrix spoilt, if it is not positive definite.

@@ -7,17 +7,26 @@ namespace hayate {
 namespace {
 
 /// Cells of 8 bohr hold about eight atoms of a liquid or a protein.
-constexpr double per_edge = 1.0 / 8;
+constexpr double edge_for_atoms = 8;
+
+std::vector<Vec3> positions_of(std::span<const Atom> atoms) {
+    std::vector<Vec3> positions;
+    for (const Atom& atom : atoms) positions.push_back(atom.position);
+    return positions;
+}
 
 }  // namespace
 
-AtomCells::AtomCells(std::span<const Atom> atoms) : points(atoms.size()), first_point(std::bit_ceil(atoms.size()) + 1) {
-    const auto bucket_of = [&](const Atom& atom) {
-        return Cell::of(atom.position, per_edge).bucket(int(first_point.size()) - 1);
+AtomCells::AtomCells(std::span<const Atom> atoms) : AtomCells(positions_of(atoms), edge_for_atoms) {}
+
+AtomCells::AtomCells(std::span<const Vec3> positions, double edge)
+    : per_edge(1 / edge), points(positions.size()), first_point(std::bit_ceil(positions.size()) + 1) {
+    const auto bucket_of = [&](Vec3 position) {
+        return Cell::of(position, per_edge).bucket(int(first_point.size()) - 1);
     };
-    for (const Atom& atom : atoms) ++first_point[bucket_of(atom)];
+    for (const Vec3 position : positions) ++first_point[bucket_of(position)];
     std::partial_sum(first_point.begin(), first_point.end(), first_point.begin());
-    for (int i = int(atoms.size()); i-- > 0;) points[--first_point[bucket_of(atoms[i])]] = {atoms[i].position, i};
+    for (int i = int(positions.size()); i-- > 0;) points[--first_point[bucket_of(positions[i])]] = {positions[i], i};
 }
 
 CellsView AtomCells::view_of(const IndexedPoint* copied_points, const int* copied_first_point) const {

@@ -11,11 +11,14 @@ namespace hayate {
 
 struct AtomCells {
     explicit AtomCells(std::span<const Atom> atoms);
+    /// Of any other points, in cells of this edge.
+    AtomCells(std::span<const Vec3> positions, double edge);
 
     [[nodiscard]] CellsView view() const { return view_of(points.data(), first_point.data()); }
     /// For copies of the two arrays in a back end's memory.
     [[nodiscard]] CellsView view_of(const IndexedPoint* copied_points, const int* copied_first_point) const;
 
+    double per_edge;
     std::vector<IndexedPoint> points;
     std::vector<int> first_point;
 };

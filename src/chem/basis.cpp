@@ -69,6 +69,18 @@ Basis::Basis(const Molecule& molecule, const BasisSet& set) : atoms_(molecule.at
     }
 }
 
+std::vector<int> Basis::atom_of() const {
+    std::vector<int> owners;
+    for (int atom = 0; atom < atom_count(); ++atom) owners.resize(first_function(atom + 1), atom);
+    return owners;
+}
+
+std::vector<Vec3> Basis::centres() const {
+    std::vector<Vec3> positions;
+    for (const int owner : atom_of()) positions.push_back(atom(owner).position);
+    return positions;
+}
+
 bool Basis::has_cores() const {
     return std::ranges::any_of(kinds_, [](const auto& kind) { return kind.second.core.has_value(); });
 }

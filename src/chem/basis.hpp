@@ -50,6 +50,9 @@ public:
     [[nodiscard]] const std::vector<Atom>& atoms() const { return atoms_; }
     [[nodiscard]] const Atom& atom(int index) const { return atoms_[index]; }
     [[nodiscard]] int first_function(int atom) const { return first_function_[atom]; }
+    /// These two are by function.
+    [[nodiscard]] std::vector<int> atom_of() const;
+    [[nodiscard]] std::vector<Vec3> centres() const;
     [[nodiscard]] const ElementBasis& on(int atom) const { return kinds_.at(kind(atom)); }
     /// Atoms are of one kind if they have the same element, shells and core potential.
     [[nodiscard]] int kind(int atom) const { return kind_of_[atom]; }

@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/host_device.hpp"
+
 namespace hayate {
 
 /// Between -1 and 1, with no pattern, and the same on every machine. It is the output function of SplitMix64.
-[[nodiscard]] inline double scattered(std::uint64_t index) {
+[[nodiscard]] HAYATE_INLINE double scattered(std::uint64_t index) {
     std::uint64_t bits = (index + 1) * 0x9e3779b97f4a7c15;
     bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111eb;

@@ -3,7 +3,7 @@ set(CMAKE_UNITY_BUILD OFF)
 
 hayate_step_sources(steps cpp)
 hayate_layer(cpu
-  SOURCES cpu_backend.cpp cpu_exchange.cpp cpu_kernels.cpp ${steps}
+  SOURCES cpu_backend.cpp cpu_block_sum.cpp cpu_exchange.cpp cpu_kernels.cpp ${steps}
   USES hayate_scf)
 if(HAYATE_WITH_AVX512)
   set_source_files_properties(cpu_backend.cpp PROPERTIES COMPILE_DEFINITIONS HAYATE_WITH_AVX512)

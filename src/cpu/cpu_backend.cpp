@@ -7,9 +7,9 @@
 #include <new>
 #include <numeric>
 
-#include "backend/block_products.hpp"
 #include "core/lapack.hpp"
 #include "core/parallel_for.hpp"
+#include "cpu/cpu_block_sum.hpp"
 #include "cpu/cpu_exchange.hpp"
 #include "cpu/cpu_kernels.hpp"
 #include "cpu/run_step.hpp"
@@ -127,17 +127,7 @@ public:
     void multiply(const Products<float>& products) override { multiply_each(products); }
     void multiply(const Products<double>& products) override { multiply_each(products); }
 
-    void multiply(const BlockProducts& all) override {
-        const SerialBlas serial;
-        parallel_for(all.count, [&](int target) {
-            for (Index term = all.first[target]; term < all.first[target + 1]; ++term) {
-                const auto [a, b] = all.terms[term];
-                gemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', block_order, block_order, block_order, 1.0,
-                     a.in(all.a), block_order, b.in(all.b), block_order, term == all.first[target] ? 0.0 : 1.0,
-                     all.c + Index(target) * block_elements, block_order);
-            }
-        });
-    }
+    void evaluate(const BlockSum& sum) override { evaluate_on_cpu(sum); }
 
     void add_square(Factor a, Matrix& c) override {
         hayate::add_square(a.transposed ? 'T' : 'N', a.rows, a.columns, a.data, a.leading, c.data());

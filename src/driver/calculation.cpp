@@ -19,11 +19,27 @@ double rank_timeout(const Options& options, ScfSize size) {
     return options.rank_timeout.value_or(std::max(usual_rank_timeout, std::pow(size.functions, 3) / 1e9));
 }
 
+/// Purification cannot serve a job that takes orbitals. Nor does it speed up two spins, whose stability check takes
+/// them.
+/// Its truncation would be noise in a Hessian.
+SparseUse sparse_use(const KohnShamModel& model, const Options& options, const Exports& exports, int spins) {
+    const bool takes_orbitals = model.correlation || options.tasks.polarizability || options.stability ||
+                                exports.any() || model.mixed_guess ||
+                                model.spins().kind == Spins::Kind::restricted_open;
+    if (takes_orbitals || model.density_solver == DensitySolverChoice::diagonalisation) return SparseUse::never;
+    if (model.purifies()) return SparseUse::if_needed;
+    if (options.eigensolver != EigensolverChoice::automatic || model.fits_exchange()) return SparseUse::never;
+    const bool is_checked = spins == 2 && !options.no_stability;
+    const bool is_exacting = options.precision != Precision::mixed || options.needs_hessians();
+    return is_checked || is_exacting ? SparseUse::if_needed : SparseUse::if_faster;
+}
+
 /// A closed shell's fragments may have two spins.
-ScfSize size_of(const KohnShamModel& model, const Calculation& job) {
+ScfSize size_of(const KohnShamModel& model, const Calculation& job, const Exports& exports) {
     ScfSize size = model.size();
     const auto is_open = [](const Fragment& fragment) { return fragment.multiplicity > 1; };
     if (std::ranges::any_of(job.input.fragments, is_open)) size.spins = 2;
+    size.sparse = sparse_use(model, job.options, exports, size.spins);
     return size;
 }
 
@@ -65,11 +81,11 @@ Reply run_calculation(Calculation job, const Workplace& place) {
     std::optional<EarlierJob> earlier = take_from_earlier_job(job, earlier_run, ranks);
     const Taken taken = earlier ? input.gaussian->taken : Taken();
     const KohnShamModel model = make_model(options, input, taken.basis ? &earlier->state.basis : nullptr);
-    const ScfSize size = size_of(model, job);
-    process.monitor.wait_at_most(rank_timeout(options, size));
-
     const TaskPlan plan(options, model, earlier_hessian(earlier, input));
     const Exports exports(options, model);
+    const ScfSize size = size_of(model, job, exports);
+    process.monitor.wait_at_most(rank_timeout(options, size));
+
     Counterpoise counterpoise(input.fragments, model.molecule);
     check_outputs(options, {plan.files(), exports.files(), earlier ? std::optional(earlier->file) : std::nullopt},
                   ranks);

@@ -42,10 +42,11 @@ void take_over(Checkpoint stored, const fs::path& file, const KohnShamModel& mod
     const std::vector<std::string> odd = differences_between(stored, resumed.state);
     if (const PlacedOrbitals* placed = nearest(stored.orbitals, start)) {
         const NearbyOrbitals& orbitals = *placed->orbitals;
-        if (odd.empty() && std::ssize(orbitals.coefficients) != model.spins().count())
+        if (odd.empty() && orbitals.spins() != model.spins().count())
             throw InputError(fmt::format("{}: it is damaged (its orbitals are not of its spins)", file.string()));
         const bool here = odd.empty() && distance(placed->positions, start) <= same_place;
-        resumed.guess = {stored.basis, placed->orbitals, here && (orbitals.solved || orbitals.delicate),
+        resumed.guess = {stored.basis, placed->orbitals,
+                         here && (orbitals.solved || orbitals.delicate || !orbitals.projectors.empty()),
                          stored.settings.contains("guess")};
     }
     if (!resumed.guess) {

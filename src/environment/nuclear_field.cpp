@@ -1,7 +1,5 @@
 #include "environment/nuclear_field.hpp"
 
-#include <numbers>
-
 #include "core/components.hpp"
 
 namespace hayate {
@@ -10,17 +8,11 @@ namespace {
 /// The potential of a nucleus at a site.
 struct NuclearPull {
     NuclearPull(const Atom& atom, const Site& site) {
-        constexpr double as_a_point = 36;  // erfc(6) is 2e-17
         const Vec3 apart = site.centre - atom.position;
         const double r2 = squared_norm(apart);
         if (r2 == 0) return;
-        double within = value = atom.charge() / std::sqrt(r2);
-        if (r2 < as_a_point * site.inverse_exponent) {
-            const double x = std::sqrt(r2 / site.inverse_exponent);
-            within *= std::erf(x) - 2 * std::numbers::inv_sqrtpi * x * std::exp(-x * x);
-            value *= std::erf(x);
-        }
-        slope = (-within / r2) * apart;
+        value = atom.charge() / std::sqrt(r2);
+        slope = (-value / r2) * apart;
     }
 
     double value = 0;

@@ -1,4 +1,4 @@
-// The nuclei and some sites, summed directly on the host.
+// The nuclei and some point charges, summed directly on the host.
 #pragma once
 
 #include "core/communicator.hpp"

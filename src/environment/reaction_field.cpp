@@ -1,21 +1,32 @@
 #include "environment/reaction_field.hpp"
 
-#include "environment/nuclear_field.hpp"
-
 namespace hayate {
+namespace {
+
+/// Errors of the potential are smooth, and act on a whole patch of points alike.
+constexpr double patch_charge = 0.1;
+
+bool has_multipoles(const Cavity& cavity, CoulombChoice choice) {
+    return choice == CoulombChoice::fmm ||
+           (choice == CoulombChoice::automatic && SiteTree::multipoles_pay(double(cavity.points().size())));
+}
+
+}  // namespace
 
 ReactionField::ReactionField(const Electrons& electrons, const Communicator& ranks, const Cavity& cavity,
                              const Continuum& continuum, Precision precision, double far_error)
     : backend_(electrons.pairs.backend()),
       ranks_(ranks),
-      atoms_(electrons.basis.atoms()),
       cavity_(cavity),
-      engine_(electrons, sites_of(cavity), far_error),
-      equations_(backend_, ranks, electrons.contraction, cavity, continuum, precision),
+      engine_(electrons, sites_of(cavity, patch_charge), far_error),
+      equations_(backend_, ranks, electrons.contraction, cavity, continuum, precision,
+                 has_multipoles(cavity, electrons.choice) ? far_error : 0),
       density_(DensityMatrix::zeros(electrons.pairs.layout())),
       matrix_(OperatorMatrix::zeros(electrons.pairs.layout())),
-      potentials_(backend_, nuclear_potentials(atoms_, sites_of(cavity), ranks)),
-      charges_(Buffer<double>::zeros(backend_, potentials_.size())) {}
+      potentials_(Buffer<double>::zeros(backend_, cavity.points().size())),
+      charges_(potentials_.clone()) {
+    backend_.add(-1, engine_.nuclear_potentials(0), potentials_);
+}
 
 void ReactionField::move_to(DensityMatrix density, CoulombThresholds thresholds) {
     backend_.add(-1, engine_.potentials(density - density_, 0, thresholds), potentials_);
@@ -40,15 +51,15 @@ void ReactionField::add_gradient(CoulombThresholds thresholds, std::span<Vec3> g
     Buffer<double> felt = Buffer<double>::zeros(backend_, charges_.size());
     backend_.add(-1, charges_, felt);
     engine_.add_gradient(felt, density_, thresholds, gradient);
-    const std::vector<Site> sites = sites_of(cavity_);
-    const std::vector<double> charges = charges_.download();
-    add_nuclear_gradient(atoms_, sites, charges, ranks_, gradient);
+    engine_.add_nuclear_gradient(charges_, gradient);
 
     // Each point moves with its atom.
-    const SitePotentials of_electrons(engine_.potentials(density_, 1, thresholds), 1);
-    const std::vector<Vec3> of_nuclei = nuclear_slopes(atoms_, sites, ranks_);
-    for (Index i = ranks_.rank(); i < std::ssize(sites); i += ranks_.size())
-        gradient[cavity_.points()[i].atom] += charges[i] * (of_nuclei[i] - of_electrons.slope(i));
+    Buffer<double> slopes = engine_.potentials(density_, 1, thresholds);
+    backend_.add(1, engine_.nuclear_potentials(1), slopes);
+    const SitePotentials of_molecule(slopes, 1);
+    const std::vector<double> charges = charges_.download();
+    for (Index i = ranks_.rank(); i < std::ssize(charges); i += ranks_.size())
+        gradient[cavity_.points()[i].atom] -= charges[i] * of_molecule.slope(i);
 }
 
 }  // namespace hayate

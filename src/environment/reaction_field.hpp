@@ -29,7 +29,6 @@ public:
 private:
     Backend& backend_;
     const Communicator& ranks_;
-    std::span<const Atom> atoms_;
     const Cavity& cavity_;
     SiteEngine engine_;
     SurfaceEquations equations_;

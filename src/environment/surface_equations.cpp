@@ -3,9 +3,15 @@
 #include "backend/steps.hpp"
 #include "core/units.hpp"
 #include "environment/steps.hpp"
+#include "integrals/loaded_cells.hpp"
 
 namespace hayate {
 namespace {
+
+/// For the orders of the multipoles. With a third of it, their errors reach 1e-10 hartree an atom.
+constexpr double largest_charge = 1e-2;
+/// A large surface follows a change of the potentials only this closely. The changes vanish as the SCF converges.
+constexpr double share_of_change = 1e-3;
 
 template <class Value>
 auto by_point(Backend& backend, const Cavity& cavity, const Value& value) {
@@ -21,23 +27,24 @@ double own_dipole_potential(const SurfacePoint& point) {
 
 }  // namespace
 
-std::vector<Site> sites_of(const Cavity& cavity) {
-    constexpr double patch_charge = 0.1;  // errors of the potential are smooth, and act on many points alike
+std::vector<Site> sites_of(const Cavity& cavity, double charge) {
     std::vector<Site> sites;
     for (const SurfacePoint& point : cavity.points())
-        sites.push_back({point.position, 1 / (point.zeta * point.zeta), patch_charge});
+        sites.push_back({point.position, 1 / (point.zeta * point.zeta), charge});
     return sites;
 }
 
 SurfaceEquations::SurfaceEquations(Backend& backend, const Communicator& ranks, const CoulombContraction& contraction,
-                                   const Cavity& cavity, const Continuum& continuum, Precision precision)
+                                   const Cavity& cavity, const Continuum& continuum, Precision precision,
+                                   double far_error)
     : backend_(backend),
       ranks_(ranks),
       contraction_(contraction),
       cavity_(cavity),
       precision_(precision),
       a_(continuum.model == SolventModel::cpcm ? 1 - 1 / continuum.epsilon : 1),
-      sites_(backend, sites_of(cavity)),
+      tree_(backend, sites_of(cavity, largest_charge), far_error, Share::even(ranks.rank(), ranks.size())),
+      sites_(*tree_.list),
       of_charges_(sums({})),
       faded_(by_point(backend, cavity,
                       [](const SurfacePoint& point) { return point.self_repulsion() * (1 / point.exposure - 1); })),
@@ -48,8 +55,11 @@ SurfaceEquations::SurfaceEquations(Backend& backend, const Communicator& ranks, 
     const Buffer charges = by_point(backend, cavity, [](const SurfacePoint& point) {
         return SurfaceCharge{point.position, 1 / (point.zeta * point.zeta), point.self_repulsion() / point.exposure};
     });
-    backend.for_each(sites_.size(),
-                     step::FactorInverse{charges.data(), factor_rows_.data(), factor_values_.data(), sites_.size()});
+    std::vector<Vec3> positions;
+    for (const SurfacePoint& point : cavity.points()) positions.push_back(point.position);
+    const LoadedCells cells(backend, AtomCells(positions, step::FactorInverse::cell_edge));
+    backend.for_each(sites_.size(), step::FactorInverse{charges.data(), cells.view(), factor_rows_.data(),
+                                                        factor_values_.data(), sites_.size()});
     if (continuum.model != SolventModel::cpcm) dielectric_.emplace(*this, continuum.epsilon);
 }
 
@@ -83,7 +93,7 @@ SurfaceEquations::Dielectric::Dielectric(const SurfaceEquations& equations, doub
       z(forward.zero()) {}
 
 SiteSums SurfaceEquations::sums(SiteSums::Form form) const {
-    return {contraction_, sites_, form, precision_, Share::even(ranks_.rank(), ranks_.size())};
+    return {contraction_, tree_, form, precision_, Share::even(ranks_.rank(), ranks_.size())};
 }
 
 SurfaceEquations::Vector SurfaceEquations::times(const Vector& factors, Vector x) const {
@@ -106,6 +116,10 @@ SurfaceEquations::Vector SurfaceEquations::balanced_product(const Vector& x) {
 
 SurfaceEquations::Response SurfaceEquations::solve(const Vector& potentials, double tolerance) {
     const Vector v = by_factor(potentials, true);
+    if (tree_.far_field->leaves() > 1 && backend_.dot(c_.x, c_.x) > 0) {
+        const Vector change = backend_.difference(v, c_.image);
+        tolerance = std::max(tolerance, share_of_change * ranks_.agree(std::sqrt(backend_.dot(change, change))));
+    }
     conductor_.solve(v, tolerance, c_);
     const Vector c = by_factor(c_.x);
     Response response{a_ * (backend_.dot(c_.x, c_.image) / 2 - backend_.dot(c_.x, v)),

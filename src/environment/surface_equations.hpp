@@ -15,7 +15,8 @@
 
 namespace hayate {
 
-[[nodiscard]] std::vector<Site> sites_of(const Cavity& cavity);
+/// Each has this charge as its bound.
+[[nodiscard]] std::vector<Site> sites_of(const Cavity& cavity, double charge);
 
 /// Every call is collective, and every rank has whole vectors.
 class SurfaceEquations {
@@ -27,8 +28,9 @@ public:
         Vector charges;  ///< the energy's derivatives by the potentials
     };
 
+    /// The error is that of CoulombThresholds, or 0 for direct sums.
     SurfaceEquations(Backend& backend, const Communicator& ranks, const CoulombContraction& contraction,
-                     const Cavity& cavity, const Continuum& continuum, Precision precision);
+                     const Cavity& cavity, const Continuum& continuum, Precision precision, double far_error);
     SurfaceEquations(const SurfaceEquations&) = delete;
     SurfaceEquations& operator=(const SurfaceEquations&) = delete;
     ~SurfaceEquations() = default;
@@ -69,7 +71,8 @@ private:
     const Cavity& cavity_;
     Precision precision_;
     double a_;
-    SiteList sites_;
+    SiteTree tree_;
+    const SiteList& sites_;
     SiteSums of_charges_;
     Vector faded_;  ///< what a point's fading adds to the diagonal of S
     /// Of a sparse L, with L Lᵀ near S⁻¹. The vectors of S are L⁻¹ c and L⁻¹ z.

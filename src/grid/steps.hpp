@@ -8,13 +8,15 @@
 #include "grid/kernels/change_steps.hpp"
 #include "grid/kernels/orbital_steps.hpp"
 #include "grid/kernels/plan_steps.hpp"
+#include "grid/kernels/stockholder_steps.hpp"
 #include "grid/kernels/weight_steps.hpp"
 
 namespace hayate {
 
-struct GridStep : std::variant<step::PartitionWeights, step::DifferentiateWeights, step::ListLiveFunctions,
-                               step::FreeAtomDensity, step::SumGaussians, step::OrbitalValues, step::HalveChange<float>,
-                               step::HalveChange<double>, step::DoubleDiagonal<float>, step::DoubleDiagonal<double>> {
+struct GridStep
+    : std::variant<step::PartitionWeights, step::DifferentiateWeights, step::ListLiveFunctions, step::FreeAtomDensity,
+                   step::SumGaussians, step::OrbitalValues, step::DivideAmongAtoms, step::HalveChange<float>,
+                   step::HalveChange<double>, step::DoubleDiagonal<float>, step::DoubleDiagonal<double>> {
     using variant::variant;
 };
 

@@ -29,10 +29,12 @@ constexpr double grid_in_double = 0.1, all_in_double = 0.01;
 
 }  // namespace
 
-// The energy's error is of the second order in what is dropped, and about 1e-9 hartree an atom in liquid water.
-double block_truncation(const AccuracyRequest& request) {
+// The energy's error is of the second order in what is dropped, and under 1e-9 hartree an atom in water and in
+// proteins. Rounding a block to 11 bits costs a fifth as much as dropping one that is a thousand times smaller.
+Truncation block_truncation(const AccuracyRequest& request) {
     constexpr double usual_truncation = 3e-6, tight_convergence = 1e-10;
-    return usual_truncation * std::min(1.0, std::sqrt(request.convergence / tight_convergence));
+    const double cut = usual_truncation * std::min(1.0, std::sqrt(request.convergence / tight_convergence));
+    return {cut, request.precision == Precision::mixed ? 1000 * cut : 0};
 }
 
 Accuracy::Accuracy(const AccuracyRequest& request, double least_overlap, int direct_atoms)

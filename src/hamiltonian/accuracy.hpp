@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "backend/block_sum.hpp"
 #include "core/precision.hpp"
 #include "core/thresholds.hpp"
 #include "grid/atomic_grid.hpp"
@@ -16,8 +17,8 @@ struct AccuracyRequest {
     std::optional<double> coulomb_skip, coulomb_double;
 };
 
-/// The norm under which a sparse matrix drops a block.
-[[nodiscard]] double block_truncation(const AccuracyRequest& request);
+/// What the sparse matrices of purification drop, and what they round to half precision.
+[[nodiscard]] Truncation block_truncation(const AccuracyRequest& request);
 
 class Accuracy {
 public:

@@ -9,12 +9,15 @@
 namespace hayate {
 namespace {
 
-std::optional<Orthogonaliser::FactorRequest> factor_request(const KohnShamModel& model, const Basis& basis) {
-    if (!model.purifies()) return std::nullopt;
-    std::vector<Vec3> centres;
-    for (int atom = 0; atom < basis.atom_count(); ++atom)
-        centres.resize(basis.first_function(atom + 1), basis.atom(atom).position);
-    return {{centres, model.density_solver == DensitySolverChoice::sparse ? block_truncation(model.accuracy) : 0}};
+std::optional<Orthogonaliser::FactorRequest> factor_request(const Machine& machine, const KohnShamModel& model,
+                                                            const Basis& basis) {
+    const bool by_choice = model.density_solver == DensitySolverChoice::automatic && machine.purifies;
+    if (!model.purifies() && !by_choice) return std::nullopt;
+    // Near linear dependence, the factor reaches so far that diagonalisation is faster.
+    constexpr double least_that_pays = 1e-4;
+    Truncation truncation = block_truncation(model.accuracy);
+    if (model.density_solver == DensitySolverChoice::dense) truncation.cut = 0;
+    return {{basis.centres(), truncation, by_choice && machine.holds_dense ? least_that_pays : 0}};
 }
 
 }  // namespace
@@ -44,7 +47,7 @@ Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Tim
       orthogonaliser_(timed(Part::overlap,
                             [&] {
                                 return Orthogonaliser(machine, whole(OneElectronOperator::overlap), model.overlap_cut,
-                                                      factor_request(model, basis_));
+                                                      factor_request(machine, model, basis_));
                             })),
       accuracy_(model.accuracy, orthogonaliser_.least_kept(), pairs_.plan().multipoles ? 0 : basis_.atom_count()),
       atoms_(timed(Part::guess,

@@ -7,25 +7,32 @@
 namespace hayate {
 namespace {
 
-/// Integrals decay as Gaussians, so it costs few blocks to cut them this much lower than the rest.
-constexpr double integral_share = 1e-4;
+/// Integrals decay as Gaussians, so it costs few blocks to keep them far more closely than the rest.
+Truncation of_integrals(Truncation usual) { return {1e-4 * usual.cut, 0.03 * usual.rounding}; }
 /// An error δ in Zᵀ S Z changes the energy by tr(δ P F), in first order. The density may decay more slowly than Z, so
 /// the last steps cut Z this much lower.
-constexpr double factor_share = 0.1;
+constexpr double factor_share = 0.3;
+/// A change of basis is made once, where purification adds up the errors of twenty products.
+constexpr double transformation_share = 2;
+/// A bond order over 0.05 takes a larger block of the projector than this.
+constexpr double least_bonding_block = 1e-3;
+constexpr double near_overlap = 1e-3;
+/// Purification regains what a start lacks in its far blocks, so a stored density is cut this much higher.
+constexpr double stored_share = 30;
 
 }  // namespace
 
-InverseFactor::InverseFactor(const OperatorMatrix& overlap, std::span<const Vec3> centres, double cut)
+InverseFactor::InverseFactor(const OperatorMatrix& overlap, std::span<const Vec3> centres, Truncation truncation)
     : blocking_(overlap.layout().backend(), centres),
       layout_(overlap.layout()),
+      truncation_(truncation),
       packed_(blocking_.pattern_of(layout_)),
-      near_(cut > 0 ? SparseMatrix::from_packed(blocking_, packed_, overlap, cut).pattern() : blocking_.full_pattern()),
-      cut_(cut),
-      overlap_(SparseMatrix::from_packed(blocking_, packed_, overlap, integral_share * cut)) {}
+      overlap_(SparseMatrix::from_packed(blocking_, packed_, overlap, of_integrals(truncation))),
+      near_(overlap_.pattern_over(near_overlap)) {}
 
 std::unique_ptr<InverseFactor> InverseFactor::of(const OperatorMatrix& overlap, std::span<const Vec3> centres,
-                                                 double cut, double least_eigenvalue) {
-    auto factor = std::make_unique<InverseFactor>(overlap, centres, cut);
+                                                 Truncation truncation, double least_eigenvalue) {
+    auto factor = std::make_unique<InverseFactor>(overlap, centres, truncation);
     // Near the limit, only the eigenvalues themselves can tell.
     return factor->refine(2 * least_eigenvalue) ? std::move(factor) : nullptr;
 }
@@ -47,29 +54,37 @@ bool InverseFactor::refine(double least_eigenvalue) {
     least_eigenvalue_ = ends.lowest.value;
     if (least_eigenvalue_ < least_eigenvalue) return false;
     double low = std::sqrt(least_eigenvalue_ / highest);
-    z_ = shifted({0, SparseMatrix(blocking_, Storage::symmetric, {}, {}, 0)}, 1 / std::sqrt(highest));
+    z_ = scaled_identity(blocking_, 1 / std::sqrt(highest));
 
     // Without the scaling, each step raises a small root by half.
     const int most_steps = 8 + int(std::log(highest / least_eigenvalue) / 2 / std::log(1.5));
     constexpr double near_enough = 0.1;  // from here on, each step squares the error
-    double bound = 1, share = 1;
-    for (int step = 0; bound > truncation().of_eigenvalues() || share == 1; ++step) {
-        if (bound < 1) share = factor_share;
-        const SparseMatrix metric =
-            product(z_.t(), product(overlap_, z_, Storage::general, halfway().times(share * share)), Storage::symmetric,
-                    truncation().times(share));
-        const double error = shifted({1, metric}, -1).norm();
+    // A step squares the eigenvalues' errors, whose mean square is then as small as truncation leaves it.
+    const double last_error = std::sqrt(truncation_.of_eigenvalues() * blocking_.functions());
+    double bound = 1;
+    bool done = false;
+    for (int step = 0; !done; ++step) {
+        const bool may_be_last = bound < 30 * last_error;
+        const double share = may_be_last ? factor_share : 1;
+        const Truncation of_half{share * halfway().cut, halfway().rounding},
+            of_factor{share * truncation_.cut, halfway().rounding};
+        const SparseMatrix excess =
+            product({z_.t(), overlap_, z_, Storage::symmetric, of_half, of_factor, nullptr, -1});
+        const double error = excess.norm();
         if (error < near_enough) {
             low = 1;
+            done = may_be_last && std::min(bound, error) < last_error;
             bound = std::pow(std::min(bound, error), 2);
         } else if (step >= most_steps) {
             return false;
         }
         const double square = 3 / (1 + low + low * low), alpha = std::sqrt(square);
-        z_ = product(z_, shifted({-alpha * square / 2, metric}, 1.5 * alpha), Storage::general,
-                     truncation().times(share));
+        z_ = product_plus({-alpha * square / 2, z_}, excess, {alpha * (3 - square) / 2, z_}, 0, Storage::general,
+                          of_factor);
         low = alpha * low * (3 - square * low * low) / 2;
     }
+
+    z_ = truncated(z_, {0, halfway().rounding});
 
     const LinearMap z = as_map(z_), transposed = as_map(z_.t());
     const auto inverse = [&](const Buffer<double>& x) { return z(transposed(x)); };
@@ -77,31 +92,45 @@ bool InverseFactor::refine(double least_eigenvalue) {
     return least_eigenvalue_ >= least_eigenvalue;
 }
 
+SparseMatrix InverseFactor::transformed(SparseFactor left, const SparseMatrix& matrix, double size,
+                                        const BlockPattern* only) const {
+    size *= transformation_share;
+    return product({left,
+                    matrix,
+                    {left.matrix, !left.transposed},
+                    Storage::symmetric,
+                    halfway().times(size),
+                    truncation_.times(size),
+                    only});
+}
+
+SparseMatrix InverseFactor::root_of_overlap() const {
+    return truncated(product(overlap_, z_, Storage::general, truncation_), truncation_);
+}
+
 SparseMatrix InverseFactor::orthonormal(const OperatorMatrix& matrix, double size) const {
-    const SparseMatrix half =
-        product(SparseMatrix::from_packed(blocking_, packed_, matrix, size * integral_share * cut_), z_,
-                Storage::general, halfway().times(size));
-    return product(z_.t(), half, Storage::symmetric, truncation().times(size));
+    return transformed(
+        z_.t(), SparseMatrix::from_packed(blocking_, packed_, matrix, of_integrals(truncation_).times(size)), size);
 }
 
-SparseMatrix InverseFactor::orthonormal_density(const Matrix& density) const {
-    const SparseMatrix root = product(overlap_, z_, Storage::general, halfway());
-    const SparseMatrix half =
-        product(SparseMatrix::from_symmetric(blocking_, density, halfway().cut), root, Storage::general, halfway());
-    return product(root.t(), half, Storage::symmetric, truncation());
+SparseMatrix InverseFactor::orthonormal_density(const SparseMatrix& density) const {
+    return transformed(root_of_overlap().t(), density, 1);
 }
 
-SparseMatrix InverseFactor::over_basis(const SparseMatrix& p) const {
-    return product(z_, product(p, z_.t(), Storage::general, halfway()), Storage::symmetric, truncation());
+SparseMatrix InverseFactor::over_basis(const SparseMatrix& p) const { return transformed(z_, p, 1); }
+
+DensityMatrix InverseFactor::density(const SparseMatrix& p, double factor, double size) const {
+    return transformed(z_, p, size, &packed_).to_density(layout_, factor);
 }
 
-DensityMatrix InverseFactor::density(const SparseMatrix& p, double factor) const {
-    const SparseMatrix half = product(p, z_.t(), Storage::general, halfway());
-    return product_within(packed_, z_, half, Storage::symmetric, truncation()).to_density(layout_, factor);
+StoredBlocks InverseFactor::stored(const SparseMatrix& p) const {
+    return truncated(transformed(z_, p, stored_share / 10), {stored_share * halfway().cut, truncation_.rounding})
+        .to_stored();
 }
 
 SparseMatrix InverseFactor::times_overlap(const SparseMatrix& p) const {
-    return product(over_basis(p), overlap_, Storage::general, truncation());
+    const BlockPattern bonding = p.pattern_over(least_bonding_block);
+    return product({z_, p, root_of_overlap().t(), Storage::general, halfway(), truncation_, &bonding});
 }
 
 }  // namespace hayate

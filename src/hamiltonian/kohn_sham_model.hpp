@@ -21,10 +21,14 @@ struct CorrelationModel {
     ProductPrecision precision = ProductPrecision::single;
 };
 
+/// When a job may do without dense matrices.
+enum class SparseUse { never, if_needed, if_faster };
+
 struct ScfSize {
     int functions;
     int spins = 1;
     int exchange_functions = 0;  ///< the Cartesian ones, if the method has exact exchange
+    SparseUse sparse = SparseUse::never;
 };
 
 struct KohnShamModel {

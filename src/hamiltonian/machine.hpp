@@ -5,6 +5,7 @@
 #include "backend/eigensolver.hpp"
 #include "backend/reduction.hpp"
 #include "core/communicator.hpp"
+#include "core/errors.hpp"
 #include "core/share.hpp"
 #include "core/timings.hpp"
 #include "linalg/matrix_distribution.hpp"
@@ -26,6 +27,18 @@ struct Machine {
     int diis_depth = full_diis_depth;
     /// The most that the dense matrices will take of the back end's memory.
     std::size_t dense_bytes = 0;
+    /// False if only block-sparse matrices fit, and `dense_bytes` is theirs.
+    bool holds_dense = true;
+    /// Whether a model that leaves the choice open is purified.
+    bool purifies = false;
+
+    /// Throws MachineError, for some work that takes dense matrices, unless they fit.
+    void require_dense(const std::string& work) const {
+        if (holds_dense) return;
+        throw MachineError(work +
+                           " takes dense matrices, which do not fit beside the sparse ones: --density-solver "
+                           "diagonalisation plans the memory for them, over all ranks and their hosts");
+    }
 
     [[nodiscard]] MatrixDistribution all_ranks() const { return {ranks, backend, reduction}; }
     [[nodiscard]] Share share() const { return Share::even(ranks.rank(), ranks.size()); }

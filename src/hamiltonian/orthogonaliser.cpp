@@ -15,7 +15,8 @@ Orthogonaliser::Orthogonaliser(const Machine& machine, OperatorMatrix packed_ove
       packing_(std::make_unique<Packing>(machine.distribution, overlap.layout())),
       cut_(cut) {
     if (request) {
-        factor_ = InverseFactor::of(packing_->bring(overlap.clone()), request->centres, request->truncation, cut);
+        factor_ = InverseFactor::of(packing_->bring(overlap.clone()), request->centres, request->truncation,
+                                    std::max(cut, request->least_eigenvalue));
         if (machine.ranks.total(factor_ ? 0 : 1) > 0) factor_.reset();
     }
     least_kept_ = factor_ ? machine.ranks.agree(factor_->least_eigenvalue()) : canonical().least_kept;
@@ -23,6 +24,7 @@ Orthogonaliser::Orthogonaliser(const Machine& machine, OperatorMatrix packed_ove
 
 const Orthogonaliser::Canonical& Orthogonaliser::canonical() const {
     if (canonical_) return *canonical_;
+    machine_.require_dense(factor_ ? "Making orbitals" : "A basis whose functions are linearly dependent");
     const MatrixDistribution& distribution = machine_.distribution;
     auto& [x, eigenvalues, dropped, least_kept] =
         canonical_.emplace(Canonical{packing_->unpack(packing_->bring(overlap.clone()))});

@@ -15,7 +15,8 @@ class Orthogonaliser {
 public:
     struct FactorRequest {
         std::vector<Vec3> centres;  ///< by function
-        double truncation;
+        Truncation truncation;
+        double least_eigenvalue;  ///< of the overlap, under which no factor is wanted
     };
 
     /// Drops the eigenvalues under `cut`. If there are any, it makes no factor.

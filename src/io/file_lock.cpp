@@ -12,6 +12,7 @@
 #include <mutex>
 #include <random>
 
+#include "core/host_name.hpp"
 #include "core/text.hpp"
 #include "io/output_file.hpp"
 
@@ -27,10 +28,8 @@ constexpr auto longest_silence = 30s, oldest_heartbeat = 3600s;
 
 /// Within it, process numbers mean the same.
 std::string process_space() {
-    std::array<char, 256> host{};
-    gethostname(host.data(), host.size() - 1);
     std::error_code ignored;
-    return fmt::format("{}/{}", host.data(), std::filesystem::read_symlink("/proc/self/ns/pid", ignored).string());
+    return fmt::format("{}/{}", host_name(), std::filesystem::read_symlink("/proc/self/ns/pid", ignored).string());
 }
 
 /// What a lock says: three lines, with a process space, a process and a random number.

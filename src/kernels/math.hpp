@@ -1,6 +1,7 @@
 // What the kernels ask of a number type: float or double here, and SIMD lanes of them in cpu/lanes.hpp.
 #pragma once
 
+#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -146,6 +147,16 @@ HAYATE_INLINE void atomic_add(double* target, double value) {
 #else
 #pragma omp atomic
     *target += value;
+#endif
+}
+
+HAYATE_INLINE void atomic_max(int* target, int value) {
+#ifdef __CUDA_ARCH__
+    if (value > *target) atomicMax(target, value);
+#else
+    const std::atomic_ref shared(*target);
+    for (int seen = shared.load(); seen < value && !shared.compare_exchange_weak(seen, value);) {
+    }
 #endif
 }
 

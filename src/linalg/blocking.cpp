@@ -24,49 +24,51 @@ void bisect(std::span<int> functions, std::span<const Vec3> centres) {
     bisect(functions.subspan(half), centres);
 }
 
+std::vector<int> in_blocks(std::span<const Vec3> centres) {
+    std::vector<int> function_at(centres.size());
+    std::iota(function_at.begin(), function_at.end(), 0);
+    bisect(function_at, centres);
+    function_at.resize(std::size_t(blocks_for(centres.size())) * block_order, -1);
+    return function_at;
+}
+
 }  // namespace
 
-Blocking::Blocking(Backend& backend, std::span<const Vec3> centres)
-    : backend_(&backend), functions_(int(centres.size())), function_at_(centres.size()) {
-    std::iota(function_at_.begin(), function_at_.end(), 0);
-    bisect(function_at_, centres);
-    function_at_.resize(std::size_t(blocks_for(centres.size())) * block_order, -1);
-    on_backend_ = Buffer(backend, function_at_);
+BlockPattern::BlockPattern(Backend& backend, int blocks, const std::vector<std::uint8_t>& marked)
+    : table(backend, marked) {
+    std::vector<BlockPlace> places;
+    for (int row = 0; row < blocks; ++row) {
+        for (int column = 0; column <= row; ++column) {
+            if (marked[row * blocks + column] != 0) places.push_back({row, column});
+        }
+    }
+    lower = Buffer(backend, places);
 }
+
+Blocking::Blocking(Backend& backend, std::span<const Vec3> centres) : Blocking(backend, in_blocks(centres)) {}
+
+Blocking::Blocking(Backend& backend, std::vector<int> function_at)
+    : backend_(&backend),
+      functions_(int(std::ranges::find(function_at, -1) - function_at.begin())),
+      function_at_(std::move(function_at)),
+      on_backend_(backend, function_at_),
+      diagonal_(pattern(std::equal_to())) {}
 
 BlockPattern Blocking::pattern_of(const PackedLayout& layout) const {
     const PackedLayout::OnHost tables = layout.on_host();
-    // By block, one function of each of its atoms.
-    std::vector<std::vector<int>> samples(blocks());
+    std::vector<std::vector<int>> blocks_of_atom(tables.atoms);
     for (int row = 0; row < functions_; ++row) {
-        std::vector<int>& in_block = samples[row / block_order];
-        if (in_block.empty() || tables.atom_of[in_block.back()] != tables.atom_of[function_at_[row]])
-            in_block.push_back(function_at_[row]);
+        std::vector<int>& own = blocks_of_atom[tables.atom_of[function_at_[row]]];
+        if (own.empty() || own.back() != row / block_order) own.push_back(row / block_order);
     }
-    const PackedIndex packed = tables.index();
-    BlockPattern pattern(blocks());
-    for (int row = 0; row < blocks(); ++row) {
-        const auto meets_row = [&](int nu) {
-            return std::ranges::any_of(samples[row], [&](int mu) { return packed(mu, nu) >= 0; });
-        };
-        for (int column = 0; column < blocks(); ++column) {
-            if (std::ranges::any_of(samples[column], meets_row)) pattern[row].push_back(column);
+    std::vector<std::uint8_t> marked(Index(blocks()) * blocks());
+    tables.for_each_kept_pair([&](int atom, int partner) {
+        for (const int row : blocks_of_atom[atom]) {
+            for (const int column : blocks_of_atom[partner])
+                marked[row * blocks() + column] = marked[column * blocks() + row] = 1;
         }
-    }
-    return pattern;
-}
-
-BlockPattern Blocking::diagonal_pattern() const {
-    BlockPattern pattern;
-    for (int row = 0; row < blocks(); ++row) pattern.push_back({row});
-    return pattern;
-}
-
-BlockPattern Blocking::full_pattern() const {
-    std::vector<int> all(blocks());
-    std::iota(all.begin(), all.end(), 0);
-    BlockPattern pattern(blocks(), all);
-    return pattern;
+    });
+    return {*backend_, blocks(), marked};
 }
 
 Buffer<double> Blocking::scattered_vector() const {

@@ -10,8 +10,14 @@
 
 namespace hayate {
 
-/// For each row of blocks, some of its columns, ascending.
-using BlockPattern = std::vector<std::vector<int>>;
+/// A set of places in a matrix.
+struct BlockPattern {
+    /// `marked` is by row × blocks + column.
+    BlockPattern(Backend& backend, int blocks, const std::vector<std::uint8_t>& marked);
+
+    Buffer<std::uint8_t> table;
+    Buffer<BlockPlace> lower;  ///< those on and under the diagonal
+};
 
 class Blocking {
 public:
@@ -19,22 +25,32 @@ public:
     /// `centres` is by function.
     Blocking(Backend& backend, std::span<const Vec3> centres);
 
+    /// The blocks of a stored matrix.
+    Blocking(Backend& backend, std::vector<int> function_at);
+
     [[nodiscard]] Backend& backend() const { return *backend_; }
     [[nodiscard]] int functions() const { return functions_; }
     /// In a row.
     [[nodiscard]] int blocks() const { return rows() / block_order; }
     /// The functions come first, and then the last block's padding, where every matrix and vector is zero.
     [[nodiscard]] int rows() const { return int(function_at_.size()); }
-    /// Negative in the padding.
-    [[nodiscard]] int function_at(int row) const { return function_at_[row]; }
-    [[nodiscard]] BlockFunctions functions_of(const Buffer<BlockPlace>& places) const {
+    /// By row, and negative in the padding.
+    [[nodiscard]] const std::vector<int>& function_at() const { return function_at_; }
+    [[nodiscard]] BlockElements elements_of(const Buffer<BlockPlace>& places) const {
         return {places.data(), on_backend_.data()};
     }
 
+    /// The places for which is_marked(row, column) holds.
+    template <class Test>
+    [[nodiscard]] BlockPattern pattern(const Test& is_marked) const {
+        std::vector<std::uint8_t> marked;
+        for (int entry = 0; entry < blocks() * blocks(); ++entry)
+            marked.push_back(is_marked(entry / blocks(), entry % blocks()));
+        return {*backend_, blocks(), marked};
+    }
+    [[nodiscard]] const BlockPattern& diagonal_pattern() const { return diagonal_; }
     /// The blocks that hold any element of a packed matrix.
     [[nodiscard]] BlockPattern pattern_of(const PackedLayout& layout) const;
-    [[nodiscard]] BlockPattern diagonal_pattern() const;
-    [[nodiscard]] BlockPattern full_pattern() const;
     /// A vector without any pattern, to start an iteration from.
     [[nodiscard]] Buffer<double> scattered_vector() const;
 
@@ -43,6 +59,7 @@ private:
     int functions_;
     std::vector<int> function_at_;
     Buffer<int> on_backend_;
+    BlockPattern diagonal_;
 };
 
 }  // namespace hayate

@@ -19,6 +19,15 @@ public:
         [[nodiscard]] PackedIndex index() const {
             return {int(atom_of.size()), atoms, atom_of.data(), row_start.data(), column_shift.data()};
         }
+        /// Each atom with itself, and with its earlier partners.
+        template <class Visit>
+        void for_each_kept_pair(const Visit& visit) const {
+            for (int atom = 0; atom < atoms; ++atom) {
+                for (int partner = 0; partner <= atom; ++partner) {
+                    if (column_shift[Index(atom) * atoms + partner] != PackedIndex::absent) visit(atom, partner);
+                }
+            }
+        }
     };
 
     /// `partners` lists, for each atom, the earlier atoms that it overlaps, ascending.

@@ -2,173 +2,191 @@
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
+#include <map>
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "linalg/sparse_algebra.hpp"
 #include "linalg/steps.hpp"
 
 namespace hayate {
 namespace {
 
-using BlockRows = std::vector<std::vector<SparseFactor::Entry>>;
+Index elements_at(const Buffer<BlockPlace>& places) { return Index(places.size()) * block_elements; }
 
-Index elements_at(const std::vector<BlockPlace>& places) { return std::ssize(places) * block_elements; }
-
-BlockReference block_at(const BlockRows& rows, BlockPlace place) {
-    const auto found = std::ranges::lower_bound(rows[place.row], place.column, {}, &RowBlock::column);
-    return found != rows[place.row].end() && found->column == place.column ? found->block : BlockReference();
-}
-
-Buffer<double> combined(const Blocking& blocking, const std::vector<BlockPlace>& places,
-                        const std::vector<BlockTerm>& sources, ScaledFactor x, ScaledFactor y, double shift) {
-    Backend& backend = blocking.backend();
-    const Buffer on_backend(backend, places);
-    const Buffer from(backend, sources);
-    Buffer<double> values(backend, elements_at(places));
-    backend.for_each(elements_at(places), step::CombineBlocks{blocking.functions_of(on_backend), from.data(), x.scale,
-                                                              x.factor.matrix.values().data(), y.scale,
-                                                              y.factor.matrix.values().data(), shift, values.data()});
-    return values;
+Buffer<BlockCounts> no_counts(Backend& backend) {
+    constexpr int least_exponent = -100;  // single precision holds the inverse of every unit
+    return {backend, std::vector<BlockCounts>{{0, 0, least_exponent}}};
 }
 
 }  // namespace
 
-BlockRows SparseFactor::rows() const {
-    // The places are in the order of the rows, so the columns come out ascending.
-    BlockRows all(matrix.blocking().blocks());
-    const bool symmetric = matrix.storage() == Storage::symmetric;
-    for (int index = 0; const auto [row, column] : matrix.places()) {
-        const double norm = matrix.norms()[index];
-        if (symmetric || !transposed) all[row].push_back({{column, {index, false}}, norm});
-        if (symmetric ? row != column : transposed) all[column].push_back({{row, {index, true}}, norm});
-        ++index;
-    }
-    return all;
+BlockView SparseFactor::view() const {
+    BlockView view = matrix.view();
+    view.transposed = transposed;
+    return view;
 }
 
-std::vector<BlockPlace> places_of(const BlockPattern& pattern, Storage storage) {
-    std::vector<BlockPlace> places;
-    for (int row = 0; row < std::ssize(pattern); ++row) {
-        for (const int column : pattern[row]) {
-            if (storage == Storage::general || column <= row) places.push_back({row, column});
-        }
-    }
-    return places;
+BlockView SparseMatrix::view() const {
+    return {blocking_->blocks(), is_symmetric(), false,
+            norms_.data(),       slots_.data(),  int(doubles_.size() / block_elements),
+            doubles_.data(),     halves_.data(), unit_};
 }
 
-SparseMatrix::SparseMatrix(const Blocking& blocking, Storage storage, std::vector<BlockPlace> places,
-                           Buffer<double> values, double cut)
-    : blocking_(&blocking), storage_(storage), places_(std::move(places)), values_(std::move(values)) {
-    if (storage == Storage::symmetric) {
-        blocking.backend().for_each(Index(blocking.blocks()) * block_elements,
-                                    step::SymmetriseDiagonalBlocks{diagonal_blocks().data(), values_.data()});
-    }
-    measure();
-    drop_under(cut);
+SparseMatrix::SparseMatrix(const Blocking& blocking, Storage storage)
+    : blocking_(&blocking),
+      storage_(storage),
+      norms_(Buffer<double>::zeros(backend(), Index(blocking.blocks()) * blocking.blocks())),
+      slots_(backend(), norms_.size()) {}
+
+void SparseMatrix::arrange(Buffer<std::uint32_t> kinds, Buffer<BlockCounts>& counts) {
+    const Buffer<int> order = backend().sort(kinds, no_block + 1);
+    backend().for_each(Index(kinds.size()), step::CountBlocks{kinds.data(), Index(kinds.size()), counts.data()});
+    const BlockCounts found = counts.download().front();
+    places_ = {backend(), std::size_t(found.all)};
+    backend().for_each(
+        found.all, step::PlaceBlocks{blocking_->blocks(), is_symmetric(), order.data(), places_.data(), slots_.data()});
+    doubles_ = {backend(), std::size_t(found.large) * block_elements};
+    constexpr int largest_half_exponent = 15;
+    unit_ = std::ldexp(1, found.exponent - largest_half_exponent);
 }
 
-Buffer<BlockReference> SparseMatrix::diagonal_blocks() const {
-    std::vector<BlockReference> blocks(blocking_->blocks());
-    for (int index = 0; index < std::ssize(places_); ++index) {
-        if (places_[index].row == places_[index].column) blocks[places_[index].row] = {index};
-    }
-    return {blocking_->backend(), blocks};
+SparseMatrix::SparseMatrix(const Blocking& blocking, const BlockFormula& formula, const BlockPattern* only,
+                           double least_norm)
+    : SparseMatrix(blocking, formula.symmetric ? Storage::symmetric : Storage::general) {
+    Buffer<std::uint32_t> kinds(backend(), BlockPlaces{formula.blocks}.size());
+    Buffer<BlockCounts> counts = no_counts(backend());
+    backend().for_each(Index(kinds.size()), step::BoundBlocks{formula, only != nullptr ? only->table.data() : nullptr,
+                                                              norms_.data(), kinds.data(), counts.data()});
+    arrange(std::move(kinds), counts);
+    halves_ = {backend(), std::size_t(elements_at(places_))};
+    backend().evaluate({formula, int(places_.size()), view().exact, places_.data(), doubles_.data(), halves_.data(),
+                        unit_, norms_.data(), least_norm});
 }
 
-void SparseMatrix::measure() {
-    Backend& backend = blocking_->backend();
-    Buffer<double> of_rows(backend, places_.size() * block_order), squares(backend, places_.size());
-    backend.for_each(Index(of_rows.size()), step::SquareBlockRows{values_.data(), of_rows.data()});
-    backend.for_each(Index(squares.size()), step::SumBlockRows{of_rows.data(), squares.data()});
-    norms_ = squares.download();
-    for (double& norm : norms_) {
-        if (std::isnan(norm)) throw MachineError("a sparse matrix holds an element that is not a number");
-        norm = std::sqrt(norm);
-    }
-}
-
-// Dropping takes a copy of the rest, which a few blocks are not worth.
-void SparseMatrix::drop_under(double cut) {
-    if (8 * std::ranges::count_if(norms_, [&](double norm) { return norm < cut; }) <= std::ssize(norms_)) return;
-    std::vector<BlockPlace> places;
-    std::vector<BlockTerm> sources;
-    std::vector<double> norms;
-    for (int index = 0; index < std::ssize(places_); ++index) {
-        if (norms_[index] < cut) continue;
-        places.push_back(places_[index]);
-        sources.push_back({{index}, {}});
-        norms.push_back(norms_[index]);
-    }
-    values_ = combined(*blocking_, places, sources, {1, *this}, {0, *this}, 0);
-    places_ = std::move(places);
-    norms_ = std::move(norms);
+SparseMatrix SparseMatrix::filled(const Blocking& blocking, Storage storage, const BlockPattern& pattern,
+                                  Truncation truncation, const Fill& fill) {
+    Backend& backend = blocking.backend();
+    SparseMatrix whole(blocking, storage);  // it has no halves, and so can only be copied
+    Buffer<std::uint32_t> kinds(backend, BlockPlaces{blocking.blocks()}.size());
+    backend.for_each(Index(kinds.size()),
+                     step::ChoosePattern{blocking.blocks(), whole.is_symmetric(), pattern.table.data(), kinds.data()});
+    Buffer<BlockCounts> counts = no_counts(backend);
+    whole.arrange(std::move(kinds), counts);
+    fill(elements_at(whole.places_), blocking.elements_of(whole.places_), whole.doubles_.data());
+    backend.for_each(Index(whole.places_.size()),
+                     step::MeasureBlocks{blocking.blocks(), whole.is_symmetric(), whole.places_.data(),
+                                         whole.doubles_.data(), whole.norms_.data()});
+    std::ignore = whole.norm();
+    return truncated(whole, truncation);
 }
 
 SparseMatrix SparseMatrix::from_packed(const Blocking& blocking, const BlockPattern& pattern,
-                                       const OperatorMatrix& matrix, double cut) {
-    std::vector<BlockPlace> places = places_of(pattern, Storage::symmetric);
-    const Buffer on_backend(blocking.backend(), places);
-    Buffer<double> values(blocking.backend(), elements_at(places));
-    blocking.backend().for_each(elements_at(places),
-                                step::BlocksFromPacked{blocking.functions_of(on_backend), matrix.layout().index(),
-                                                       matrix.data(), values.data()});
-    return {blocking, Storage::symmetric, std::move(places), std::move(values), cut};
+                                       const OperatorMatrix& matrix, Truncation truncation) {
+    return filled(blocking, Storage::symmetric, pattern, truncation,
+                  [&](Index count, BlockElements elements, double* blocks) {
+                      blocking.backend().for_each(
+                          count, step::BlocksFromPacked{elements, matrix.layout().index(), matrix.data(), blocks});
+                  });
 }
 
-SparseMatrix SparseMatrix::from_symmetric(const Blocking& blocking, const Matrix& dense, double cut) {
-    std::vector<BlockPlace> places = places_of(blocking.full_pattern(), Storage::symmetric);
-    const Buffer on_backend(blocking.backend(), places);
-    Buffer<double> values(blocking.backend(), elements_at(places));
-    blocking.backend().for_each(elements_at(places), step::BlocksFromDense{blocking.functions_of(on_backend),
-                                                                           dense.data(), dense.rows(), values.data()});
-    return {blocking, Storage::symmetric, std::move(places), std::move(values), cut};
+SparseMatrix SparseMatrix::from_symmetric(const Blocking& blocking, const Matrix& dense, Truncation truncation) {
+    return filled(blocking, Storage::symmetric, blocking.pattern([](int, int) { return true; }), truncation,
+                  [&](Index count, BlockElements elements, double* blocks) {
+                      blocking.backend().for_each(count,
+                                                  step::BlocksFromDense{elements, dense.data(), dense.rows(), blocks});
+                  });
+}
+
+// It is read in its own order of the functions, and then turned by the permutation Π to Π A Πᵀ.
+SparseMatrix SparseMatrix::from_stored(const Blocking& blocking, const StoredBlocks& stored, Truncation truncation) {
+    Backend& backend = blocking.backend();
+    const int blocks = blocking.blocks();
+    std::map<int, Index> start_of;
+    std::vector<std::uint8_t> marked(Index(blocks) * blocks);
+    for (Index start = 0; const auto [row, column] : stored.places) {
+        marked[row * blocks + column] = 1;
+        start_of[row * blocks + column] = std::exchange(start, start + block_elements);
+    }
+    const auto upload = [&](Index count, BlockElements elements, double* to) {
+        std::vector<BlockPlace> places(count / block_elements);
+        backend.transfer(places.data(), elements.places, sizeof(BlockPlace) * places.size());
+        for (const auto [row, column] : places) {
+            backend.transfer(to, &stored.values[start_of.at(row * blocks + column)], sizeof(double) * block_elements);
+            to += block_elements;
+        }
+    };
+    SparseMatrix read = filled(blocking, Storage::symmetric, {backend, blocks, marked}, truncation, upload);
+    if (stored.function_at == blocking.function_at()) return read;
+
+    std::vector<int> block_of(blocking.functions());
+    for (int row = 0; row < blocking.functions(); ++row) block_of[blocking.function_at()[row]] = row / block_order;
+    std::ranges::fill(marked, 0);
+    for (int row = 0; row < blocking.functions(); ++row)
+        marked[block_of[stored.function_at[row]] * blocks + row / block_order] = 1;
+    const Buffer other(backend, stored.function_at);
+    const SparseMatrix turn = filled(blocking, Storage::general, {backend, blocks, marked}, {},
+                                     [&](Index count, BlockElements elements, double* to) {
+                                         backend.for_each(count, step::BlocksOfPermutation{elements, other.data(), to});
+                                     });
+    read = product(read, turn.t(), Storage::general, truncation);
+    return product(turn, read, Storage::symmetric, truncation);
 }
 
 DensityMatrix SparseMatrix::to_density(const PackedLayout& layout, double factor) const {
-    const Buffer on_backend(blocking_->backend(), places_);
     DensityMatrix density = DensityMatrix::zeros(layout);
-    blocking_->backend().for_each(
-        elements_at(places_), step::BlocksToDensity{blocking_->functions_of(on_backend), layout.index(), values_.data(),
-                                                    factor, density.data()});
+    backend().for_each(elements_at(places_), step::BlocksToDensity{blocking_->elements_of(places_), layout.index(),
+                                                                   view(), factor, density.data()});
     return density;
 }
 
 SharedMatrix SparseMatrix::to_dense(const MatrixDistribution& distribution) const {
-    const Buffer on_backend(blocking_->backend(), places_);
     SharedMatrix dense = distribution.zeros(blocking_->functions(), blocking_->functions());
-    blocking_->backend().for_each(
-        elements_at(places_), step::BlocksToDense{blocking_->functions_of(on_backend), values_.data(), dense.rows(),
-                                                  dense.first, dense.first + dense.slab.columns(), dense.slab.data()});
+    backend().for_each(elements_at(places_),
+                       step::BlocksToDense{blocking_->elements_of(places_), view(), dense.rows(), dense.first,
+                                           dense.first + dense.slab.columns(), dense.slab.data()});
     return dense;
 }
 
-BlockPattern SparseMatrix::pattern() const {
-    BlockPattern pattern;
-    for (const auto& row : SparseFactor{*this}.rows())
-        std::ranges::transform(row, std::back_inserter(pattern.emplace_back()), &RowBlock::column);
-    return pattern;
+StoredBlocks SparseMatrix::to_stored() const {
+    const Buffer<BlockPlace> places = pattern_over(0).lower;
+    Buffer<double> values(backend(), elements_at(places));
+    backend().for_each(elements_at(places), step::ReadBlocks{blocking_->elements_of(places), view(), values.data()});
+    return {blocking_->function_at(), places.download(), values.download()};
 }
 
-double SparseMatrix::fill() const {
-    double blocks = 0;
-    for (const auto [row, column] : places_) blocks += storage_ == Storage::symmetric && row != column ? 2 : 1;
-    return blocks / blocking_->blocks() / blocking_->blocks();
+Buffer<double> SparseMatrix::antisymmetric_part(const BlockPattern& pattern) const {
+    Buffer<double> values(backend(), elements_at(pattern.lower));
+    backend().for_each(Index(values.size()),
+                       step::ReadAntisymmetricPart{blocking_->elements_of(pattern.lower), view(), values.data()});
+    return values;
 }
+
+Buffer<double> SparseMatrix::times_transpose(const BlockPattern& pattern) const {
+    Buffer<double> values(backend(), elements_at(pattern.lower));
+    backend().for_each(Index(values.size()),
+                       step::ReadTimesTranspose{blocking_->elements_of(pattern.lower), view(), values.data()});
+    return values;
+}
+
+BlockPattern SparseMatrix::pattern_over(double norm) const {
+    const std::vector<double> norms = block_norms();
+    return blocking_->pattern([&](int row, int column) { return norms[row * blocking_->blocks() + column] > norm; });
+}
+
+double SparseMatrix::fill() const { return 1 - double(std::ranges::count(block_norms(), 0.0)) / double(norms_.size()); }
 
 double SparseMatrix::norm() const {
-    double square = 0;
-    for (int index = 0; const auto [row, column] : places_)
-        square += (storage_ == Storage::symmetric && row != column ? 2 : 1) * std::pow(norms_[index++], 2);
+    const double square = backend().dot(norms_, norms_);
+    if (std::isnan(square)) throw MachineError("a sparse matrix holds an element that is not a number");
     return std::sqrt(square);
 }
 
 std::vector<double> SparseMatrix::diagonal() const {
-    Buffer<double> on_backend(blocking_->backend(), blocking_->functions());
-    blocking_->backend().for_each(blocking_->functions(),
-                                  step::ReadDiagonal{diagonal_blocks().data(), values_.data(), on_backend.data()});
+    Buffer<double> by_row(backend(), blocking_->functions());
+    backend().for_each(blocking_->functions(), step::ReadDiagonal{view(), by_row.data()});
     std::vector<double> by_function(blocking_->functions());
-    for (int row = 0; const double value : on_backend.download()) by_function[blocking_->function_at(row++)] = value;
+    for (int row = 0; const double value : by_row.download()) by_function[blocking_->function_at()[row++]] = value;
     return by_function;
 }
 
@@ -177,54 +195,11 @@ double SparseMatrix::trace() const {
     return std::reduce(values.begin(), values.end());
 }
 
-std::vector<double> SparseMatrix::download(BlockReference block) const {
-    std::vector<double> stored(block_elements), values;
-    blocking_->backend().transfer(stored.data(), block.in(values_.data()), sizeof(double) * block_elements);
-    for (int i = 0; i < block_elements; ++i)
-        values.push_back(BlockReference{0, block.transposed}.element(stored.data(), i % block_order, i / block_order));
-    return values;
-}
-
-Buffer<double> sum_at(const std::vector<BlockPlace>& places, ScaledFactor x, ScaledFactor y, double shift) {
-    const BlockRows of_x = x.factor.rows(), of_y = y.factor.rows();
-    std::vector<BlockTerm> sources;
-    for (const BlockPlace place : places)
-        sources.push_back({block_at(of_x, place), y.scale == 0 ? BlockReference() : block_at(of_y, place)});
-    return combined(x.factor.matrix.blocking(), places, sources, x, y, shift);
-}
-
-SparseMatrix sum(ScaledFactor x, ScaledFactor y, double shift, double cut) {
-    const Blocking& blocking = x.factor.matrix.blocking();
-    BlockPattern pattern = blocking.diagonal_pattern();
-    for (const SparseFactor factor : {x.factor, y.factor}) {
-        for (int row = 0; const auto& entries : factor.rows())
-            std::ranges::transform(entries, std::back_inserter(pattern[row++]), &RowBlock::column);
-    }
-    for (std::vector<int>& columns : pattern) {
-        std::ranges::sort(columns);
-        columns.erase(std::ranges::unique(columns).begin(), columns.end());
-    }
-    const Storage storage = std::max(x.factor.matrix.storage(), y.factor.matrix.storage());
-    std::vector<BlockPlace> places = places_of(pattern, storage);
-    Buffer<double> values = sum_at(places, x, y, shift);
-    return {blocking, storage, std::move(places), std::move(values), cut};
-}
-
-SparseMatrix shifted(ScaledFactor x, double shift) { return sum(x, {0, x.factor}, shift); }
-
 LinearMap as_map(SparseFactor factor) {
-    Backend& backend = factor.matrix.blocking().backend();
-    std::vector<int> first{0};
-    std::vector<RowBlock> in_rows;
-    for (const auto& row : factor.rows()) {
-        in_rows.insert(in_rows.end(), row.begin(), row.end());
-        first.push_back(int(in_rows.size()));
-    }
-    return [&backend, blocks = factor.matrix.values().data(), first = std::make_shared<Buffer<int>>(backend, first),
-            in_rows = std::make_shared<Buffer<RowBlock>>(backend, in_rows)](const Buffer<double>& x) {
-        Buffer<double> y(backend, x.size());
-        backend.for_each(Index(y.size()),
-                         step::MultiplyBlockRows{first->data(), in_rows->data(), blocks, x.data(), y.data()});
+    return [&backend = factor.matrix.blocking().backend(), view = factor.view()](const Buffer<double>& x) {
+        auto y = Buffer<double>::zeros(backend, x.size());
+        backend.for_each(Index(y.size()) * step::MultiplyBlockRows::slices,
+                         step::MultiplyBlockRows{view, x.data(), y.data()});
         return y;
     };
 }

@@ -1,10 +1,13 @@
-// Block-sparse matrices over the basis functions. The values are in a back end's memory, and the host knows which
-// blocks there are and how large each is. Every norm is Frobenius's.
+// Block-sparse matrices over the basis functions, wholly in a back end's memory. Every norm is Frobenius's.
+//
+// A matrix finds its blocks through a table of all places. With 12 bytes for 4,096 elements, that is 33 MB at 100,000
+// functions.
 #pragma once
 
 #include <functional>
 
 #include "linalg/blocking.hpp"
+#include "linalg/kernels/block_plan_steps.hpp"
 #include "linalg/matrix_distribution.hpp"
 #include "linalg/packed_matrix.hpp"
 
@@ -20,35 +23,49 @@ struct SparseFactor {
     const SparseMatrix& matrix;
     bool transposed = false;
 
-    struct Entry : RowBlock {
-        double norm;
-    };
-    /// All blocks of each row, of both triangles, by ascending column.
-    [[nodiscard]] std::vector<std::vector<Entry>> rows() const;
+    [[nodiscard]] BlockView view() const;
+};
+
+/// A symmetric matrix on the host, for a checkpoint or for another geometry, whose blocks are others.
+struct StoredBlocks {
+    std::vector<int> function_at;    ///< by row, as in Blocking
+    std::vector<BlockPlace> places;  ///< on and under the diagonal
+    std::vector<double> values;      ///< a block for each place
 };
 
 /// The blocking must outlive it.
 class SparseMatrix {
 public:
     SparseMatrix() = default;
-    /// Takes a block of values for each place, in the order of the rows, and drops those with a norm under `cut`.
-    SparseMatrix(const Blocking& blocking, Storage storage, std::vector<BlockPlace> places, Buffer<double> values,
-                 double cut);
+    /// The formula's value, within a pattern if there is one. Blocks with less than `least_norm` are dropped.
+    SparseMatrix(const Blocking& blocking, const BlockFormula& formula, const BlockPattern* only, double least_norm);
+    /// Runs a step that writes `count` elements.
+    using Fill = std::function<void(Index count, BlockElements elements, double* blocks)>;
+    [[nodiscard]] static SparseMatrix filled(const Blocking& blocking, Storage storage, const BlockPattern& pattern,
+                                             Truncation truncation, const Fill& fill);
     /// `pattern` is the blocking's for the matrix's layout.
     [[nodiscard]] static SparseMatrix from_packed(const Blocking& blocking, const BlockPattern& pattern,
-                                                  const OperatorMatrix& matrix, double cut);
-    [[nodiscard]] static SparseMatrix from_symmetric(const Blocking& blocking, const Matrix& dense, double cut);
+                                                  const OperatorMatrix& matrix, Truncation truncation);
+    [[nodiscard]] static SparseMatrix from_symmetric(const Blocking& blocking, const Matrix& dense,
+                                                     Truncation truncation);
+    [[nodiscard]] static SparseMatrix from_stored(const Blocking& blocking, const StoredBlocks& stored,
+                                                  Truncation truncation);
 
-    /// These two are of a symmetric matrix.
+    /// These three are of a symmetric matrix.
     [[nodiscard]] DensityMatrix to_density(const PackedLayout& layout, double factor) const;
     [[nodiscard]] SharedMatrix to_dense(const MatrixDistribution& distribution) const;
+    [[nodiscard]] StoredBlocks to_stored() const;
+    /// The elements of A - Aᵀ in the lower triangle of a pattern, with the norm of that triangle.
+    [[nodiscard]] Buffer<double> antisymmetric_part(const BlockPattern& pattern) const;
+    /// The products A_μν A_νμ in the same places.
+    [[nodiscard]] Buffer<double> times_transpose(const BlockPattern& pattern) const;
 
     [[nodiscard]] const Blocking& blocking() const { return *blocking_; }
     [[nodiscard]] Storage storage() const { return storage_; }
-    [[nodiscard]] const std::vector<BlockPlace>& places() const { return places_; }
-    [[nodiscard]] const std::vector<double>& norms() const { return norms_; }
-    [[nodiscard]] const Buffer<double>& values() const { return values_; }
-    [[nodiscard]] BlockPattern pattern() const;
+    /// The blocks whose norms are over a limit.
+    [[nodiscard]] BlockPattern pattern_over(double norm) const;
+    /// By row × blocks + column.
+    [[nodiscard]] std::vector<double> block_norms() const { return norms_.download(); }
     /// The share of all blocks that it has.
     [[nodiscard]] double fill() const;
 
@@ -56,39 +73,27 @@ public:
     /// By basis function.
     [[nodiscard]] std::vector<double> diagonal() const;
     [[nodiscard]] double trace() const;
-    /// On the host.
-    [[nodiscard]] std::vector<double> download(BlockReference block) const;
 
+    [[nodiscard]] BlockView view() const;
     [[nodiscard]] SparseFactor t() const { return {*this, true}; }
     operator SparseFactor() const { return {*this}; }  // NOLINT(google-explicit-constructor)
 
 private:
-    [[nodiscard]] Buffer<BlockReference> diagonal_blocks() const;
-    void measure();
-    void drop_under(double cut);
+    SparseMatrix(const Blocking& blocking, Storage storage);
+    /// Gives slots and room to the blocks of each kind.
+    void arrange(Buffer<std::uint32_t> kinds, Buffer<BlockCounts>& counts);
+    [[nodiscard]] Backend& backend() const { return blocking_->backend(); }
+    [[nodiscard]] bool is_symmetric() const { return storage_ == Storage::symmetric; }
 
     const Blocking* blocking_ = nullptr;
     Storage storage_ = Storage::general;
-    std::vector<BlockPlace> places_;
-    std::vector<double> norms_;
-    Buffer<double> values_;
+    Buffer<double> norms_;
+    Buffer<int> slots_;
+    Buffer<BlockPlace> places_;  ///< by slot, with those that have been dropped
+    Buffer<double> doubles_;
+    Buffer<Half> halves_;
+    double unit_ = 1;
 };
-
-/// The places at which a matrix with this pattern stores blocks.
-[[nodiscard]] std::vector<BlockPlace> places_of(const BlockPattern& pattern, Storage storage);
-
-struct ScaledFactor {
-    double scale;
-    SparseFactor factor;
-};
-
-/// x + y + shift × identity, without the blocks under `cut`. It is symmetric if both are.
-[[nodiscard]] SparseMatrix sum(ScaledFactor x, ScaledFactor y, double shift = 0, double cut = 0);
-/// x + shift × identity
-[[nodiscard]] SparseMatrix shifted(ScaledFactor x, double shift);
-/// The values of x + y + shift × identity at some places.
-[[nodiscard]] Buffer<double> sum_at(const std::vector<BlockPlace>& places, ScaledFactor x, ScaledFactor y,
-                                    double shift = 0);
 
 /// Takes a vector with the blocking's rows to its image.
 using LinearMap = std::function<Buffer<double>(const Buffer<double>&)>;

@@ -4,14 +4,16 @@
 #include <variant>
 
 #include "backend/backend.hpp"
+#include "linalg/kernels/block_plan_steps.hpp"
 #include "linalg/kernels/block_steps.hpp"
 
 namespace hayate {
 
 struct BlockStep
-    : std::variant<step::CombineBlocks, step::SquareBlockRows, step::SumBlockRows, step::SymmetriseDiagonalBlocks,
-                   step::ReadDiagonal, step::MultiplyBlockRows, step::BlocksFromPacked, step::BlocksToDensity,
-                   step::BlocksFromDense, step::BlocksToDense> {
+    : std::variant<step::BoundBlocks, step::ChoosePattern, step::CountBlocks, step::PlaceBlocks, step::MeasureBlocks,
+                   step::ReadDiagonal, step::ReadBlocks, step::ReadAntisymmetricPart, step::ReadTimesTranspose,
+                   step::MultiplyBlockRows, step::BlocksFromPacked, step::BlocksFromDense, step::BlocksOfPermutation,
+                   step::BlocksToDensity, step::BlocksToDense> {
     using variant::variant;
 };
 

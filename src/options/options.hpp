@@ -119,6 +119,7 @@ struct Options {
     std::optional<double> coulomb_skip;    ///< a Coulomb term whose bound is under this is skipped
     std::optional<double> coulomb_double;  ///< one whose bound is over this is done in double precision
 
+    [[nodiscard]] bool needs_hessians() const { return tasks.frequencies || tasks.ts || tasks.irc || hessian_every; }
     [[nodiscard]] bool has(OptionId option) const { return std::ranges::count(given, option) > 0; }
 
     /// The option then counts as given.

@@ -28,11 +28,10 @@ public:
           packing_(distribution_, hamiltonian.pairs().layout()),
           occupancy_(occupancy),
           atoms_(basis_.atom_count()),
+          atom_of_(basis_.atom_of()),
           mulliken_(atoms_),
           lowdin_(atoms_),
-          bonds_(atoms_ * (atoms_ - 1) / 2) {
-        for (int atom = 0; atom < atoms_; ++atom) atom_of_.resize(basis_.first_function(atom + 1), atom);
-    }
+          bonds_(atoms_ * (atoms_ - 1) / 2) {}
 
     /// A spin's projector P.
     void add(SharedMatrix p) {

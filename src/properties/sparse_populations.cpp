@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
+
+#include "core/parallel_for.hpp"
 
 namespace hayate {
 namespace {
@@ -12,32 +15,46 @@ using BondOrders = std::map<std::pair<int, int>, double>;
 /// `weight` Σ (PS)μν (PS)νμ. Two blocks add no more than the product of their norms to any bond, so small ones are
 /// left out.
 void add_bond_orders(const Basis& basis, const SparseMatrix& ps, double weight, BondOrders& bonds) {
-    constexpr double negligible = 1e-6;
+    constexpr double negligible = 1e-5;
     const Blocking& blocking = ps.blocking();
-    std::vector<int> atom_of;
-    for (int atom = 0; atom < basis.atom_count(); ++atom) atom_of.resize(basis.first_function(atom + 1), atom);
-    const auto atom_at = [&](int row) { return row < blocking.functions() ? atom_of[blocking.function_at(row)] : -1; };
+    const std::vector<double> norms = ps.block_norms();
+    const int n = blocking.blocks();
+    const BlockPattern pattern =
+        blocking.pattern([&](int i, int j) { return weight * norms[i * n + j] * norms[j * n + i] > negligible; });
+    const std::vector<BlockPlace> places = pattern.lower.download();
+    const std::vector<double> products = ps.times_transpose(pattern).download();
+    const std::vector<int> atom_of = basis.atom_of();
+    const auto atom_at = [&](int row) {
+        return row < blocking.functions() ? atom_of[blocking.function_at()[row]] : -1;
+    };
 
-    const auto rows = SparseFactor(ps).rows(), columns = ps.t().rows();
-    for (int row = 0; row < blocking.blocks(); ++row) {
-        for (const SparseFactor::Entry& there : rows[row]) {
-            const auto back = std::ranges::lower_bound(columns[row], there.column, {}, &RowBlock::column);
-            if (there.column > row || back == columns[row].end() || back->column != there.column ||
-                weight * there.norm * back->norm < negligible)
-                continue;
-            const std::vector<double> x = ps.download(there.block), y = ps.download(back->block);
-            // An atom's functions are neighbours in a block, so most elements add to the last bond.
-            auto bond = bonds.end();
-            for (int i = 0; i < block_elements; ++i) {
-                const int a = atom_at(row * block_order + i % block_order),
-                          b = atom_at(there.column * block_order + i / block_order);
-                if (a < 0 || b < 0 || a == b || (there.column == row && a > b)) continue;
-                const std::pair<int, int> atoms = std::minmax(a, b);
-                if (bond == bonds.end() || bond->first != atoms) bond = bonds.try_emplace(atoms).first;
-                bond->second += weight * x[i] * y[i];
+    // An atom's functions are neighbours in a block, so each pair of atoms is a rectangle in it.
+    const auto runs_of = [&](int block) {
+        std::vector<int> starts{0};
+        for (int i = 1; i <= block_order; ++i) {
+            if (i == block_order || atom_at(block * block_order + i) != atom_at(block * block_order + i - 1))
+                starts.push_back(i);
+        }
+        return starts;
+    };
+    std::vector<std::vector<BondOrder>> parts(places.size());
+    parallel_for(int(places.size()), [&](int p) {
+        const auto [row, column] = places[p];
+        const std::vector<int> down = runs_of(row), across = runs_of(column);
+        for (std::size_t j = 1; j < across.size(); ++j) {
+            for (std::size_t i = row == column ? j + 1 : 1; i < down.size(); ++i) {
+                const int a = atom_at(row * block_order + down[i - 1]),
+                          b = atom_at(column * block_order + across[j - 1]);
+                double sum = 0;
+                for (Index k = across[j - 1]; k < across[j]; ++k) {
+                    const double* line = &products[Index(p) * block_elements + k * block_order];
+                    sum += weight * std::reduce(line + down[i - 1], line + down[i]);
+                }
+                if (a != b && std::abs(sum) > negligible) parts[p].push_back({std::min(a, b), std::max(a, b), sum});
             }
         }
-    }
+    });
+    for (const auto [a, b, order] : std::views::join(parts)) bonds[{a, b}] += order;
 }
 
 }  // namespace

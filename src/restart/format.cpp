@@ -16,7 +16,7 @@ namespace {
 using hdf5::Path;
 
 constexpr const char* format_name = "Hayate checkpoint";
-constexpr std::array spin_names{"alpha", "beta"};
+constexpr std::array spin_names{"alpha", "beta"}, projector_names{"alpha_density", "beta_density"};
 
 std::size_t functions_of(const Checkpoint& checkpoint) { return Basis(checkpoint.molecule, checkpoint.basis).size(); }
 
@@ -24,6 +24,7 @@ std::size_t expected_bytes(const Checkpoint& checkpoint) {
     std::size_t numbers = 0;
     for (const auto& [positions, orbitals] : checkpoint.orbitals) {
         for (const std::vector<double>& set : orbitals->coefficients) numbers += set.size();
+        for (const StoredProjector& projector : orbitals->projectors) numbers += projector.blocks.values.size();
     }
     for (const auto& [name, trail] : checkpoint.trails)
         numbers += 500 + trail.size() * (6 * checkpoint.molecule.atoms.size() + 1);
@@ -91,6 +92,18 @@ void write_cores(hdf5::Writer& file, const BasisSet& basis) {
     }
 }
 
+void write_projector(hdf5::Writer& file, Path group, const StoredBlocks& blocks) {
+    std::vector<int> rows, columns;
+    for (const auto [row, column] : blocks.places) {
+        rows.push_back(row);
+        columns.push_back(column);
+    }
+    file.array(group + "functions", blocks.function_at);
+    file.array(group + "rows", rows);
+    file.array(group + "columns", columns);
+    file.array(group + "blocks", blocks.values, {rows.size(), block_order, block_order});
+}
+
 void write_orbitals(hdf5::Writer& file, Path group, const PlacedOrbitals& placed, std::size_t functions) {
     const NearbyOrbitals& orbitals = *placed.orbitals;
     write_vectors(file, group + "positions", placed.positions);
@@ -100,6 +113,8 @@ void write_orbitals(hdf5::Writer& file, Path group, const PlacedOrbitals& placed
         const std::vector<double>& set = orbitals.coefficients[spin];
         file.array(group + spin_names.at(spin), set, {functions, set.size() / functions});
     }
+    for (std::size_t spin = 0; spin < orbitals.projectors.size(); ++spin)
+        write_projector(file, group + projector_names.at(spin) + "/", orbitals.projectors[spin].blocks);
 }
 
 void write_trail(hdf5::Writer& file, Path group, const std::vector<Sample>& trail, std::size_t atoms) {
@@ -204,16 +219,41 @@ void read_cores(const hdf5::Reader& file, Checkpoint& checkpoint) {
         require(atom.core >= 0 && atom.core < atom.element, "it has an impossible core potential");
 }
 
+StoredBlocks read_projector(const hdf5::Reader& file, Path group, std::size_t functions) {
+    const std::size_t blocks = (functions + block_order - 1) / block_order, count = file.length(group + "rows");
+    StoredBlocks stored{file.integers(group + "functions", blocks * block_order),
+                        {},
+                        file.reals(group + "blocks", {count, block_order, block_order})};
+    std::vector<int> order = stored.function_at, expected(order.size(), -1);
+    std::sort(order.begin(), order.begin() + std::ptrdiff_t(functions));
+    std::iota(expected.begin(), expected.begin() + std::ptrdiff_t(functions), 0);
+    require(order == expected, "its density matrix is not over its functions");
+    const std::vector<int> rows = file.integers(group + "rows", count),
+                           columns = file.integers(group + "columns", count);
+    for (std::size_t i = 0; i < count; ++i) {
+        require(0 <= columns[i] && columns[i] <= rows[i] && std::cmp_less(rows[i], blocks),
+                "its density matrix has an impossible block");
+        stored.places.push_back({rows[i], columns[i]});
+    }
+    return stored;
+}
+
 PlacedOrbitals read_orbitals(const hdf5::Reader& file, Path group, const Checkpoint& checkpoint) {
     const Molecule& molecule = checkpoint.molecule;
     const std::int64_t unpaired = std::int64_t{molecule.multiplicity} - 1, beta = (molecule.electrons() - unpaired) / 2;
-    const bool has_beta = has(file, group, spin_names.back());
+    const bool purified = has(file, group, projector_names.front());
+    const bool has_beta = has(file, group, (purified ? projector_names : spin_names).back());
     require(beta >= 0 && unpaired >= 0 && (has_beta || unpaired == 0), "its orbitals do not hold its electrons");
     NearbyOrbitals orbitals{{}, file.integer(group + "/delicate") != 0, file.integer(group + "/solved") != 0};
     for (int spin = 0; spin < (has_beta ? 2 : 1); ++spin) {
-        orbitals.coefficients.push_back(
-            file.reals(group + "/" + spin_names.at(spin),
-                       {functions_of(checkpoint), std::size_t(beta + (spin == 0 ? unpaired : 0))}));
+        const std::size_t functions = functions_of(checkpoint), occupied = beta + (spin == 0 ? unpaired : 0);
+        if (purified) {
+            require(occupied > 0 && occupied < functions, "its density matrix does not hold its electrons");
+            orbitals.projectors.push_back(
+                {int(occupied), read_projector(file, group + "/" + projector_names.at(spin) + "/", functions)});
+        } else {
+            orbitals.coefficients.push_back(file.reals(group + "/" + spin_names.at(spin), {functions, occupied}));
+        }
     }
     return {read_vectors(file, group + "/positions", {molecule.atoms.size(), 3}),
             std::make_shared<NearbyOrbitals>(std::move(orbitals))};
@@ -282,7 +322,8 @@ void check_signature(std::string_view bytes, const std::filesystem::path& source
 std::string to_bytes(const Checkpoint& checkpoint) {
     hdf5::Writer file(expected_bytes(checkpoint));
     file.text("format", format_name);
-    file.integer("version", checkpoint_version);
+    const auto is_purified = [](const PlacedOrbitals& placed) { return !placed.orbitals->projectors.empty(); };
+    file.integer("version", std::ranges::any_of(checkpoint.orbitals, is_purified) ? checkpoint_version : 1);
     file.text("program", "Hayate " HAYATE_VERSION);
     file.text("ended", checkpoint.ended);
     if (!checkpoint.job.identity.empty()) file.text("job", checkpoint.job.identity);

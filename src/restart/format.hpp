@@ -8,7 +8,8 @@
 namespace hayate {
 
 /// It grows only when an earlier release would misread a file. Every earlier version stays readable.
-inline constexpr int checkpoint_version = 1;
+/// Version 2 adds density matrices in place of orbitals. A file without them is written as version 1.
+inline constexpr int checkpoint_version = 2;
 
 [[nodiscard]] std::string to_bytes(const Checkpoint& checkpoint);
 /// Throws InputError, which names `source`, if the file is foreign, damaged or newer.

@@ -13,8 +13,8 @@ constexpr double number = sizeof(double);
 
 /// In bytes: the tables of roots, a thread's or a block's basis values, and all else that is small.
 constexpr double tables = 24e6;
-/// An octree's links and expansions, for each atom. A dense cluster has the most.
-constexpr double far_field_by_atom = 4e5;
+/// An octree's links and expansions. A small dense cluster in a diffuse basis has the most for each atom.
+double far_field_bytes(double atoms) { return std::min(4e5 * atoms, 6e8 + 1e5 * atoms); }
 
 double grid_points(const KohnShamModel& model) {
     std::map<int, double> of_element;
@@ -48,7 +48,7 @@ void add_sites(const KohnShamModel& model, const PairCounts& pairs, BuildNeed& n
         (model.coulomb == CoulombChoice::automatic && !SiteEngine::multipoles_pay(sites, pairs.distributions)))
         return;
     const double levels = std::log2(sites) / 3;
-    need.on_backend += by_level * levels + 2 * far_field_by_atom * double(model.molecule.atoms.size()) +
+    need.on_backend += by_level * levels + 2 * far_field_bytes(double(model.molecule.atoms.size())) +
                        (sizeof(Distribution) + 4) * pairs.distributions;
 }
 
@@ -147,7 +147,7 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose) {
 
     // A hundredth of the kets in both precisions may take half of what is free, and one of the potentials a quarter.
     const double batches = (2 * 56 * pairs.quads + 4 * number * pairs.hermites / sharers) / 100;
-    const double far_field = model.coulomb == CoulombChoice::direct ? 0 : far_field_by_atom * atoms;
+    const double far_field = model.coulomb == CoulombChoice::direct ? 0 : far_field_bytes(atoms);
     double fixed =
         tables + batches + far_field + (sizeof(Distribution) + 4) * pairs.distributions + sizeof(int) * atoms * atoms;
     BuildNeed need{0, far_field / 2 + 4 * pairs.distributions, (sizeof(Distribution) + 64) * pairs.distributions};

@@ -6,7 +6,6 @@
 
 #include "core/errors.hpp"
 #include "linalg/products.hpp"
-#include "scf/solution.hpp"
 
 namespace hayate {
 
@@ -77,9 +76,9 @@ void Cycles::check_idempotent(const SharedMatrix& occupied) const {
         throw MachineError(fmt::format("the density is not idempotent: its orbitals overlap by {:.1e}", error));
 }
 
-void Cycles::offer(const std::function<SharedMatrix(int)>& occupied, bool delicate, bool last) const {
+void Cycles::offer(const std::function<NearbyOrbitals()>& orbitals, bool last) const {
     if (settings.watch == nullptr || !settings.watch->wants_orbitals(last)) return;
-    settings.watch->keep({gather_orbitals(machine, problem.spins, occupied), delicate, false});
+    settings.watch->keep(orbitals());
     lap(Part::checkpoint);
 }
 
@@ -89,14 +88,26 @@ bool Cycles::tighten() {
     return true;
 }
 
+// Rounding and truncation move a large molecule's energy by more than the convergence in every cycle. They hardly touch
+// the gradient g, so two small ones in a row will do, if the energy then lies under the convergence above its limit. It
+// lies under g² / (2 gap).
 bool Cycles::settles(const Cycle& cycle) const {
+    constexpr int wanders_from = 2000;  // functions
     if (!cycle.change || !cycle.gradient_norm) return false;
-    if (!std::isfinite(*cycle.gradient_norm)) throw MachineError("the orbital gradient is not a number");
-    return std::abs(*cycle.change) < settings.convergence && *cycle.gradient_norm < gradient_limit();
+    const double gradient = *cycle.gradient_norm;
+    if (!std::isfinite(gradient)) throw MachineError("the orbital gradient is not a number");
+    if (cycle.rough || gradient >= gradient_limit()) return false;
+    if (std::abs(*cycle.change) < settings.convergence) return true;
+    const int functions = problem.layout.functions();
+    const InverseFactor* factor = problem.orthogonaliser.factor();
+    if ((functions < wanders_from && factor == nullptr) || last_gradient_ >= gradient_limit()) return false;
+    const double under_truncation = factor != nullptr ? 0.1 * functions * std::pow(factor->truncation().cut, 2) : 0;
+    return gradient * gradient < 2 * cycle.gap.value_or(small_gap) * std::max(settings.convergence, under_truncation);
 }
 
 void Cycles::end(Cycle cycle) {
     lap(Part::orbitals_and_density);
+    last_gradient_ = cycle.gradient_norm.value_or(INFINITY);
     cycle.number = ++done_;
     cycle.builds = builds_ - std::exchange(builds_reported_, builds_);
     cycle.seconds = timings_.total() - std::exchange(seconds_reported_, timings_.total());

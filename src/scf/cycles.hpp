@@ -34,8 +34,8 @@ public:
     [[nodiscard]] bool always_checks() const { return settings.stability == StabilityCheck::always; }
     /// Throws MachineError unless the orbitals in a matrix's rows are orthonormal, and so their density idempotent.
     void check_idempotent(const SharedMatrix& occupied) const;
-    /// Gives the watch, if it wants them, the orbitals of an SCF under way: each spin's in the rows of a matrix.
-    void offer(const std::function<SharedMatrix(int)>& occupied, bool delicate, bool last) const;
+    /// Gives the watch, if it wants them, the orbitals of an SCF under way.
+    void offer(const std::function<NearbyOrbitals()>& orbitals, bool last) const;
     /// Numbers a cycle, and reports it with the builds and the time since the last.
     void end(Cycle cycle);
     [[nodiscard]] int done() const { return done_; }
@@ -61,7 +61,7 @@ private:
     Timings& timings_;
     const CycleReport& report_;
     int done_ = 0, builds_ = 0, builds_reported_ = 0;
-    double seconds_reported_;
+    double seconds_reported_, last_gradient_ = INFINITY;
     int limit_ = settings.max_cycles;
     bool stopped_ = false;
 };

@@ -3,8 +3,7 @@
 //     P = Σ_i C_i C_iᵀ over the occupied solutions of F C = S C ε,
 //
 // which need not pass through the orbitals C. The iteration, the gradient, the populations and the checkpoints ask for
-// no more than is here. Smearing, a mixed guess, spurious levels and the hint at an instability need all the levels,
-// and so exist only with Diagonalisation.
+// no more than is here. A mixed guess and spurious levels need all the levels, and so exist only with Diagonalisation.
 #pragma once
 
 #include "scf/cycles.hpp"
@@ -23,8 +22,8 @@ public:
     virtual void solve(const OperatorMatrix& fock) = 0;
     /// The same for a matrix near the last, and only as closely as DIIS needs. The levels may stay as they were.
     virtual void follow(const OperatorMatrix& fock) { solve(fock); }
-    /// Starts from the space of some orthonormal orbitals, given as rows.
-    virtual void adopt(SharedMatrix occupied) = 0;
+    /// Starts from a spin's state at this geometry or one nearby.
+    virtual void adopt(const NearbyOrbitals& nearby, int spin) = 0;
 
     /// `occupancy` × P, as the terms take it, and the same on all ranks to the last bit.
     [[nodiscard]] virtual DensityMatrix density(double occupancy) const = 0;
@@ -35,7 +34,9 @@ public:
     [[nodiscard]] virtual double band_energy() const = 0;
     /// Throws MachineError unless P S P = P.
     virtual void check_idempotent() const = 0;
-    /// Any rows A with P = AᵀA, for Newton's method or a checkpoint. natural_orbitals() makes them from P.
+    /// Of a closed shell, after solve(): whether a model of its orbital Hessian comes near to a negative curvature.
+    [[nodiscard]] virtual bool hints_at_instability() const = 0;
+    /// Any rows A with P = AᵀA, for Newton's method. natural_orbitals() makes them from P.
     [[nodiscard]] virtual SharedMatrix occupied() const = 0;
     /// Appends the spin's orbitals to a result, or else its DensityOnly.
     virtual void leave_in(ScfResult& result) && = 0;

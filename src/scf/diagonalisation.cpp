@@ -5,7 +5,9 @@
 
 #include "linalg/products.hpp"
 #include "scf/frontier.hpp"
+#include "scf/model_hessian.hpp"
 #include "scf/smearing.hpp"
+#include "scf/solution.hpp"
 
 namespace hayate {
 
@@ -40,6 +42,11 @@ void Diagonalisation::solve(const OperatorMatrix& fock) {
     occupy_lowest();
 }
 
+void Diagonalisation::adopt(const NearbyOrbitals& nearby, int spin) {
+    occupied_ = orthonormal_rows(cycles_.machine, cycles_.problem.orthogonaliser,
+                                 coefficients_of(cycles_.machine, nearby, spin), levels_.occupied);
+}
+
 void Diagonalisation::copy_from(const Diagonalisation& other) {
     levels_.energies = other.levels_.energies;
     eigenvectors_ = other.eigenvectors_.clone();
@@ -48,6 +55,10 @@ void Diagonalisation::copy_from(const Diagonalisation& other) {
 
 double Diagonalisation::band_energy() const {
     return std::accumulate(levels_.energies.begin(), levels_.energies.begin() + levels_.occupied, 0.0);
+}
+
+bool Diagonalisation::hints_at_instability() const {
+    return hayate::hints_at_instability(cycles_, eigenvectors_, levels_);
 }
 
 void Diagonalisation::occupy_lowest() {

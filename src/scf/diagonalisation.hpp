@@ -15,7 +15,7 @@ public:
 
     void solve(const OperatorMatrix& fock) override;
     void follow(const OperatorMatrix& fock) override;
-    void adopt(SharedMatrix occupied) override { occupied_ = std::move(occupied); }
+    void adopt(const NearbyOrbitals& nearby, int spin) override;
     [[nodiscard]] DensityMatrix density(double occupancy) const override {
         return cycles_.density(occupied_, occupancy);
     }
@@ -23,6 +23,7 @@ public:
     [[nodiscard]] const Levels& levels() const override { return levels_; }
     [[nodiscard]] double band_energy() const override;
     void check_idempotent() const override { cycles_.check_idempotent(occupied_); }
+    [[nodiscard]] bool hints_at_instability() const override;
     [[nodiscard]] SharedMatrix occupied() const override { return occupied_.clone(); }
     void leave_in(ScfResult& result) && override { result.orbitals.push_back(std::move(eigenvectors_)); }
 
@@ -32,8 +33,6 @@ public:
     void mix_frontier(double sense);
     /// After solve(), spreads the electrons over the levels. Returns the temperature times the entropy.
     double smear_at(double temperature);
-    /// Of the last solve().
-    [[nodiscard]] const SharedMatrix& eigenvectors() const { return eigenvectors_; }
 
 private:
     /// BᵀFB

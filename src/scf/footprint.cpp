@@ -13,7 +13,7 @@ constexpr double packed_row = 2000;
 }  // namespace
 
 std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, const Eigensolver& solver) {
-    const auto [functions, spins, exchange_functions] = size;
+    const auto [functions, spins, exchange_functions, sparse] = size;
     const std::optional<std::size_t> work = solver.work_bytes(functions);
     if (!work) return std::nullopt;
     const bool shared = sharers > 1;
@@ -31,6 +31,14 @@ std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, cons
     // Meanwhile another spin keeps its eigenvectors and two narrow matrices, and both keep their best orbitals.
     const double waiting = (spins - 1) * 3 * slab;
     return std::max(rotating, diagonalising) + waiting + spins * (history + 4 * packed) + packed;
+}
+
+// The blocks in a row are those of liquid water in def2-SVP, which has more than a protein in 6-31G.
+double sparse_footprint(ScfSize size, int depth) {
+    constexpr double factor_row = 130e3, work_row = 240e3, kept_row = 50e3, error_row = 8e3;  // bytes
+    const double packed = sizeof(double) * (size.exchange_functions > 0 ? size.functions / 2.0 : 1400);
+    return size.functions * (factor_row + work_row + (size.spins - 1) * kept_row +
+                             size.spins * ((depth + 1) * error_row + (depth + 4) * packed));
 }
 
 // For each spin, the density and K over the Cartesian functions. Packed, both again and their changes, and the other

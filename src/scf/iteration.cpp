@@ -1,12 +1,13 @@
 #include "scf/iteration.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <deque>
 
 #include "scf/diagonalisation.hpp"
 #include "scf/diis.hpp"
 #include "scf/ediis.hpp"
-#include "scf/model_hessian.hpp"
 #include "scf/progress.hpp"
 #include "scf/purification.hpp"
 #include "scf/solution.hpp"
@@ -68,27 +69,40 @@ private:
         return purifications_[spin];
     }
 
+    [[nodiscard]] bool is_rough() const { return !diagonalises() && purifications_.front().is_rough(); }
+
     [[nodiscard]] Fock build_fock() {
-        return balanced() ? cycles_.build_guess(result_.densities) : cycles_.build(result_.densities);
+        return balanced() || is_rough() ? cycles_.build_guess(result_.densities) : cycles_.build(result_.densities);
     }
 
     /// It also offers the cycle's orbitals for a checkpoint.
     [[nodiscard]] Verdict judge(const Cycle& cycle) {
         const Verdict verdict = machine_.ranks.agree(progress_.judge(cycle, ediis_.rise()));
-        if (smearing_ != Smearing::on)
-            cycles_.offer([&](int spin) { return solver(spin).occupied(); }, false, cycles_.left() == 1);
+        if (smearing_ != Smearing::on) cycles_.offer([&] { return under_way(); }, cycles_.left() == 1);
         return verdict;
+    }
+
+    [[nodiscard]] NearbyOrbitals under_way() {
+        NearbyOrbitals kept{{}, false, false};
+        for (const Purification& purification : purifications_) kept.projectors.push_back(purification.stored());
+        if (diagonalises())
+            kept.coefficients = gather_orbitals(machine_, spins_, [&](int spin) { return solver(spin).occupied(); });
+        return kept;
     }
 
     /// After the last cycle: the result is final, or goes on to Newton's method or to the check of its stability.
     std::optional<Unfinished> conclude(const Fock& fock, const Cycle& cycle, bool settled) {
         if (balanced()) return hand_over(cycle, occupied(), false);
-        if (settled && doubtful_ && cycles_.checks_stability()) return hand_over(cycle, occupied(), true);
+        if (settled && doubtful_ && cycles_.checks_stability() && machine_.holds_dense)
+            return hand_over(cycle, occupied(), true);
         for (int spin = 0; settled && spin < spins_.count(); ++spin) solver(spin).check_idempotent();
         const bool trusted = fills_lowest_levels(fock) && settled;
-        if (trusted && may_be_a_saddle()) return hand_over(cycle, occupied(), true);
+        if (trusted && may_be_a_saddle()) {
+            if (machine_.holds_dense) return hand_over(cycle, occupied(), true);
+            result_.stability = {Stability::Verdict::undecided, {}};
+        }
         result_.converged = trusted;
-        if (!trusted && cycles_.left() > 1) return hand_over(cycle, occupied(), false);
+        if (!trusted && cycles_.left() > 1 && machine_.holds_dense) return hand_over(cycle, occupied(), false);
         finish(cycle);
         return std::nullopt;
     }
@@ -99,7 +113,7 @@ private:
             return hand_over(cycle, occupied(), false);
         if (verdict != Verdict::stalled && verdict != Verdict::noisy) return std::nullopt;
         cycle.tightened = cycles_.tighten();
-        if (verdict == Verdict::noisy && cycle.tightened && !doubtful_) return std::nullopt;
+        if (!machine_.holds_dense || (verdict == Verdict::noisy && cycle.tightened && !doubtful_)) return std::nullopt;
         return hand_over(cycle, lowest_.empty() ? occupied() : std::move(lowest_), false);
     }
 
@@ -118,8 +132,10 @@ private:
         if (diagonalises() && !by_spin && spins_.count() == 2) {
             diagonalisations_.front().solve(fock.matrices.front());
             diagonalisations_.back().copy_from(diagonalisations_.front());
-        } else {
+        } else if (diagonalises()) {
             solve(fock.matrices);
+        } else {
+            follow(fock.matrices);
         }
         if (cycles_.left() == 1) {
             finish(cycle);
@@ -138,11 +154,8 @@ private:
     }
 
     void adopt(const NearbyOrbitals& nearby) {
-        for (int spin = 0; spin < spins_.count(); ++spin) {
-            solver(spin).adopt(orthonormal_rows(machine_, cycles_.problem.orthogonaliser, nearby.coefficients[spin],
-                                                spins_.occupied(spin)));
-        }
-        smearing_ = Smearing::over;  // the levels are sorted already
+        for (int spin = 0; spin < spins_.count(); ++spin) solver(spin).adopt(nearby, spin);
+        if (nearby.solved || nearby.delicate) smearing_ = Smearing::over;  // the levels are sorted already
         step_ = Cycle::Step::guess;
         result_.densities.resize(spins_.count());
         make_densities();
@@ -163,8 +176,13 @@ private:
         } else {
             ediis_.clear();
         }
-        Cycle cycle{step_, fock.energy, {}, norm, smearing_ == Smearing::on};
-        if (step_ != Cycle::Step::guess) cycle.change = fock.energy - result_.energy;
+        Cycle cycle{step_, fock.energy, {}, norm, {}, smearing_ == Smearing::on || entropy_term_ > 0};
+        if (step_ != Cycle::Step::guess) {
+            cycle.change = fock.energy - result_.energy;
+            cycle.gap = gap();
+        }
+        cycle.rough = is_rough();
+        for (Purification& purification : purifications_) purification.expect(norm);
         result_.energy = fock.energy;
         result_.energies = fock.energies;
         cycles_.lap(Part::diis);
@@ -183,13 +201,16 @@ private:
     [[nodiscard]] Diis::Parts extrapolated_fock(const Cycle& cycle, Verdict verdict) {
         const bool climbing = verdict == Verdict::climbing;
         if (climbing && spins_.count() == 2) doubtful_ = true;
-        if (doubtful_ && !cycle.smeared && machine_.ranks.agree(cycle.energy < lowest_energy_)) {
+        if (doubtful_ && diagonalises() && !cycle.smeared && machine_.ranks.agree(cycle.energy < lowest_energy_)) {
             lowest_energy_ = cycle.energy;
             lowest_ = occupied();
         }
         step_ = climbing ? Cycle::Step::ediis : Cycle::Step::diis;
         Diis::Parts matrices = climbing ? diis_.combine(ediis_.weights()) : diis_.extrapolate();
-        if (verdict == Verdict::cooling) smearing_ = Smearing::over;
+        if (verdict == Verdict::cooling) {
+            smearing_ = Smearing::over;
+            doubtful_ = true;
+        }
         if (verdict == Verdict::cooling || cycle.tightened) {
             diis_.clear();
             ediis_.clear();
@@ -200,14 +221,24 @@ private:
     void occupy(Diis::Parts parts) {
         std::vector<OperatorMatrix> focks;
         for (Buffer<double>& part : parts) focks.emplace_back(cycles_.packing.layout(), std::move(part));
-        solve(focks, &DensitySolver::follow);
+        follow(focks);
     }
 
-    /// Once the gap is small, diagonalisation takes over for good.
+    /// Until the levels are sorted, purification smears those that lie close, cycle by cycle.
+    void follow(std::span<const OperatorMatrix> focks) {
+        if (diagonalises() || smearing_ == Smearing::over) return solve(focks, &DensitySolver::follow);
+        for (int spin = 0; spin < spins_.count(); ++spin) purifications_[spin].follow_at(focks[spin], temperature);
+    }
+
+    /// If the gap is small, diagonalisation takes over for good.
     void solve(std::span<const OperatorMatrix> focks,
                void (DensitySolver::*step)(const OperatorMatrix&) = &DensitySolver::solve) {
         for (int spin = 0; spin < spins_.count(); ++spin) (solver(spin).*step)(focks[spin]);
-        if (diagonalises() || gap() >= small_gap) return;
+        if (diagonalises() || gap() >= small_gap || (cycles_.left() == 1 && !machine_.holds_dense)) return;
+        machine_.require_dense(
+            fmt::format("The HOMO-LUMO gap has closed to {:.3f} hartree (charged groups may need a solvent, "
+                        "or a hybrid functional). Going on without a gap",
+                        gap()));
         purifications_.clear();
         result_.purified = false;
         diis_.clear();  // its errors are over other functions
@@ -216,7 +247,7 @@ private:
     }
 
     void make_densities() {
-        if (smearing_ == Smearing::unused && gap() < small_gap) {
+        if (smearing_ == Smearing::unused && step_ != Cycle::Step::guess && diagonalises() && gap() < small_gap) {
             smearing_ = Smearing::on;
             doubtful_ = true;
         }
@@ -224,6 +255,9 @@ private:
         for (int spin = 0; spin < spins_.count(); ++spin) {
             if (smearing_ == Smearing::on)
                 entropy_term_ += spins_.occupancy() * diagonalisations_[spin].smear_at(temperature);
+            if (!diagonalises())
+                entropy_term_ +=
+                    spins_.occupancy() * temperature * machine_.ranks.agree(purifications_[spin].entropy());
             if (!balanced()) result_.densities[spin] = solver(spin).density(spins_.occupancy());
         }
         if (!balanced()) return;
@@ -241,15 +275,16 @@ private:
         if (cycles_.settings.needs_orbitals) purifications_.clear();
         solve(fock.matrices);
         for (int spin = 0; spin < spins_.count(); ++spin) excess -= spins_.occupancy() * solver(spin).band_energy();
-        const bool fills_lowest = machine_.ranks.agree(std::abs(excess) < 1e-5 + 100 * cycles_.settings.convergence);
-        return fills_lowest && (spins_.count() == 1 || gap() > small_gap);
+        // Truncation moves both traces, but purification has a gap to invert.
+        const double noise = result_.purified ? small_gap / 2 : 1e-5;
+        const bool fills_lowest = machine_.ranks.agree(std::abs(excess) < noise + 100 * cycles_.settings.convergence);
+        return fills_lowest && ((spins_.count() == 1 && diagonalises()) || gap() > small_gap);
     }
 
-    /// Of a closed shell that has concluded.
-    [[nodiscard]] bool may_be_a_saddle() const {
-        if (!cycles_.checks_stability() || cycles_.problem.atoms == nullptr || !diagonalises()) return false;
-        const Diagonalisation& solved = diagonalisations_.front();
-        const bool doubt = hints_at_instability(cycles_, solved.eigenvectors(), solved.levels());
+    /// Of a state that has concluded.
+    [[nodiscard]] bool may_be_a_saddle() {
+        if (!cycles_.checks_stability() || cycles_.problem.atoms == nullptr) return false;
+        const bool doubt = doubtful_ || solver(0).hints_at_instability();
         cycles_.lap(Part::orbitals_and_density);
         return doubt;
     }

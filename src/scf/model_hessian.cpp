@@ -21,35 +21,7 @@
 namespace hayate {
 namespace {
 
-/// The share of exchange within an atom that stands in for a functional's kernel.
-constexpr double local_exchange = 0.1;
-/// The model's eigenvalue that gives cause for a check. docs/scf.md has its values for stable and unstable molecules.
-constexpr double suspect = -0.9;
-/// In hartree, for all of the exchange. It draws no valence electron and hole together by as much.
-constexpr double most_attraction = 1.2;
 constexpr int most_lanczos_steps = 40;
-
-/// Each function's charge is taken for a Gaussian with its <r²>, which is 3 / 2p.
-std::vector<step::ChargeCloud> clouds_of(const Basis& basis) {
-    std::map<int, std::vector<double>> by_kind;
-    for (const auto& [kind, own] : basis.kinds()) {
-        for (const NormalisedShell& shell : own.shells) {
-            double norm = 0, moment = 0;
-            for (const auto& a : shell.terms) {
-                for (const auto& b : shell.terms) {
-                    norm += a.coefficient * b.coefficient * radial_overlap(shell.l, a.exponent + b.exponent);
-                    moment += a.coefficient * b.coefficient * radial_overlap(shell.l + 1, a.exponent + b.exponent);
-                }
-            }
-            by_kind[kind].insert(by_kind[kind].end(), shell.functions(), moment / norm / 1.5);
-        }
-    }
-    std::vector<step::ChargeCloud> clouds;
-    for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        for (const double spread : by_kind[basis.kind(atom)]) clouds.push_back({basis.atom(atom).position, spread});
-    }
-    return clouds;
-}
 
 /// R, on matrices with a row for each occupied orbital from `first` on, and a column for each empty one before `end`.
 class ModelResponse {
@@ -105,14 +77,40 @@ private:
 
 }  // namespace
 
+/// Each function's charge is taken for a Gaussian with its <r²>, which is 3 / 2p.
+std::vector<step::ChargeCloud> clouds_of(const Basis& basis) {
+    std::map<int, std::vector<double>> by_kind;
+    for (const auto& [kind, own] : basis.kinds()) {
+        for (const NormalisedShell& shell : own.shells) {
+            double norm = 0, moment = 0;
+            for (const auto& a : shell.terms) {
+                for (const auto& b : shell.terms) {
+                    norm += a.coefficient * b.coefficient * radial_overlap(shell.l, a.exponent + b.exponent);
+                    moment += a.coefficient * b.coefficient * radial_overlap(shell.l + 1, a.exponent + b.exponent);
+                }
+            }
+            by_kind[kind].insert(by_kind[kind].end(), shell.functions(), moment / norm / 1.5);
+        }
+    }
+    std::vector<step::ChargeCloud> clouds;
+    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+        for (const double spread : by_kind[basis.kind(atom)]) clouds.push_back({basis.atom(atom).position, spread});
+    }
+    return clouds;
+}
+
+double most_attraction(ExactExchange exchange) {
+    constexpr double of_all_exchange = 1.2;
+    return of_all_exchange *
+           std::min(1.0, std::max(exchange.full, exchange.full + exchange.attenuated) + local_exchange);
+}
+
 bool hints_at_instability(const Cycles& cycles, const SharedMatrix& orbitals, Levels levels) {
     const MatrixDistribution& distribution = cycles.machine.distribution;
     const Communicator& ranks = cycles.machine.ranks;
     ranks.copy_from(0, levels.energies);
     const std::optional<double> homo = levels.homo(), lumo = levels.lumo();
-    const ExactExchange exchange = cycles.problem.exact_exchange;
-    const double reach =
-        most_attraction * std::min(1.0, std::max(exchange.full, exchange.full + exchange.attenuated) + local_exchange);
+    const double reach = most_attraction(cycles.problem.exact_exchange);
     if (!homo || !lumo || *lumo - *homo >= reach) return false;
     const auto count_up_to = [&](double energy) {
         return int(std::ranges::upper_bound(levels.energies, energy) - levels.energies.begin());
@@ -129,7 +127,7 @@ bool hints_at_instability(const Cycles& cycles, const SharedMatrix& orbitals, Le
         distribution.matrix(rows, columns, [&](int i, int a) { return scattered(Index(a) * rows + i); });
     SharedMatrix last = distribution.zeros(rows, columns);
     double length = std::sqrt(dot(next, next));
-    LanczosBound bound(suspect, double(rows) * columns);
+    LanczosBound bound(suspect_response, double(rows) * columns);
     for (int products = 0; products < most_lanczos_steps; ++products) {
         SharedMatrix vector = distribution.zeros(rows, columns);
         distribution.backend.add(1 / length, next.slab.values(), vector.slab.values());

@@ -7,6 +7,7 @@
 #include "core/lanczos.hpp"
 #include "linalg/products.hpp"
 #include "response/steps.hpp"
+#include "scf/solution.hpp"
 
 namespace hayate {
 
@@ -176,6 +177,12 @@ Angles OrbitalRotations::scattered(const Point& point) const {
             angles);
     }
     return angles;
+}
+
+void OrbitalRotations::offer(const Point& point, bool last) const {
+    const auto rows = [&](int spin) { return occupied(point, spin); };
+    cycles.offer(
+        [&] { return NearbyOrbitals{gather_orbitals(cycles.machine, cycles.problem.spins, rows), true, false}; }, last);
 }
 
 }  // namespace hayate

@@ -37,9 +37,7 @@ public:
     /// A spin's occupied orbitals, a row for each.
     [[nodiscard]] SharedMatrix occupied(const Point& point, int spin) const;
     /// Gives the watch a point's orbitals, if it wants them.
-    void offer(const Point& point, bool last) const {
-        cycles.offer([&](int spin) { return occupied(point, spin); }, true, last);
-    }
+    void offer(const Point& point, bool last) const;
 
     /// Diagonalises the Fock matrix among the orbitals that are filled alike. Returns each set's levels.
     std::vector<Levels> make_canonical(Point& point) const;

@@ -14,6 +14,12 @@
 
 namespace hayate {
 
+/// What purification keeps of a spin: P = Σ_i C_i C_iᵀ over the basis functions.
+struct StoredProjector {
+    int occupied;
+    StoredBlocks blocks;
+};
+
 /// The occupied orbitals of an SCF at this geometry or one nearby. Every rank has all of them, on the host.
 struct NearbyOrbitals {
     /// For each spin, or one for a closed shell. A row is an orbital, and a column a basis function.
@@ -22,6 +28,10 @@ struct NearbyOrbitals {
     bool delicate = false;
     /// That SCF has converged, and has had its stability checked.
     bool solved = true;
+    /// By spin, in place of the coefficients.
+    std::vector<StoredProjector> projectors{};
+
+    [[nodiscard]] int spins() const { return int(coefficients.size() + projectors.size()); }
 };
 
 /// How a job follows an SCF that it may have to end early, or to save. Every call is collective.
@@ -87,9 +97,11 @@ struct Cycle {
     Step step;
     double energy;
     std::optional<double> change{}, gradient_norm{};  ///< the guess has no change
+    std::optional<double> gap{};                      ///< of the levels that its density fills, where that is known
     bool smeared = false;                             ///< its occupations are fractional
     bool tightened = false;                           ///< the SCF has stalled, and goes on with a tighter accuracy
     std::optional<double> curvature{};                ///< of the saddle point that a step downhill has left
+    bool rough = false;                               ///< its density is truncated more than a result may be
     int number = 0, builds = 0;
     double seconds = 0;
 };
@@ -134,9 +146,8 @@ inline constexpr double small_gap = 0.02;
 
 /// What a solver without orbitals leaves of a spin, with one electron in each occupied level.
 struct DensityOnly {
-    const InverseFactor* factor;    ///< the Hamiltonian's
-    SparseMatrix projector;         ///< over its orthonormal functions
-    DensityMatrix energy_weighted;  ///< P F P, in the back end's memory
+    const InverseFactor* factor;   ///< the Hamiltonian's
+    SparseMatrix projector, fock;  ///< over its orthonormal functions
 };
 
 /// An electronic state, and how it was found. solution.hpp derives from it what its gradient and its properties need.

@@ -6,6 +6,8 @@
 #include "integrals/pair_list.hpp"
 #include "linalg/packing.hpp"
 #include "linalg/products.hpp"
+#include "scf/purification.hpp"
+#include "scf/solution.hpp"
 
 namespace hayate {
 namespace {
@@ -79,7 +81,8 @@ std::vector<DensityMatrix> project(const Hamiltonian& target, const BasisSet& fr
     const Packing packing(distribution, target.pairs().layout());
     const Overlaps overlaps(target, from);
     std::vector<DensityMatrix> densities;
-    for (const std::vector<double>& coefficients : orbitals.coefficients) {
+    for (int spin = 0; spin < orbitals.spins(); ++spin) {
+        const std::vector<double> coefficients = coefficients_of(machine, orbitals, spin);
         DensityMatrix& density = densities.emplace_back(DensityMatrix::zeros(target.pairs().layout()));
         if (coefficients.empty()) continue;
         const SharedMatrix fitted = inner_product(distribution, x, overlaps.of(coefficients));
@@ -94,12 +97,32 @@ std::vector<DensityMatrix> project(const Hamiltonian& target, const BasisSet& fr
     return densities;
 }
 
+/// The same without orbitals, for projectors in the target's own basis.
+std::vector<DensityMatrix> purify(const Hamiltonian& target, const InverseFactor& factor,
+                                  const NearbyOrbitals& orbitals) {
+    const Machine& machine = target.machine();
+    const Packing packing(machine.distribution, target.pairs().layout());
+    std::vector<DensityMatrix> densities;
+    for (int spin = 0; spin < orbitals.spins(); ++spin) {
+        const Projection found = nearest_projector(factor, orbitals, spin, orbitals.projectors[spin].occupied);
+        if (machine.ranks.agree(1 + found.levels.homo > most_distortion)) return {};
+        machine.reduction.broadcast(densities.emplace_back(packing.send(factor.density(found.density, 1))));
+    }
+    return densities;
+}
+
 }  // namespace
 
 std::vector<DensityMatrix> carry_over(Hamiltonian& target, const BasisSet& from, const NearbyOrbitals& orbitals,
                                       bool keep_spins) {
-    std::vector<DensityMatrix> densities = project(target, from, orbitals);
     const KohnShamModel& model = target.model();
+    const InverseFactor* factor = target.orthogonaliser().factor();
+    std::vector<DensityMatrix> densities;
+    if (factor != nullptr && !orbitals.projectors.empty() && from.same_shells(model.basis_set)) {
+        densities = purify(target, *factor, orbitals);
+    } else if (target.machine().holds_dense) {
+        densities = project(target, from, orbitals);
+    }
     if (!densities.empty() &&
         (densities.size() == 1 || model.spins().count() == 1 || (model.mixed_guess && !keep_spins))) {
         densities.front().add(1, densities.back().clone());

@@ -4,98 +4,82 @@
 
 #include <cmath>
 
-#include "backend/steps.hpp"
 #include "core/errors.hpp"
-#include "linalg/spectrum_ends.hpp"
 #include "scf/solution.hpp"
+#include "scf/sparse_model_hessian.hpp"
 
 namespace hayate {
-namespace {
 
-/// With tr(X - X²) under this, every eigenvalue has chosen its side.
-constexpr double separated = 0.2;
-/// While the occupations are so far from 1 and 0 on average, the ends of the bands are far above the truncation.
-constexpr double least_mean_lack = 1e-3;
-
-}  // namespace
-
-std::pair<SparseMatrix, double> Purification::first_occupations() const {
-    const auto [lowest, highest] = spectrum_ends(factor_.blocking(), as_map(orthonormal_fock_), 0.01, 40);
-    const double margin = 0.05 * (highest.value - lowest.value) + small_gap;
-    const double top = highest.value + highest.residual + margin,
-                 width = top - (lowest.value - lowest.residual - margin);
-    return {shifted({-1 / width, orthonormal_fock_}, top / width), width};
+Projection nearest_projector(const InverseFactor& factor, const NearbyOrbitals& nearby, int spin, int occupied) {
+    const Blocking& blocking = factor.blocking();
+    const Truncation truncation = factor.truncation();
+    SparseMatrix density;
+    if (nearby.projectors.empty()) {
+        Backend& backend = blocking.backend();
+        const Matrix rows(Buffer(backend, nearby.coefficients[spin]), occupied, blocking.functions());
+        density = SparseMatrix::from_symmetric(blocking, backend.product(rows.t(), rows), truncation.times(0.1));
+    } else {
+        density = SparseMatrix::from_stored(blocking, nearby.projectors[spin].blocks, truncation.times(0.1));
+    }
+    density = shifted({-1, factor.orthonormal_density(density)}, 0, truncation);
+    return project_on_lowest(density, {occupied, truncation, 1e-3, 3e-2});
 }
 
-SparseMatrix Purification::defect_of(const SparseMatrix& x) const {
-    return sum({1, x}, {-1, product(x, x, Storage::symmetric, factor_.truncation())});
+// The error of the near blocks, which alone matter much to the next Fock matrix, grows with the truncation's square.
+void Purification::expect(double gradient) {
+    const double tight_from = 2 * std::max(1e-4, cycles_.gradient_limit());
+    looseness_ = std::clamp(std::sqrt(gradient / tight_from), 1.0, looseness_);
 }
 
-// Second-order spectral projection, SP2: Niklasson, Phys. Rev. B 66, 155115 (2002). Both
-//
-//     X ← X²   and   X ← 2X - X²
-//
-// keep the eigenvalues in order between 0 and 1. The first lowers the trace, and the second raises it. Taking the one
-// that leads towards the number of electrons draws the occupied levels to 1, and the others to 0.
-void Purification::purify(const OperatorMatrix& fock, double level_tolerance) {
-    projector_ = {};
+double Purification::size_of(const OperatorMatrix& change) const {
+    const double of_a_block = std::sqrt(factor_.blocking().backend().dot(change, change) / factor_.blocking().blocks());
+    return std::max(30 * of_a_block, 1e-8);
+}
+
+// No level moves by more than the norm of the change. If that leaves the gap open, the last projector will do.
+void Purification::solve(const OperatorMatrix& fock) {
+    if (fock_ && !is_rough_ && found_.spread == 0) {
+        const OperatorMatrix difference = fock - *fock_;
+        const SparseMatrix change = factor_.orthonormal(difference, size_of(difference));
+        if (change.norm() < 10 * cycles_.gradient_limit() &&
+            change.norm() < (found_.levels.lumo - found_.levels.homo) / 4) {
+            orthonormal_fock_ = sum({1, orthonormal_fock_}, {1, change}, 0, factor_.truncation());
+            levels_.energies = {mean_value(orthonormal_fock_, found_.homo), mean_value(orthonormal_fock_, found_.lumo)};
+            return;
+        }
+    }
+    looseness_ = 1;
+    purify(fock, finest_resolution);
+}
+
+void Purification::purify(const OperatorMatrix& fock, double resolution) {
+    is_rough_ = looseness_ > 1;
+    const double level_tolerance = is_rough_ ? 3e-2 : 1e-4;
+    found_ = {};
     orthonormal_fock_ = {};
     fock_ = fock.clone();
-    orthonormal_fock_ = factor_.orthonormal(fock);
-    levels_.energies = {0, 0};
-    auto [x, width] = first_occupations();
+    orthonormal_fock_ = truncated(factor_.orthonormal(fock, looseness_), {0, factor_.truncation().rounding});
+    found_ = project_on_lowest(orthonormal_fock_, {levels_.occupied, factor_.truncation().times(looseness_), resolution,
+                                                   level_tolerance, window_});
 
-    // Two steps widen the gap by a half or more. These are enough for a tenth of a small one.
-    const int most_steps = 10 + int(2 * std::log(10 * width / small_gap) / std::log(1.5));
-    SparseMatrix defect = defect_of(x), earlier;
-    for (int step = 0;; ++step) {
-        const double excess = x.trace() - levels_.occupied;
-        if (step > 0 && defect.norm() < separated && defect.trace() < separated && std::abs(excess) < 0.5) break;
-        if (step == most_steps || defect.norm() > x.blocking().functions()) return;
-        // The occupied levels lack at least (tr(X - X²) - excess) / 2, and the empty ones hold (tr(X - X²) + excess)
-        // / 2.
-        const bool shows_both_bands = defect.trace() - std::abs(excess) > 2 * least_mean_lack * levels_.occupied;
-        SparseMatrix next = sum({1, x}, {excess > 0 ? -1.0 : 1.0, defect}, 0, factor_.truncation().cut);
-        if (shows_both_bands || step == 0) earlier = std::move(x);
-        x = std::move(next);
-        defect = {};
-        defect = defect_of(x);
-    }
-    projector_ = polished(x, std::move(defect));
-    x = {};
-
-    // In any X - P, the HOMO has the lowest eigenvalue and the LUMO the highest. In a late one, both stand far out from
-    // their bands.
-    const SparseMatrix frontier = sum({1, earlier}, {-1, projector_});
-    const auto [homo, lumo] = spectrum_ends(factor_.blocking(), as_map(frontier), level_tolerance, 200);
-    const LinearMap energy = as_map(orthonormal_fock_);
-    Backend& backend = factor_.blocking().backend();
-    levels_.energies = {backend.dot(homo.vector, energy(homo.vector)), backend.dot(lumo.vector, energy(lumo.vector))};
+    // In hartree. The levels leap after the guess, and from then on move less in each cycle.
+    constexpr double first_margin = 0.25, least_margin = 0.01, least_smeared_margin = 0.08;
+    const auto [homo, lumo] = found_.levels;
+    const double moved =
+        window_ ? std::max(std::abs(homo - levels_.energies[0]), std::abs(lumo - levels_.energies[1])) : first_margin;
+    const double margin = std::max(1.5 * moved, found_.spread > 0 ? least_smeared_margin : least_margin);
+    window_ = {homo - margin, lumo + margin};
+    levels_.energies = {homo, lumo};
 }
 
-// One step of each kind takes the defect's norm d to under 4.41 d²: Kruchinina, Rudberg and Rubensson, J. Chem. Theory
-// Comput. 12, 5788 (2016). Truncation soon hides that in the measured norm, so the bound decides when to end.
-SparseMatrix Purification::polished(const SparseMatrix& x, SparseMatrix defect) const {
-    const Truncation truncation = factor_.truncation();
-    SparseMatrix p = shifted({1, x}, 0);
-    for (double bound = separated;; defect = defect_of(p)) {
-        bound = 4.41 * std::pow(std::min(bound, defect.norm()), 2);
-        p = sum({1, p}, {-1, defect}, 0, truncation.cut);
-        p = sum({1, p}, {1, defect_of(p)}, 0, truncation.cut);
-        if (bound < truncation.of_eigenvalues()) return p;
-    }
-}
-
-void Purification::adopt(SharedMatrix occupied) {
-    Backend& backend = factor_.blocking().backend();
-    const Matrix rows(Buffer(backend, cycles_.machine.on_hosts(occupied)), occupied.rows(), occupied.columns);
-    const SparseMatrix nearly = factor_.orthonormal_density(backend.product(rows.t(), rows));
-    projector_ = polished(nearly, defect_of(nearly));
+void Purification::adopt(const NearbyOrbitals& nearby, int spin) {
+    found_ = {nearest_projector(factor_, nearby, spin, levels_.occupied).density, {}};
     fock_.reset();
 }
 
 DensityMatrix Purification::density(double occupancy) const {
-    DensityMatrix density = cycles_.packing.send(factor_.density(projector_, occupancy));
+    DensityMatrix density =
+        cycles_.packing.send(factor_.density(found_.density, occupancy, is_rough_ ? looseness_ : 1));
     cycles_.machine.reduction.broadcast(density);
     return density;
 }
@@ -105,17 +89,10 @@ DensityMatrix Purification::density(double occupancy) const {
 Buffer<double> Purification::commutator(const OperatorMatrix& fock) const {
     Backend& backend = factor_.blocking().backend();
     const OperatorMatrix change = fock_ ? fock - *fock_ : fock.clone();
-    const double size = std::clamp(std::sqrt(backend.dot(change, change)), 1e-8, 1.0);
-    const Truncation truncation = factor_.truncation().times(size);
-    const SparseMatrix half = product_within(factor_.near_blocks(), factor_.orthonormal(change, size), projector_,
-                                             Storage::general, truncation);
-
-    // A block on the diagonal holds each element twice.
-    std::vector<BlockPlace> places = places_of(factor_.near_blocks(), Storage::symmetric);
-    const auto rest = std::ranges::stable_partition(places, [](BlockPlace place) { return place.row == place.column; });
-    Buffer<double> values = sum_at(places, {1, half}, {-1, half.t()});
-    backend.for_each((rest.begin() - places.begin()) * block_elements,
-                     step::Combine{std::sqrt(0.5), values.data(), 0, values.data(), values.data()});
+    const double size = fock_ ? size_of(change) : 1;
+    Buffer<double> values = product_within(factor_.near_blocks(), factor_.orthonormal(change, size), found_.density,
+                                           Storage::general, factor_.truncation().times(size))
+                                .antisymmetric_part(factor_.near_blocks());
 
     const Communicator& sharers = cycles_.machine.distribution.ranks;
     if (sharers.size() == 1) return values;
@@ -126,7 +103,7 @@ Buffer<double> Purification::commutator(const OperatorMatrix& fock) const {
 }
 
 void Purification::check_idempotent() const {
-    const double error = std::pow(projector_.norm(), 2) - levels_.occupied;
+    const double error = std::pow(found_.density.norm(), 2) - levels_.occupied;
     if (!(std::abs(error) <= 1e-7 * levels_.occupied))
         throw MachineError(fmt::format("the density is not idempotent: its square's trace is off by {:.1e}", error));
 }
@@ -134,14 +111,16 @@ void Purification::check_idempotent() const {
 SharedMatrix Purification::occupied() const {
     const Machine& machine = cycles_.machine;
     return natural_orbitals(machine, cycles_.problem.orthogonaliser,
-                            factor_.over_basis(projector_).to_dense(machine.distribution), levels_.occupied);
+                            factor_.over_basis(found_.density).to_dense(machine.distribution), levels_.occupied);
+}
+
+bool Purification::hints_at_instability() const {
+    return hayate::hints_at_instability(cycles_, factor_, orthonormal_fock_, found_);
 }
 
 void Purification::leave_in(ScfResult& result) && {
-    DensityMatrix weighted =
-        factor_.density(product(projector_, orthonormal_fock_, Storage::symmetric, factor_.truncation()), 1);
-    result.fill = std::max(result.fill.value_or(0), projector_.fill());
-    result.densities_only.push_back({&factor_, std::move(projector_), cycles_.packing.send(std::move(weighted))});
+    result.fill = std::max(result.fill.value_or(0), found_.density.fill());
+    result.densities_only.push_back({&factor_, std::move(found_.density), std::move(orthonormal_fock_)});
 }
 
 }  // namespace hayate

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "scf/density_solver.hpp"
+#include "scf/sp2.hpp"
 
 namespace hayate {
 
@@ -12,35 +13,52 @@ public:
     Purification(Cycles& cycles, const InverseFactor& factor, int occupied)
         : cycles_(cycles), factor_(factor), levels_{{}, occupied, occupied - 1} {}
 
-    /// If there is no gap to be found, the levels show none, and the density means nothing.
-    void solve(const OperatorMatrix& fock) override { purify(fock, final_level_tolerance); }
-    void follow(const OperatorMatrix& fock) override { purify(fock, rough_level_tolerance); }
-    void adopt(SharedMatrix occupied) override;
+    /// If there is no gap to be found, the levels show none, and the density is not idempotent.
+    void solve(const OperatorMatrix& fock) override;
+    void follow(const OperatorMatrix& fock) override { purify(fock, finest_resolution); }
+    /// The same, but levels that this temperature does not tell apart share their electrons.
+    void follow_at(const OperatorMatrix& fock, double temperature) { purify(fock, 4 * temperature); }
+    /// Far from convergence, a density may be truncated more. This sets how much, for the next, by the orbital
+    /// gradient.
+    void expect(double gradient);
+    /// Whether the density is truncated more than a result may be.
+    [[nodiscard]] bool is_rough() const { return is_rough_; }
+    /// The entropy of the occupations, roughly. It is 0 if they are whole.
+    [[nodiscard]] double entropy() const { return 3 * found_.spread; }
+
+    void adopt(const NearbyOrbitals& nearby, int spin) override;
     [[nodiscard]] DensityMatrix density(double occupancy) const override;
     [[nodiscard]] Buffer<double> commutator(const OperatorMatrix& fock) const override;
     [[nodiscard]] const Levels& levels() const override { return levels_; }
-    [[nodiscard]] double band_energy() const override { return trace_of_product(projector_, orthonormal_fock_); }
+    [[nodiscard]] double band_energy() const override { return trace_of_product(found_.density, orthonormal_fock_); }
     void check_idempotent() const override;
     [[nodiscard]] SharedMatrix occupied() const override;
+    [[nodiscard]] StoredProjector stored() const { return {levels_.occupied, factor_.stored(found_.density)}; }
+    [[nodiscard]] bool hints_at_instability() const override;
     void leave_in(ScfResult& result) && override;
 
 private:
-    /// For spectrum_ends(). A level's error is of the second order in it.
-    static constexpr double final_level_tolerance = 1e-4, rough_level_tolerance = 3e-2;
+    static constexpr double most_looseness = 30;
+    static constexpr double finest_resolution = small_gap / 4;
 
-    void purify(const OperatorMatrix& fock, double level_tolerance);
-    /// The Fock matrix with its spectrum reversed and scaled to lie from 0 to 1, and that spectrum's width.
-    [[nodiscard]] std::pair<SparseMatrix, double> first_occupations() const;
-    /// X - X²
-    [[nodiscard]] SparseMatrix defect_of(const SparseMatrix& x) const;
-    /// From a matrix whose eigenvalues are all near 0 or 1, and its defect.
-    [[nodiscard]] SparseMatrix polished(const SparseMatrix& x, SparseMatrix defect) const;
+    void purify(const OperatorMatrix& fock, double resolution);
+    /// For InverseFactor::orthonormal(): a ten-thousandth of a change of the Fock matrix is enough.
+    [[nodiscard]] double size_of(const OperatorMatrix& change) const;
 
     Cycles& cycles_;
     const InverseFactor& factor_;
     Levels levels_;
+    std::optional<LevelPair> window_;     ///< where the next HOMO and LUMO should lie
     std::optional<OperatorMatrix> fock_;  ///< that the projector is of, unless that was adopted
-    SparseMatrix orthonormal_fock_, projector_;
+    SparseMatrix orthonormal_fock_;
+    Projection found_{};
+    double looseness_ = most_looseness;  ///< the factor on the next truncation
+    bool is_rough_ = false;
 };
+
+/// The projector over a factor's functions that is nearest to a spin's stored state. Its levels are minus the least
+/// squared norm that an orbital has kept, and about 0.
+[[nodiscard]] Projection nearest_projector(const InverseFactor& factor, const NearbyOrbitals& nearby, int spin,
+                                           int occupied);
 
 }  // namespace hayate

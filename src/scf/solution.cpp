@@ -8,10 +8,6 @@
 namespace hayate {
 
 SharedMatrix projector(const MatrixDistribution& distribution, const ScfResult& result, int spin) {
-    if (result.orbitals.empty()) {
-        const DensityOnly& only = result.densities_only.at(spin);
-        return only.factor->over_basis(only.projector).to_dense(distribution);
-    }
     const SharedMatrix& orbitals = result.orbitals[spin];
     if (result.levels[spin].occupied == 0) return distribution.zeros(orbitals.rows(), orbitals.rows());
     const SharedMatrix rows = distribution.transposed(orbitals, result.levels[spin].occupied);
@@ -24,7 +20,11 @@ DensityMatrix energy_weighted_density(const Machine& machine, const PackedLayout
     const Packing packing(distribution, layout);
     const double occupancy = result.levels.size() == 1 ? 2 : 1;
     DensityMatrix sum = DensityMatrix::zeros(layout);
-    for (const DensityOnly& spin : result.densities_only) sum.add(occupancy, spin.energy_weighted);
+    for (const DensityOnly& spin : result.densities_only) {
+        const InverseFactor& factor = *spin.factor;
+        sum.add(1, packing.send(factor.density(
+                       product(spin.projector, spin.fock, Storage::symmetric, factor.truncation()), occupancy)));
+    }
     for (std::size_t spin = 0; spin < result.orbitals.size(); ++spin) {
         const Levels& levels = result.levels[spin];
         for (const double sign : {-1, 1}) {
@@ -59,6 +59,20 @@ std::vector<std::vector<double>> gather_orbitals(const Machine& machine, Spins s
     return coefficients;
 }
 
+// P = Σ v λ vᵀ has as many eigenvalues over 0 as it has orbitals, so the v √λ of those are a set of them.
+std::vector<double> coefficients_of(const Machine& machine, const NearbyOrbitals& nearby, int spin) {
+    if (nearby.projectors.empty()) return nearby.coefficients[spin];
+    machine.require_dense("Turning a stored density matrix into orbitals");
+    const MatrixDistribution& distribution = machine.distribution;
+    const auto& [occupied, stored] = nearby.projectors[spin];
+    const Blocking blocking(distribution.backend, stored.function_at);
+    SharedMatrix vectors = shifted({-1, SparseMatrix::from_stored(blocking, stored, {})}, 0, {}).to_dense(distribution);
+    std::vector<double> roots = distribution.diagonalise(machine.eigensolver, vectors);
+    for (double& root : roots) root = std::sqrt(std::abs(root));
+    distribution.scale_columns(vectors, roots);
+    return machine.on_hosts(distribution.transposed(vectors, occupied));
+}
+
 SharedMatrix orthonormal_rows(const Machine& machine, const Orthogonaliser& orthogonaliser,
                               std::span<const double> coefficients, int count) {
     if (count == 0) return {};
@@ -77,14 +91,15 @@ SharedMatrix orthonormal_rows(const Machine& machine, const Orthogonaliser& orth
 NearbyOrbitals occupied_orbitals(const Hamiltonian& hamiltonian, const ScfResult& result) {
     const Machine& machine = hamiltonian.machine();
     const Spins spins = hamiltonian.model().spins();
-    const auto occupied = [&](int spin) {
-        if (!result.orbitals.empty())
-            return machine.distribution.transposed(result.orbitals[spin], spins.occupied(spin));
-        return natural_orbitals(machine, hamiltonian.orthogonaliser(), projector(machine.distribution, result, spin),
-                                spins.occupied(spin));
-    };
-    return {gather_orbitals(machine, spins, occupied),
-            machine.ranks.agree(spins.kind == Spins::Kind::restricted_open || least_gap(result.levels) < small_gap)};
+    NearbyOrbitals kept{
+        {}, machine.ranks.agree(spins.kind == Spins::Kind::restricted_open || least_gap(result.levels) < small_gap)};
+    for (int spin = 0; const DensityOnly& only : result.densities_only)
+        kept.projectors.push_back({spins.occupied(spin++), only.factor->stored(only.projector)});
+    if (result.orbitals.empty()) return kept;
+    kept.coefficients = gather_orbitals(machine, spins, [&](int spin) {
+        return machine.distribution.transposed(result.orbitals[spin], spins.occupied(spin));
+    });
+    return kept;
 }
 
 }  // namespace hayate

@@ -6,7 +6,7 @@
 
 namespace hayate {
 
-/// A spin's P = Σ_i C_i C_iᵀ over its occupied levels, functions × functions. It has the far blocks that a packed
+/// A spin's P = Σ_i C_i C_iᵀ over its occupied orbitals, functions × functions. It has the far blocks that a packed
 /// density may lack.
 [[nodiscard]] SharedMatrix projector(const MatrixDistribution& distribution, const ScfResult& result, int spin);
 
@@ -22,6 +22,8 @@ namespace hayate {
 /// Each spin's orbitals, from the rows of a matrix to every rank's host.
 [[nodiscard]] std::vector<std::vector<double>> gather_orbitals(const Machine& machine, Spins spins,
                                                                const std::function<SharedMatrix(int)>& occupied);
+/// A spin's in that form, even if only their projector was kept.
+[[nodiscard]] std::vector<double> coefficients_of(const Machine& machine, const NearbyOrbitals& nearby, int spin);
 /// The way back for `count` orbitals, which may come from a nearby geometry and so are made orthonormal.
 [[nodiscard]] SharedMatrix orthonormal_rows(const Machine& machine, const Orthogonaliser& orthogonaliser,
                                             std::span<const double> coefficients, int count);

@@ -9,7 +9,8 @@
 
 namespace hayate {
 
-struct OrbitalStep : std::variant<step::RelaxRotation, step::ModelExchange, step::ModelCoulomb> {
+struct OrbitalStep : std::variant<step::RelaxRotation, step::ModelExchange, step::ModelCoulomb, step::NearModelCoulomb,
+                                  step::SparseModelFock, step::ScaleByDistances, step::ScatterSymmetric> {
     using variant::variant;
 };
 

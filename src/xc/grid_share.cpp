@@ -7,9 +7,11 @@
 namespace hayate {
 namespace {
 
-/// The share stays in the back end's memory if it takes no more than the first part of the room, which leaves most for
+/// Batches stay in the back end's memory while they take no more than the first part of the room, which leaves most for
 /// the Coulomb term. A batch takes the second at most, which leaves the kernels their tables.
 constexpr double resident_part = 1.0 / 3, batch_part = 1.0 / 6;
+/// In bytes. A larger batch is no faster.
+constexpr double largest_batch = 2e9;
 
 void fetch(Memory& memory, const std::vector<double>& parked, Buffer<double>& field) {
     if (parked.empty()) return;
@@ -28,23 +30,27 @@ GridShare::GridShare(const Grid& grid, Share share, FieldShape shape, std::size_
     : grid_(grid), shape_(shape) {
     const std::size_t kept_bytes = (2 * shape.values() + 1) * sizeof(double) * block_points;
     const std::size_t temporary_bytes = functional_bytes_per_point(shape) * block_points;
-    std::size_t held = 0, in_batch = 0, largest_batch = 0, most_blocks = 0;
+    std::vector<std::size_t> held;  // by part
+    std::size_t in_batch = 0;
     for (const int block : grid.blocks_of(share)) {
         const std::size_t bytes = GridBatch::bytes_of(grid.plan().blocks[block]) + kept_bytes;
-        if (parts_.empty() || double(in_batch + bytes + temporary_bytes) > batch_part * double(room)) {
+        if (parts_.empty() ||
+            double(in_batch + bytes + temporary_bytes) > std::min(batch_part * double(room), largest_batch)) {
             parts_.emplace_back();
+            held.push_back(0);
             in_batch = 0;
         }
         parts_.back().blocks.push_back(block);
-        held += bytes;
+        held.back() += bytes;
         in_batch += bytes + temporary_bytes;
-        largest_batch = std::max(largest_batch, in_batch);
-        most_blocks = std::max(most_blocks, parts_.back().blocks.size());
     }
-    const bool resident = double(held) <= resident_part * double(std::min(room, lasting_room));
-    visit_bytes_ = resident ? most_blocks * temporary_bytes : largest_batch;
-    if (!resident) return;
-    for (Part& part : parts_) part.resident.emplace(grid, part.blocks, shape);
+    double left = resident_part * double(std::min(room, lasting_room));
+    for (std::size_t p = 0; Part & part : parts_) {
+        const std::size_t own = held[p++];
+        left -= double(own);
+        if (left >= 0) part.resident.emplace(grid, part.blocks, shape);
+        visit_bytes_ = std::max(visit_bytes_, part.blocks.size() * temporary_bytes + (part.resident ? 0 : own));
+    }
 }
 
 void GridShare::for_each_batch(const std::function<void(const GridBatch&, KeptFields&)>& visit) {

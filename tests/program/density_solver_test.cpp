@@ -32,6 +32,23 @@ TEST_F(DensitySolvers, PurificationGivesEachKindOfJobTheUsualResult) {
     }
 }
 
+TEST_F(DensitySolvers, EachGoesOnFromTheOthersCheckpointAndFromItsOwn) {
+    const std::string task = "ethanol.xyz --method hf --density-solver ";
+    const Finished whole = job(task + "sparse --basis 6-31g");
+    const auto cycles = [](const Finished& run) { return run.result()["properties"]["scf_iterations"].get<int>(); };
+    for (const std::string first : {"sparse", "diagonalisation"}) {
+        EXPECT_EQ(job(task + first + " --basis 6-31g --max-cycles 7 --checkpoint " + first + ".h5").status, 3);
+        for (const std::string second : {"sparse", "diagonalisation"}) {
+            const Finished rest = job(task + second + " --basis 6-31g --restart " + first + ".h5");
+            EXPECT_NEAR(rest.energy(), whole.energy(), 1e-7) << first << second;
+            EXPECT_LE(cycles(rest), cycles(whole) - 3) << first << second;
+        }
+    }
+    const Finished larger = job(task + "sparse --basis 6-31g* --restart sparse.h5");
+    EXPECT_THAT(larger.out, Not(HasSubstr("the guess is the atoms'")));
+    EXPECT_NEAR(larger.energy(), job(task + "diagonalisation --basis 6-31g*").energy(), 1e-7);
+}
+
 TEST_F(DensitySolvers, AJobThatCannotPurifySaysSo) {
     const Finished mixed = job("water.xyz --guess mix --density-solver dense" + minimal);
     EXPECT_EQ(mixed.extra("density_solver"), "diagonalisation");

@@ -18,6 +18,8 @@ constexpr int cpus_share_from = 1000;
 /// From this many on, a cycle's products (about 9 N³ operations) take an H100 over 10 ms. That outlasts the hundred or
 /// two exchanges, of some 20 microseconds each, that sharing them over a node adds.
 constexpr int gpus_share_from = 4000;
+/// Under this many, sparse matrices save little memory.
+constexpr int sparse_is_smaller_from = 12'000;
 /// Half of the usual history. A few more cycles cost far less than products on the host.
 constexpr int least_diis_depth = Machine::full_diis_depth / 2;
 /// What the Fock build likes to have: 15 GB for 24,000 functions. On a small card it gets half, and works in batches.
@@ -26,6 +28,12 @@ constexpr double build_bytes_by_function = 6.25e5;
 bool sharing_pays(const Means& means, int functions) {
     if (means.gpu == nullptr) return functions >= cpus_share_from;
     return means.reduction.name() == "nccl" && functions >= gpus_share_from;  // through the host it is never repaid
+}
+
+/// docs/scaling.md has the crossover on a GPU. That on CPUs is from the operations, of which each rank does all.
+bool purification_pays(const Means& means, ScfSize size) {
+    const int from = means.gpu != nullptr ? 6000 : 12'000 * means.ranks.size();
+    return size.sparse == SparseUse::if_faster && size.functions >= from;
 }
 
 double least_room(const Means& means, ScfSize size) {
@@ -53,6 +61,10 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
     }
 
     std::optional<std::string> obstacle = fit();
+    if (obstacle && size.sparse != SparseUse::never && size.functions >= sparse_is_smaller_from) {
+        keep_to_sparse();
+        return;
+    }
     if (obstacle && means.on_host && eigensolver_->work_bytes(size.functions)) {
         if (automatic && means.ranks.size() > 1 && !eigensolver_->distributed()) use_scalapack();
         if (fit()) std::tie(shared_, diis_depth_) = std::pair(means.ranks.size() > 1, least_diis_depth);
@@ -72,6 +84,15 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
     describe(obstacle);
 }
 
+void AlgebraChoice::keep_to_sparse() {
+    holds_dense_ = shared_ = false;
+    const double room =
+        means_.ranks.least(double(means_.backend.available())) - exchange_footprint(size_) - means_.least_for_build;
+    while (diis_depth_ > least_diis_depth && sparse_footprint(size_, diis_depth_) > room) --diis_depth_;
+    description_ = "none, since only sparse matrices fit the memory";
+    if (diis_depth_ < Machine::full_diis_depth) description_ += fmt::format("; DIIS keeps {} cycles", diis_depth_);
+}
+
 void AlgebraChoice::use_scalapack() {
     auto scalapack = std::make_unique<ScalapackEigensolver>(means_.mpi());
     if (!scalapack->work_bytes(size_.functions)) {
@@ -84,11 +105,13 @@ void AlgebraChoice::use_scalapack() {
 }
 
 std::optional<double> AlgebraChoice::footprint(int sharers, int depth, const Eigensolver& solver) const {
+    if (!holds_dense_) return sparse_footprint(size_, depth);
     const std::optional<double> bytes = dense_footprint(size_, sharers, depth, solver);
     return bytes && means_.on_host ? *bytes + solver.host_bytes(size_.functions) : bytes;
 }
 
 double AlgebraChoice::host_bytes() const {
+    if (!holds_dense_) return 0;
     const double moved =
         host_ ? dense_footprint(size_, means_.ranks.size(), diis_depth_, *eigensolver_).value_or(0) : 0;
     return means_.ranks.agree(moved + eigensolver_->host_bytes(size_.functions));
@@ -124,6 +147,8 @@ void AlgebraChoice::describe(const std::optional<std::string>& obstacle) {
     }
 }
 
+bool AlgebraChoice::purifies() const { return !holds_dense_ || (!host_ && purification_pays(means_, size_)); }
+
 Machine AlgebraChoice::machine() const {
     const MatrixDistribution distribution = host_ ? MatrixDistribution{means_.ranks, *host_, *host_reduction_}
                                             : shared_
@@ -131,7 +156,8 @@ Machine AlgebraChoice::machine() const {
                                                 : MatrixDistribution::alone(means_.backend);
     const double bytes = host_ ? 0 : footprint(distribution.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
     return {means_.ranks, means_.backend, means_.reduction, *eigensolver_,
-            may_rotate_,  distribution,   diis_depth_,      std::size_t(bytes + exchange_footprint(size_))};
+            may_rotate_,  distribution,   diis_depth_,      std::size_t(bytes + exchange_footprint(size_)),
+            holds_dense_, purifies()};
 }
 
 std::optional<Machine> AlgebraChoice::machine_alone() const {
@@ -140,8 +166,8 @@ std::optional<Machine> AlgebraChoice::machine_alone() const {
     if (solver.distributed() || !dense || *dense > room_) return std::nullopt;
     const MatrixDistribution distribution = MatrixDistribution::alone(means_.backend);
     const double bytes = *dense + exchange_footprint(size_);
-    return Machine{distribution.ranks, means_.backend, distribution.reduction,   solver,
-                   may_rotate_,        distribution,   Machine::full_diis_depth, std::size_t(bytes)};
+    return Machine{distribution.ranks, means_.backend,           distribution.reduction, solver,       may_rotate_,
+                   distribution,       Machine::full_diis_depth, std::size_t(bytes),     holds_dense_, purifies()};
 }
 
 }  // namespace hayate

@@ -36,6 +36,7 @@ public:
     [[nodiscard]] std::optional<Machine> machine_alone() const;
     /// What the eigensolver, and the matrices if they have moved there, take of the host beside a card.
     [[nodiscard]] double host_bytes() const;
+    [[nodiscard]] bool holds_dense() const { return holds_dense_; }
     /// For the log.
     [[nodiscard]] const std::string& description() const { return description_; }
 
@@ -45,7 +46,10 @@ private:
     [[nodiscard]] std::optional<std::string> fit();
     /// Of the back end's memory.
     [[nodiscard]] std::optional<double> footprint(int sharers, int depth, const Eigensolver& solver) const;
+    [[nodiscard]] bool purifies() const;
     void use_scalapack();
+    /// Gives up dense matrices, and shortens DIIS as far as is needed to fit the sparse ones.
+    void keep_to_sparse();
     void describe(const std::optional<std::string>& obstacle);
 
     Means means_;
@@ -55,7 +59,7 @@ private:
     std::unique_ptr<Reduction> host_reduction_;
     std::unique_ptr<Eigensolver> eigensolver_;
     std::unique_ptr<Eigensolver> lone_eigensolver_;  ///< if that is ScaLAPACK only because it is faster
-    bool may_rotate_, shared_ = false;
+    bool may_rotate_, shared_ = false, holds_dense_ = true;
     int diis_depth_ = Machine::full_diis_depth;
     std::string description_;
 };

@@ -9,12 +9,16 @@ Hardware::Hardware(std::shared_ptr<Devices> devices, const Options& options, Scf
     : devices_(std::move(devices)) {
     Devices& own = *devices_;
     const bool on_host = own.gpu() == nullptr;
-    const Budget& host = memory_.host = host_budget(options, need, own);
-    if (on_host) own.backend().cap_at(std::size_t(std::max(0.0, host.limit.bytes - host.total())));
+    const auto plan_host = [&](bool with_orbitals) {
+        const Budget& host = memory_.host = host_budget(options, need, own, with_orbitals);
+        if (on_host) own.backend().cap_at(std::size_t(std::max(0.0, host.limit.bytes - host.total())));
+    };
+    plan_host(true);
     const auto mpi = [&own]() -> const MpiCommunicator& { return own.mpi(); };
     algebra_.emplace(
         options.eigensolver,
         Means{own.ranks(), mpi, own.backend(), own.gpu(), *own.sums().reduction, need.build.on_backend, on_host}, size);
+    if (!algebra_->holds_dense()) plan_host(false);
     complete_memory_plan(options, need, size);
 }
 
@@ -25,14 +29,18 @@ void Hardware::complete_memory_plan(const Options& options, const JobNeed& need,
         const bool by_option = options.gpu_memory && cap >= std::floor(*options.gpu_memory);
         memory_.card = Budget{{cap, by_option ? "--gpu-memory" : "its share of what is free"}};
         // A sum through MPI, or a set of orbitals, passes through the host.
-        const double passing = sizeof(double) * std::pow(size.functions, 2) / 2;
+        const double passing = algebra_->holds_dense() ? sizeof(double) * std::pow(size.functions, 2) / 2 : 0;
         memory_.host.parts.push_back({"dense matrices", algebra_->host_bytes() + passing});
     }
     Budget& of_backend = memory_.card ? *memory_.card : memory_.host;
     of_backend.for_speed = need.build.for_speed;
     std::vector<NamedValue>& parts = of_backend.parts;
     parts.push_back({"the Fock build", need.build.on_backend});
-    parts.push_back({"the SCF's matrices", ranks.agree(double(machine().dense_bytes))});
+    // A job is refused only for what it is sure to need, and sparse matrices may have half of their usual blocks.
+    const double matrices = ranks.agree(double(machine().dense_bytes));
+    const double unsure = algebra_->holds_dense() ? 0 : (matrices - exchange_footprint(size)) / 2;
+    parts.push_back({"the SCF's matrices", matrices - unsure});
+    of_backend.for_speed += unsure;
 }
 
 }  // namespace hayate

@@ -16,6 +16,9 @@ constexpr double code_to_come = 40e6, by_thread = 16e6;
 /// An allowance for the kernels that CUDA's libraries load as they are first called.
 constexpr double cuda_to_come = 1e9;
 
+/// The elements in a row of a stored density matrix, for liquid water in def2-SVP.
+constexpr double stored_row = 6000;
+
 void check_budget(const Budget& budget, std::string_view where, std::string_view remedies) {
     if (budget.total() <= budget.limit.bytes) return;
     const NamedValue largest = std::ranges::max(budget.parts, {}, &NamedValue::value);
@@ -28,8 +31,7 @@ void check_budget(const Budget& budget, std::string_view where, std::string_view
 
 JobNeed job_need(const Options& options, const KohnShamModel& model, const Devices& devices) {
     const Tasks& tasks = options.tasks;
-    const bool hessians =
-        tasks.frequencies || tasks.ts || tasks.irc || options.hessian_every;  // then a rank may have a whole grid
+    const bool hessians = options.needs_hessians();  // then a rank may have a whole grid
     const Spins spins = model.spins();
     const double electrons = spins.count() == 1 ? spins.alpha : spins.alpha + spins.beta;
     // Two sets and a third on its way, and a file's bytes. A single point has one, which a stop may ask for.
@@ -41,6 +43,7 @@ JobNeed job_need(const Options& options, const KohnShamModel& model, const Devic
     return {build_need(model, {hessians ? 1 : devices.ranks().size(), tasks.need_gradient(), trials,
                                devices.gpu() != nullptr}),
             sets * sizeof(double) * model.size().functions * electrons,
+            sets * sizeof(double) * model.size().functions * std::min(electrons, spins.count() * stored_row),
             squares * sizeof(double) * std::pow(3 * model.molecule.atoms.size(), 2)};
 }
 
@@ -62,7 +65,7 @@ void MemoryPlan::check(const Options& options) const {
                              options.memory ? "raise --memory, " : "", smaller));
 }
 
-Budget host_budget(const Options& options, const JobNeed& need, const Devices& devices) {
+Budget host_budget(const Options& options, const JobNeed& need, const Devices& devices, bool with_orbitals) {
     const Communicator& ranks = devices.ranks();
     const int threads = devices.placements()[ranks.rank()].threads;
     MemoryLimit limit = devices.host_limit();
@@ -72,7 +75,7 @@ Budget host_budget(const Options& options, const JobNeed& need, const Devices& d
     Budget budget{limit,
                   {{"the program", ranks.largest(program)},
                    {"the plans and the grid", need.build.on_host + need.build.planning},
-                   {"the stored orbitals", need.orbitals}}};
+                   {"the stored orbitals", with_orbitals ? need.orbitals : need.projectors}}};
     if (need.geometry > 0) budget.parts.push_back({"the geometry's matrices", need.geometry});
     if (need.exports > 0) budget.parts.push_back({"the exported files", need.exports});
     return budget;

@@ -14,9 +14,10 @@ struct NamedValue {
 /// What a job needs beside its dense matrices, whose size depends on how the ranks share them.
 struct JobNeed {
     BuildNeed build;
-    double orbitals = 0;  ///< those that are kept for other geometries and the checkpoint
-    double geometry = 0;  ///< the matrices of searches and Hessians, on rank 0
-    double exports = 0;   ///< the files for other programs, on rank 0
+    double orbitals = 0;    ///< those that are kept for other geometries and the checkpoint
+    double projectors = 0;  ///< in their place, if there are no dense matrices
+    double geometry = 0;    ///< the matrices of searches and Hessians, on rank 0
+    double exports = 0;     ///< the files for other programs, on rank 0
 };
 
 [[nodiscard]] JobNeed job_need(const Options& options, const KohnShamModel& model, const Devices& devices);
@@ -40,7 +41,8 @@ struct MemoryPlan {
 };
 
 /// Without the back end's memory and the dense matrices. Collective.
-[[nodiscard]] Budget host_budget(const Options& options, const JobNeed& need, const Devices& devices);
+[[nodiscard]] Budget host_budget(const Options& options, const JobNeed& need, const Devices& devices,
+                                 bool with_orbitals);
 
 /// As in "1.25 GB".
 [[nodiscard]] std::string size_in_words(double bytes);

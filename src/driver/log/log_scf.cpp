@@ -28,6 +28,7 @@ std::string remark_on(const Cycle& cycle) {
 }
 
 std::string in_words(const Stability& stability) {
+    if (!stability.curvature && stability.verdict == Stability::Verdict::undecided) return "not checked";
     if (!stability.curvature) return "a minimum: no rotation of the orbitals changes the state";
     const char* verdict = stability.verdict == Stability::Verdict::minimum  ? "a minimum"
                           : stability.verdict == Stability::Verdict::saddle ? "a SADDLE POINT"
@@ -62,7 +63,6 @@ void Log::state(const SinglePoint& point) const {
     frontier(point);
     if (point.scf.fill) {
         entry("density solver", "purification, with {:.1f}% of the density matrix's blocks", 100 * *point.scf.fill);
-        entry("stability", "not checked, since that takes orbitals: --stability makes them");
     } else if (point.model.purifies() && !point.scf.purified) {
         warn(
             "the job has diagonalised, since purification needs a gap, independent basis functions, electrons of each "
@@ -70,7 +70,9 @@ void Log::state(const SinglePoint& point) const {
     }
     if (const auto& stability = point.scf.stability) entry("stability", "{}", in_words(*stability));
     if (point.scf.converged && point.scf.stability && point.scf.stability->verdict == Stability::Verdict::undecided)
-        warn("the stability check has not settled, so a lower state may exist");
+        warn(point.scf.fill
+                 ? "the stability check takes orbitals, which do not fit the memory, so a lower state may exist"
+                 : "the stability check has not settled, so a lower state may exist");
     if (const auto& stability = point.scf.spin_stability) {
         entry("with two spins", "{}", in_words(*stability));
         if (stability->verdict == Stability::Verdict::saddle) {

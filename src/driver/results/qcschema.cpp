@@ -150,10 +150,11 @@ Json stability_of(const Stability& stability) {
 Json state_of(const SinglePoint& point) {
     const ScfResult& scf = point.scf;
     constexpr std::array references{"restricted", "unrestricted", "restricted_open"};
-    Json state{
-        {"reference", references.at(std::size_t(point.model.spins().kind))},
-        {"fock_builds", scf.builds},
-        {"density_solver", name_of(scf.purified ? point.model.density_solver : DensitySolverChoice::diagonalisation)}};
+    Json state{{"reference", references.at(std::size_t(point.model.spins().kind))},
+               {"fock_builds", scf.builds},
+               {"density_solver", name_of(!scf.purified            ? DensitySolverChoice::diagonalisation
+                                          : point.model.purifies() ? point.model.density_solver
+                                                                   : DensitySolverChoice::sparse)}};
     if (!scf.fill)
         state["orbital_energies"] = {{"alpha", scf.levels.front().energies}, {"beta", scf.levels.back().energies}};
     if (scf.fill) state["density_fill"] = *scf.fill;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/vec3.hpp"
+#include "kernels/cells.hpp"
 #include "kernels/math.hpp"
 #include "kernels/packed.hpp"
 
@@ -23,8 +24,10 @@ namespace step {
 /// For each point, its column.
 struct FactorInverse {
     static constexpr int width = factor_width;
+    static constexpr double cell_edge = 2;  ///< in bohr
 
     const SurfaceCharge* points;
+    CellsView cells;
     int* rows;
     float* values;
     Index size;
@@ -56,15 +59,15 @@ struct FactorInverse {
         }
     }
 
-    /// Among the earlier points. Returns how many it has found.
+    /// Among the earlier points, which are spread evenly over the surface. Returns how many it has found.
     HAYATE_HD int find_nearest(int point, int* nearest) const {
         constexpr int most = width - 1;
         const Vec3 here = points[point].centre;
-        float distances[most] = {}, limit = std::numeric_limits<float>::max();
+        float distances[most] = {};
         int count = 0;
-        for (int other = 0; other < point; ++other) {
-            const auto distance = float(squared_norm(points[other].centre - here));
-            if (distance >= limit) continue;
+        const auto consider = [&](int other, Vec3 position) {
+            const auto distance = float(squared_norm(position - here));
+            if (other >= point || (count == most && distance >= distances[most - 1])) return;
             int place = count < most ? count++ : most - 1;
             for (; place > 0 && distances[place - 1] > distance; --place) {
                 distances[place] = distances[place - 1];
@@ -72,7 +75,15 @@ struct FactorInverse {
             }
             distances[place] = distance;
             nearest[place] = other;
-            if (count == most) limit = distances[most - 1];
+        };
+        // A search of the cells meets some hundred times size / point others.
+        if (point < most || Index(point) * point < 200 * size) {
+            for (int other = 0; other < point; ++other) consider(other, points[other].centre);
+            return count;
+        }
+        for (double radius = std::cbrt(4.0 * double(size) / point); count < most; radius *= 1.5) {
+            count = 0;
+            cells.for_each_within(here, radius, consider);
         }
         return count;
     }

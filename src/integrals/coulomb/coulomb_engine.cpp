@@ -1,32 +1,9 @@
 #include "integrals/coulomb/coulomb_engine.hpp"
 
 #include "core/timings.hpp"
+#include "integrals/coulomb/nuclei.hpp"
 
 namespace hayate {
-
-/// They lie in the pairs' own leaves, so that their far field's errors largely cancel the electrons'.
-struct CoulombEngine::Nuclei {
-    Nuclei(const PairList& pairs, std::span<const Atom> atoms) {
-        const PairPlan& plan = pairs.plan();
-        constexpr double over_largest_bound = 10;  // a point's own Schwarz bound is infinite
-        std::vector<Site> points;
-        std::vector<int> leaves;
-        std::vector<double> felt;
-        for (const Atom& atom : atoms) {
-            points.push_back({atom.position, 0, over_largest_bound * plan.largest_bound});
-            leaves.push_back(plan.leaf_of(atom));
-            felt.push_back(-atom.charge());
-        }
-        sites.emplace(pairs.backend(), points, leaves, int(plan.leaves.size()));
-        charges = Buffer(pairs.backend(), felt);
-    }
-
-    /// Unscreened, and in double precision.
-    [[nodiscard]] Sources sources() const { return sources_of(*sites, charges, {0, 0}); }
-
-    std::optional<SiteList> sites;
-    Buffer<double> charges;  ///< as the electrons feel them
-};
 
 CoulombEngine::CoulombEngine(const PairList& pairs, Reduction& reduction)
     : pairs_(pairs), backend_(pairs.backend()), contraction_(backend_, reduction) {

@@ -43,8 +43,6 @@ public:
     [[nodiscard]] const CoulombContraction& contraction() const { return contraction_; }
 
 private:
-    struct Nuclei;
-
     [[nodiscard]] std::vector<OperatorMatrix> one_pass(std::span<const DensityMatrix> densities,
                                                        CoulombThresholds thresholds, QuartetCount& count) override {
         return matrices_of({pairs_, densities, thresholds}, count);

@@ -1,6 +1,6 @@
 #include "integrals/coulomb/site_engine.hpp"
 
-#include <parallel/algorithm>
+#include "integrals/coulomb/nuclei.hpp"
 
 namespace hayate {
 namespace {
@@ -19,18 +19,7 @@ Octree tree_with_sites(const PairPlan& plan, std::span<const Site> sites, double
     const Lattice lattice = plan.lattice.covering(sites, &Site::centre);
     std::vector<BoxContent> contents = plan.leaves;
     for (BoxContent& leaf : contents) leaf.key = lattice.key(plan.lattice.centre(leaf.key), leaf.key.branch());
-
-    std::vector<std::pair<BoxKey, int>> order(sites.size());
-#pragma omp parallel for
-    for (std::size_t i = 0; i < sites.size(); ++i) order[i] = {lattice.key(sites[i].centre, BoxKey::of_sites), i};
-    __gnu_parallel::sort(order.begin(), order.end());
-    leaves.resize(sites.size());
-    for (const auto& [key, number] : order) {
-        const auto [centre, inverse_exponent, bound] = sites[number];
-        if (contents.back().key != key) contents.push_back({key, {}});
-        contents.back().include({key, Reach({centre, inverse_exponent, 0, 0, 0, 0}, 1), bound * bound});
-        leaves[number] = int(contents.size()) - 1;
-    }
+    leaves = add_leaves(lattice, sites, BoxKey::of_sites, contents);
     Octree tree(lattice, std::move(contents), error);
     for (int& leaf : leaves) leaf = tree.leaf_of[leaf];
     return tree;
@@ -44,6 +33,7 @@ bool SiteEngine::multipoles_pay(double sites, double distributions) { return sit
 
 SiteEngine::SiteEngine(const Electrons& electrons, std::span<const Site> sites, double far_error)
     : contraction_(electrons.contraction),
+      atoms_(electrons.basis.atoms()),
       own_pairs_(pairs_in_leaves(electrons, sites.size())),
       pairs_(own_pairs_ ? *own_pairs_ : electrons.pairs) {
     const PairPlan& plan = pairs_.plan();
@@ -82,6 +72,21 @@ Buffer<double> SiteEngine::potentials(const DensityMatrix& density, int order, C
                                 sources_of({{pairs_, density, thresholds}}, sites_->largest_bound()));
     contraction_.reduction().sum(values);
     return values;
+}
+
+Buffer<double> SiteEngine::nuclear_potentials(int order) {
+    Buffer<double> values =
+        contraction_.potentials(from_pairs(), *sites_, pairs_.share(), order, Nuclei(pairs_, atoms_).sources());
+    contraction_.reduction().sum(values);
+    return values;
+}
+
+void SiteEngine::add_nuclear_gradient(const Buffer<double>& charges, std::span<Vec3> gradient) {
+    const SitePotentials at_nuclei(contraction_.potentials(from_sites(), *Nuclei(pairs_, atoms_).sites, pairs_.share(),
+                                                           1, sources_of(*sites_, charges, {0, 0})),
+                                   1);
+    for (int atom = 0; atom < std::ssize(atoms_); ++atom)
+        gradient[atom] += atoms_[atom].charge() * at_nuclei.slope(atom);
 }
 
 }  // namespace hayate

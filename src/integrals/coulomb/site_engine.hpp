@@ -32,12 +32,17 @@ public:
                       std::span<Vec3> gradient);
     /// For each site, a density's whole potential and its derivatives up to an order.
     [[nodiscard]] Buffer<double> potentials(const DensityMatrix& density, int order, CoulombThresholds thresholds);
+    /// The same for minus the nuclei's.
+    [[nodiscard]] Buffer<double> nuclear_potentials(int order);
+    /// Adds this rank's share of the gradient of the nuclei's energy among charges that stay where they are.
+    void add_nuclear_gradient(const Buffer<double>& charges, std::span<Vec3> gradient);
 
 private:
     [[nodiscard]] const FarField& from_sites();
     [[nodiscard]] const FarField& from_pairs();
 
     const CoulombContraction& contraction_;
+    std::span<const Atom> atoms_;
     std::optional<PairList> own_pairs_;
     const PairList& pairs_;
     std::optional<SiteList> sites_;

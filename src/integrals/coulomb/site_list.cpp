@@ -21,6 +21,22 @@ struct PlacedSite {
 
 }  // namespace
 
+std::vector<int> add_leaves(const Lattice& lattice, std::span<const Site> sites, int branch,
+                            std::vector<BoxContent>& leaves) {
+    std::vector<std::pair<BoxKey, int>> order(sites.size());
+#pragma omp parallel for
+    for (std::size_t i = 0; i < sites.size(); ++i) order[i] = {lattice.key(sites[i].centre, branch), i};
+    __gnu_parallel::sort(order.begin(), order.end());
+    std::vector<int> leaf_of(sites.size());
+    for (const auto& [key, number] : order) {
+        const auto [centre, inverse_exponent, bound] = sites[number];
+        if (leaves.empty() || leaves.back().key != key) leaves.push_back({key, {}});
+        leaves.back().include({key, Reach({centre, inverse_exponent, 0, 0, 0, 0}, 1), bound * bound});
+        leaf_of[number] = int(leaves.size()) - 1;
+    }
+    return leaf_of;
+}
+
 SiteList::SiteList(Backend& backend, std::span<const Site> sites, std::span<const int> leaves, int leaf_count)
     : backend_(backend), leaves_(leaf_count) {
     const Lattice lattice = Lattice{sites.front().centre, sorting_edge}.covering(sites, &Site::centre);

@@ -12,6 +12,10 @@ struct Site {
     double bound;
 };
 
+/// Appends the leaves of a branch that hold some sites, in the order of their keys. Returns each site's.
+[[nodiscard]] std::vector<int> add_leaves(const Lattice& lattice, std::span<const Site> sites, int branch,
+                                          std::vector<BoxContent>& leaves);
+
 /// Vectors over the sites keep the order in which those were given.
 class SiteList {
 public:

@@ -1,11 +1,25 @@
 // The potentials of Gaussian sites on one another, and each on itself: a dense matrix that is never stored. The walk is
-// planned once, and direct.
+// planned once.
 #pragma once
+
+#include <optional>
 
 #include "core/precision.hpp"
 #include "integrals/coulomb/contraction.hpp"
 
 namespace hayate {
+
+/// Sites in the leaves of an octree of their own.
+struct SiteTree {
+    /// The error is that of CoulombThresholds. With 0, one leaf holds them all.
+    SiteTree(Backend& backend, std::span<const Site> sites, double error, Share share);
+
+    /// Whether so many sites are faster with multipoles.
+    [[nodiscard]] static bool multipoles_pay(double sites) { return sites > 6e4; }
+
+    std::optional<SiteList> list;
+    std::optional<FarField> far_field;
+};
 
 class SiteSums {
 public:
@@ -15,8 +29,7 @@ public:
         const Vec3* bra_axes = nullptr;  ///< keep of order 1 only the slopes along them
     };
 
-    /// The sites lie in one leaf.
-    SiteSums(const CoulombContraction& contraction, const SiteList& sites, Form form, Precision precision, Share share);
+    SiteSums(const CoulombContraction& contraction, const SiteTree& tree, Form form, Precision precision, Share share);
 
     /// Collective, and whole on every rank.
     [[nodiscard]] Buffer<double> operator()(const Buffer<double>& strengths);
@@ -24,8 +37,8 @@ public:
 private:
     const CoulombContraction& contraction_;
     const SiteList& sites_;
+    const FarField& far_field_;
     Form form_;
-    FarField one_leaf_;
     TileShare tiles_;
     Kets kets_;
     CoulombContraction::Walks walks_;

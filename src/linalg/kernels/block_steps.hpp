@@ -1,181 +1,193 @@
-// Steps over block-sparse matrices. Unless stated, an item is an element of a stored block.
+// Steps that read or fill block-sparse matrices. Unless stated, an item is an element of a listed block.
 #pragma once
 
-#include "backend/block_products.hpp"
+#include "backend/block_sum.hpp"
+#include "kernels/math.hpp"
 
 namespace hayate {
 
-/// Of a block, in a matrix's rows and columns of blocks.
-struct BlockPlace {
-    int row, column;
-};
-
-/// The basis functions of stored blocks' elements.
-struct BlockFunctions {
+/// Where the elements of some blocks lie.
+struct BlockElements {
     const BlockPlace* places;
     const int* function_at;  ///< by row of the blocked matrix; negative in the last block's padding
 
-    [[nodiscard]] HAYATE_INLINE int of_row(Index i) const {
-        return function_at[places[i / block_elements].row * block_order + i % block_order];
-    }
-    [[nodiscard]] HAYATE_INLINE int of_column(Index i) const {
-        return function_at[places[i / block_elements].column * block_order + i % block_elements / block_order];
-    }
-    [[nodiscard]] HAYATE_INLINE bool is_in_diagonal_block(Index i) const {
-        return places[i / block_elements].row == places[i / block_elements].column;
-    }
-};
+    struct Element {
+        BlockPlace place;
+        int row, column;  ///< within the block
+        int mu, nu;
 
-/// A block in a row of a matrix.
-struct RowBlock {
-    int column;
-    BlockReference block;
+        [[nodiscard]] HAYATE_INLINE bool is_padding() const { return mu < 0 || nu < 0; }
+        [[nodiscard]] HAYATE_INLINE bool is_in_diagonal_block() const { return place.row == place.column; }
+        [[nodiscard]] HAYATE_INLINE double of(const BlockView& matrix) const {
+            return matrix.element(matrix.at(place.row, place.column), row, column);
+        }
+        [[nodiscard]] HAYATE_INLINE double mirror_of(const BlockView& matrix) const {
+            return matrix.element(matrix.at(place.column, place.row), column, row);  // NOLINT(*-call-argument)
+        }
+    };
+
+    [[nodiscard]] HAYATE_INLINE Element operator[](Index i) const {
+        const BlockPlace place = places[i / block_elements];
+        const int row = int(i % block_order), column = int(i % block_elements / block_order);
+        return {place, row, column, function_at[place.row * block_order + row],
+                function_at[place.column * block_order + column]};
+    }
 };
 
 namespace step {
 
-/// result = a x + b y + shift × identity
-struct CombineBlocks {
-    BlockFunctions functions;
-    const BlockTerm* sources;  ///< of x and y, by block of the result
-    double a;
-    const double* x;
-    double b;
-    const double* y;
-    double shift;
-    double* result;
-
-    HAYATE_HD void operator()(Index i) const {
-        const int row = int(i % block_order), column = int(i % block_elements / block_order);
-        const BlockTerm from = sources[i / block_elements];
-        const bool on_diagonal = row == column && functions.is_in_diagonal_block(i) && functions.of_row(i) >= 0;
-        result[i] = a * from.a.element(x, row, column) + b * from.b.element(y, row, column) + (on_diagonal ? shift : 0);
-    }
-};
-
-/// An item is a row of a block, whose squares it sums.
-struct SquareBlockRows {
-    const double* blocks;
-    double* sums;
-
-    HAYATE_HD void operator()(Index i) const {
-        const double* row = blocks + i / block_order * block_elements + i % block_order;
-        double sum = 0;
-        for (Index k = 0; k < block_elements; k += block_order) sum += row[k] * row[k];
-        sums[i] = sum;
-    }
-};
-
-/// An item is a block.
-struct SumBlockRows {
-    const double* of_rows;
-    double* sums;
-
-    HAYATE_HD void operator()(Index i) const {
-        double sum = 0;
-        for (int k = 0; k < block_order; ++k) sum += of_rows[i * block_order + k];
-        sums[i] = sum;
-    }
-};
-
-/// Both take the blocks on the diagonal, by their row. For the second, an item is a row of the matrix.
-struct SymmetriseDiagonalBlocks {
-    const BlockReference* diagonal;
-    double* blocks;
-
-    HAYATE_HD void operator()(Index i) const {
-        const Index index = diagonal[i / block_elements].index, row = i % block_order,
-                    column = i % block_elements / block_order;
-        if (index < 0 || row <= column) return;
-        double* block = blocks + index * block_elements;
-        double &lower = block[row + column * block_order], &upper = block[column + row * block_order];
-        lower = upper = (lower + upper) / 2;
-    }
-};
-
+/// An item is a row of the matrix.
 struct ReadDiagonal {
-    const BlockReference* diagonal;
-    const double* blocks;
+    BlockView matrix;
     double* values;
 
     HAYATE_HD void operator()(Index i) const {
-        values[i] = diagonal[i / block_order].element(blocks, int(i % block_order), int(i % block_order));
+        const int block = int(i / block_order), row = int(i % block_order);
+        values[i] = matrix.element(matrix.at(block, block), row, row);
     }
 };
 
-/// y = A x. An item is a row of the matrix.
+struct ReadBlocks {
+    BlockElements elements;
+    BlockView matrix;
+    double* values;
+
+    HAYATE_HD void operator()(Index i) const { values[i] = elements[i].of(matrix); }
+};
+
+/// A - Aᵀ. A block on the diagonal holds each element twice, so there they are divided by √2.
+struct ReadAntisymmetricPart {
+    BlockElements elements;
+    BlockView matrix;
+    double* values;
+
+    HAYATE_HD void operator()(Index i) const {
+        const BlockElements::Element at = elements[i];
+        values[i] = (at.of(matrix) - at.mirror_of(matrix)) * (at.is_in_diagonal_block() ? std::sqrt(0.5) : 1);
+    }
+};
+
+struct ReadTimesTranspose {
+    BlockElements elements;
+    BlockView matrix;
+    double* values;
+
+    HAYATE_HD void operator()(Index i) const { values[i] = elements[i].of(matrix) * elements[i].mirror_of(matrix); }
+};
+
+/// y += A x. An item is a row of the matrix, and one of so many slices of its blocks.
 struct MultiplyBlockRows {
-    const int* first;  ///< of each row's blocks
-    const RowBlock* in_rows;
-    const double *blocks, *x;
+    static constexpr int slices = 16;
+
+    BlockView matrix;
+    const double* x;
     double* y;
 
     HAYATE_HD void operator()(Index i) const {
+        const int row = int(i % block_order), block_row = int(i / block_order / slices);
         double sum = 0;
-        for (int entry = first[i / block_order]; entry < first[i / block_order + 1]; ++entry) {
-            const RowBlock in_row = in_rows[entry];
-            for (int k = 0; k < block_order; ++k)
-                sum += in_row.block.element(blocks, int(i % block_order), k) * x[in_row.column * block_order + k];
+        for (int column = int(i / block_order % slices); column < matrix.blocks; column += slices) {
+            const BlockReference block = matrix.at(block_row, column);
+            if (block.slot < 0) continue;
+            const double* own = x + Index(column) * block_order;
+            sum += block.slot < matrix.exact ? row_times(matrix.doubles, block, row, own)
+                                             : matrix.unit * row_times(matrix.halves, block, row, own);
         }
-        y[i] = sum;
+        atomic_add(y + Index(block_row) * block_order + row, sum);
     }
+
+    template <class Number>
+    HAYATE_INLINE static double row_times(const Number* blocks, BlockReference block, int row, const double* x) {
+        // A transposed block's row is contiguous, and is read 16 bytes at a time.
+        constexpr int width = 16 / sizeof(Number);
+        struct alignas(16) Piece {
+            Number at[width];
+        };
+        const Number* first = blocks + block.index(row, 0);
+        double sum = 0;
+        for (int k = 0; k < block_order; k += width) {
+            Piece piece{};
+            if (block.transposed) {
+                piece = *reinterpret_cast<const Piece*>(first + k);
+            } else {
+                for (int j = 0; j < width; ++j) piece.at[j] = first[Index(k + j) * block_order];
+            }
+            for (int j = 0; j < width; ++j) sum += value_of(piece.at[j]) * x[k + j];
+        }
+        return sum;
+    }
+    HAYATE_INLINE static double value_of(double number) { return number; }
+    HAYATE_INLINE static double value_of(Half number) { return number.value(); }
 };
 
 struct BlocksFromPacked {
-    BlockFunctions functions;
+    BlockElements elements;
     PackedIndex packed;
     const double* values;
     double* blocks;
 
     HAYATE_HD void operator()(Index i) const {
-        const int mu = functions.of_row(i), nu = functions.of_column(i);
-        const Index place = mu < 0 || nu < 0 ? -1 : packed(mu, nu);
+        const BlockElements::Element at = elements[i];
+        const Index place = at.is_padding() ? -1 : packed(at.mu, at.nu);
         blocks[i] = place < 0 ? 0 : values[place];
     }
 };
 
-/// From the blocks of a symmetric matrix.
-struct BlocksToDensity {
-    BlockFunctions functions;
-    PackedIndex packed;
-    const double* blocks;
-    double factor;
-    double* values;
-
-    HAYATE_HD void operator()(Index i) const {
-        const int mu = functions.of_row(i), nu = functions.of_column(i);
-        if (mu < 0 || nu < 0 || (mu < nu && functions.is_in_diagonal_block(i))) return;
-        if (const Index place = packed(mu, nu); place >= 0)
-            values[place] = (mu == nu ? factor : 2 * factor) * blocks[i];
-    }
-};
-
 struct BlocksFromDense {
-    BlockFunctions functions;
+    BlockElements elements;
     const double* dense;
     Index size;
     double* blocks;
 
     HAYATE_HD void operator()(Index i) const {
-        const int mu = functions.of_row(i), nu = functions.of_column(i);
-        blocks[i] = mu < 0 || nu < 0 ? 0 : dense[mu + nu * size];
+        const BlockElements::Element at = elements[i];
+        blocks[i] = at.is_padding() ? 0 : dense[at.mu + at.nu * size];
+    }
+};
+
+/// The matrix that takes a vector in another order of the functions to this one.
+struct BlocksOfPermutation {
+    BlockElements elements;
+    const int* other_function_at;
+    double* blocks;
+
+    HAYATE_HD void operator()(Index i) const {
+        const BlockElements::Element at = elements[i];
+        blocks[i] = at.mu >= 0 && at.mu == other_function_at[at.place.column * block_order + at.column] ? 1 : 0;
+    }
+};
+
+/// From the blocks of a symmetric matrix.
+struct BlocksToDensity {
+    BlockElements elements;
+    PackedIndex packed;
+    BlockView matrix;
+    double factor;
+    double* values;
+
+    HAYATE_HD void operator()(Index i) const {
+        const BlockElements::Element at = elements[i];
+        if (at.is_padding() || (at.mu < at.nu && at.is_in_diagonal_block())) return;
+        if (const Index place = packed(at.mu, at.nu); place >= 0)
+            values[place] = (at.mu == at.nu ? factor : 2 * factor) * at.of(matrix);
     }
 };
 
 /// From the blocks of a symmetric matrix, to some columns of its dense one.
 struct BlocksToDense {
-    BlockFunctions functions;
-    const double* blocks;
+    BlockElements elements;
+    BlockView matrix;
     Index size;
     int first_column, end_column;
     double* dense;
 
     HAYATE_HD void operator()(Index i) const {
-        const int mu = functions.of_row(i), nu = functions.of_column(i);
-        if (mu < 0 || nu < 0) return;
-        if (nu >= first_column && nu < end_column) dense[mu + (nu - first_column) * size] = blocks[i];
-        if (mu >= first_column && mu < end_column && !functions.is_in_diagonal_block(i))
-            dense[nu + (mu - first_column) * size] = blocks[i];
+        const BlockElements::Element at = elements[i];
+        if (at.is_padding()) return;
+        const double value = at.of(matrix);
+        if (at.nu >= first_column && at.nu < end_column) dense[at.mu + (at.nu - first_column) * size] = value;
+        if (at.mu >= first_column && at.mu < end_column && !at.is_in_diagonal_block())
+            dense[at.nu + (at.mu - first_column) * size] = value;
     }
 };
 

@@ -1,12 +1,13 @@
-// The repulsion of basis functions' charges, with no differential overlap, for scf/model_hessian.cpp.
+// The repulsion of basis functions' charges, with no differential overlap, for the models of the orbital Hessian.
 #pragma once
 
 #include <cmath>
 #include <numbers>
 
 #include "core/exact_exchange.hpp"
-#include "core/vec3.hpp"
-#include "kernels/packed.hpp"
+#include "core/lanczos.hpp"
+#include "kernels/cells.hpp"
+#include "linalg/kernels/block_steps.hpp"
 
 namespace hayate::step {
 
@@ -20,6 +21,14 @@ struct ChargeCloud {
         return 1 / std::sqrt(squared_norm(position - other.position) +
                              std::numbers::pi / 4 * (spread + other.spread + inverse_omega_squared));
     }
+    /// c γ. `local` is the share within an atom of what is not exact.
+    [[nodiscard]] HAYATE_HD double exchange(const ChargeCloud& other, ExactExchange exact, double local) const {
+        const double whole = repulsion(other);
+        double sum = exact.full * whole;
+        if (exact.attenuated != 0) sum += exact.attenuated * repulsion(other, 1 / (exact.omega * exact.omega));
+        if (squared_norm(position - other.position) == 0) sum += local * (whole - sum);
+        return sum;
+    }
 };
 
 /// P_μν ← -c γ_μν P_μν, in a matrix's columns from `first_column` on.
@@ -27,16 +36,11 @@ struct ModelExchange {
     const ChargeCloud* clouds;
     int functions, first_column;
     ExactExchange exact;
-    double local;  ///< the share within an atom of what is not exact
+    double local;
     double* matrix;
 
     HAYATE_HD void operator()(Index i) const {
-        const ChargeCloud &mu = clouds[i % functions], &nu = clouds[first_column + i / functions];
-        const double whole = mu.repulsion(nu);
-        double exchange = exact.full * whole;
-        if (exact.attenuated != 0) exchange += exact.attenuated * mu.repulsion(nu, 1 / (exact.omega * exact.omega));
-        if (squared_norm(mu.position - nu.position) == 0) exchange += local * (whole - exchange);
-        matrix[i] *= -exchange;
+        matrix[i] *= -clouds[i % functions].exchange(clouds[first_column + i / functions], exact, local);
     }
 };
 
@@ -52,6 +56,66 @@ struct ModelCoulomb {
         double potential = 0;
         for (int nu = 0; nu < functions; ++nu) potential += mu.repulsion(clouds[nu]) * charges[nu];
         matrix[first_column + column + column * functions] += 2 * potential;
+    }
+};
+
+/// For each function, 2 Σ_ν γ_μν q_ν over those nearby. Cut off at a sphere, the repulsion is still never negative.
+struct NearModelCoulomb {
+    static constexpr double reach = 12;  ///< in bohr
+
+    const ChargeCloud* clouds;
+    CellsView cells;
+    const double* charges;
+    double* potentials;
+
+    HAYATE_HD void operator()(Index mu) const {
+        double potential = 0;
+        cells.for_each_within(clouds[mu].position, reach,
+                              [&](int nu, Vec3) { potential += clouds[mu].repulsion(clouds[nu]) * charges[nu]; });
+        potentials[mu] = 2 * potential;
+    }
+};
+
+/// The model's Fock matrix of a sparse density, with those potentials on its diagonal. An item is an element.
+struct SparseModelFock {
+    BlockElements elements;
+    BlockView density;
+    const ChargeCloud* clouds;
+    ExactExchange exact;
+    double local;
+    const double* potentials;
+    double* blocks;
+
+    HAYATE_HD void operator()(Index i) const {
+        const BlockElements::Element at = elements[i];
+        blocks[i] = at.is_padding() ? 0
+                                    : (at.mu == at.nu ? potentials[at.mu] : 0) -
+                                          clouds[at.mu].exchange(clouds[at.nu], exact, local) * at.of(density);
+    }
+};
+
+/// (A + Aᵀ)_μν / 2 √(d_μ + d_ν).
+struct ScaleByDistances {
+    BlockElements elements;
+    BlockView matrix;
+    const double* distances;
+    double* blocks;
+
+    HAYATE_HD void operator()(Index i) const {
+        const BlockElements::Element at = elements[i];
+        blocks[i] = at.is_padding()
+                        ? 0
+                        : (at.of(matrix) + at.mirror_of(matrix)) / (2 * std::sqrt(distances[at.mu] + distances[at.nu]));
+    }
+};
+
+struct ScatterSymmetric {
+    BlockElements elements;
+    double* blocks;
+
+    HAYATE_HD void operator()(Index i) const {
+        const BlockElements::Element at = elements[i];
+        blocks[i] = at.is_padding() ? 0 : scattered(Index(at.mu + at.nu) * (at.mu + at.nu) + std::abs(at.mu - at.nu));
     }
 };
 

@@ -1,8 +1,6 @@
 // The steps that turn a density into sorted kets, and decide which of them each tile takes in which precision.
 #pragma once
 
-#include <atomic>
-
 #include "core/thresholds.hpp"
 #include "integrals/coulomb/weight_bins.hpp"
 #include "kernels/product.hpp"
@@ -168,15 +166,7 @@ struct PlanWalks {
         if (kets == 0) return;
         const Tile& tile = tiles.list[number];
         atomic_add(&in.count[tile.l][l], double(kets) * tile.count);
-        int& last = in.tiles[tile.l][l];
-        const int through = number + 1 - tiles.layout.first[tile.l];
-#ifdef __CUDA_ARCH__
-        atomicMax(&last, through);
-#else
-        const std::atomic_ref shared(last);
-        for (int seen = shared.load(); seen < through && !shared.compare_exchange_weak(seen, through);) {
-        }
-#endif
+        atomic_max(&in.tiles[tile.l][l], number + 1 - tiles.layout.first[tile.l]);
     }
 
     /// The Boys recurrence holds (2α)^n for a class of total angular momentum n, and quadrature (2α n)^(n/2).

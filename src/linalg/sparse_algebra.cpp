@@ -1,0 +1,90 @@
+#include "linalg/sparse_algebra.hpp"
+
+#include "kernels/unroll.hpp"
+
+namespace hayate {
+namespace {
+
+ScaledBlocks blocks_of(ScaledFactor x) { return {x.scale, x.factor.view()}; }
+
+/// Of no terms yet.
+BlockFormula formula_for(const Blocking& blocking, Storage storage, double shift, Truncation truncation) {
+    return {blocking.blocks(), blocking.functions(), storage == Storage::symmetric, {}, {}, {}, {}, shift, truncation};
+}
+
+BlockFormula formula_for(ScaledFactor a, SparseFactor b, Storage storage, double shift, Truncation truncation) {
+    BlockFormula formula = formula_for(b.matrix.blocking(), storage, shift, truncation);
+    formula.a = blocks_of(a);
+    formula.b = b.view();
+    return formula;
+}
+
+}  // namespace
+
+SparseMatrix sum(ScaledFactor x, ScaledFactor y, double shift, Truncation truncation) {
+    const Blocking& blocking = x.factor.matrix.blocking();
+    BlockFormula formula =
+        formula_for(blocking, std::max(x.factor.matrix.storage(), y.factor.matrix.storage()), shift, truncation);
+    formula.x = blocks_of(x);
+    formula.y = blocks_of(y);
+    return {blocking, formula, nullptr, truncation.cut};
+}
+
+SparseMatrix shifted(ScaledFactor x, double shift, Truncation truncation) {
+    return sum(x, {0, x.factor}, shift, truncation);
+}
+
+SparseMatrix truncated(const SparseMatrix& matrix, Truncation truncation) {
+    return shifted({1, matrix}, 0, truncation);
+}
+
+SparseMatrix scaled_identity(const Blocking& blocking, double scale) {
+    return {blocking, formula_for(blocking, Storage::symmetric, scale, {}), nullptr, 0};
+}
+
+SparseMatrix product(SparseFactor a, SparseFactor b, Storage storage, Truncation truncation) {
+    return {a.matrix.blocking(), formula_for({1, a}, b, storage, 0, truncation), nullptr, truncation.cut};
+}
+
+SparseMatrix product_within(const BlockPattern& pattern, SparseFactor a, SparseFactor b, Storage storage,
+                            Truncation truncation) {
+    return {a.matrix.blocking(), formula_for({1, a}, b, storage, 0, truncation), &pattern, 0};
+}
+
+SparseMatrix product_plus(ScaledFactor a, SparseFactor b, ScaledFactor x, double shift, Storage storage,
+                          Truncation truncation) {
+    BlockFormula formula = formula_for(a, b, storage, shift, truncation);
+    formula.x = blocks_of(x);
+    return {b.matrix.blocking(), formula, nullptr, truncation.cut};
+}
+
+SparseMatrix product(const TripleProduct& triple) {
+    const Blocking& blocking = triple.a.matrix.blocking();
+    const int panels = pieces(blocking.blocks(), triple.widest_panel);
+    const double least_norm = triple.only != nullptr || triple.shift != 0 ? 0 : triple.outer.cut;
+    SparseMatrix total;
+    for (int panel = 0; panel < panels; ++panel) {
+        const auto in_panel = [&](BlockFormula formula) {
+            formula.first_column = blocking.blocks() * panel / panels;
+            formula.end_column = blocking.blocks() * (panel + 1) / panels;
+            return formula;
+        };
+        SparseMatrix part(blocking, in_panel(formula_for({1, triple.b}, triple.c, Storage::general, 0, triple.inner)),
+                          nullptr, triple.inner.cut);
+        part = {blocking, in_panel(formula_for({1, triple.a}, part, triple.storage, triple.shift, triple.outer)),
+                triple.only, least_norm};
+        total = panel == 0 ? std::move(part)
+                           : sum({1, total}, {1, part}, 0, {0, triple.only != nullptr ? 0 : triple.outer.rounding});
+    }
+    return total;
+}
+
+double mean_value(const SparseMatrix& a, const Buffer<double>& x) {
+    return a.blocking().backend().dot(x, as_map(a)(x));
+}
+
+double trace_of_product(SparseFactor a, SparseFactor b) {
+    return product_within(a.matrix.blocking().diagonal_pattern(), a, b, Storage::general, {}).trace();
+}
+
+}  // namespace hayate

@@ -1,0 +1,113 @@
+// With U = 1 - 2P, a symmetric matrix x has the part Π x = (x - U x U) / 2 between the occupied and the empty levels.
+// The levels' distances from the Fermi level are A = (F - μ) U. On that part,
+//
+//     H x = s (A x + x A) + Π G Π x
+//
+// is s (ε_a - ε_i) + G, which has a negative eigenvalue if the model's response has one under -s. On the rest it is
+// positive. Scaling x by the diagonal of A keeps those signs, and spares Lanczos's recurrence the wide spectrum of the
+// core levels. Only the near blocks of x are kept, since exchange draws an electron to its hole.
+#include "scf/sparse_model_hessian.hpp"
+
+#include "core/lanczos.hpp"
+#include "integrals/loaded_cells.hpp"
+#include "scf/model_hessian.hpp"
+#include "scf/steps.hpp"
+
+namespace hayate {
+namespace {
+
+class SparseModelHessian {
+public:
+    SparseModelHessian(const Cycles& cycles, const InverseFactor& factor, const SparseMatrix& fock,
+                       const Projection& state)
+        : blocking_(factor.blocking()),
+          backend_(blocking_.backend()),
+          near_(factor.near_blocks()),
+          exchange_(cycles.problem.exact_exchange),
+          clouds_(backend_, clouds_of(cycles.problem.atoms->basis())),
+          cells_(backend_, AtomCells(cycles.problem.atoms->basis().centres(), step::NearModelCoulomb::reach / 2)),
+          signs_(shifted({-2, state.density}, 1, rough)),
+          distances_(product_plus({1, fock}, signs_, {-(state.levels.homo + state.levels.lumo) / 2, signs_}, 0,
+                                  Storage::symmetric, rough)),
+          diagonal_(backend_, distances_.diagonal()) {}
+
+    [[nodiscard]] SparseMatrix start() const {
+        return near([&](BlockElements elements, double* blocks) { return step::ScatterSymmetric{elements, blocks}; });
+    }
+
+    /// The blocks of x have norms of about 1 or less.
+    [[nodiscard]] SparseMatrix times(const SparseMatrix& x) const {
+        const SparseMatrix y = scaled(x), density = between_levels(y);
+        Buffer<double> potentials(backend_, clouds_.size());
+        backend_.for_each(Index(clouds_.size()),
+                          step::NearModelCoulomb{clouds_.data(), cells_.view(),
+                                                 Buffer(backend_, density.diagonal()).data(), potentials.data()});
+        const SparseMatrix fock = near([&](BlockElements elements, double* blocks) {
+            return step::SparseModelFock{elements,       density.view(),    clouds_.data(), exchange_,
+                                         local_exchange, potentials.data(), blocks};
+        });
+        return scaled(sum({-2 * suspect_response, product_within(near_, distances_, y, Storage::general, rough)},
+                          {1, between_levels(fock)}, 0, {}));
+    }
+
+private:
+    static constexpr Truncation rough{1e-3, 10};
+
+    template <class MakeStep>
+    [[nodiscard]] SparseMatrix near(const MakeStep& make_step) const {
+        return SparseMatrix::filled(blocking_, Storage::symmetric, near_, {},
+                                    [&](Index count, BlockElements elements, double* blocks) {
+                                        backend_.for_each(count, make_step(elements, blocks));
+                                    });
+    }
+
+    [[nodiscard]] SparseMatrix scaled(const SparseMatrix& x) const {
+        return near([&](BlockElements elements, double* blocks) {
+            return step::ScaleByDistances{elements, x.view(), diagonal_.data(), blocks};
+        });
+    }
+
+    [[nodiscard]] SparseMatrix between_levels(const SparseMatrix& x) const {
+        return sum({0.5, x}, {-0.5, product({signs_, x, signs_, Storage::symmetric, rough, rough, &near_})}, 0, {});
+    }
+
+    const Blocking& blocking_;
+    Backend& backend_;
+    const BlockPattern& near_;
+    ExactExchange exchange_;
+    Buffer<step::ChargeCloud> clouds_;
+    LoadedCells cells_;
+    SparseMatrix signs_, distances_;  ///< U and A
+    Buffer<double> diagonal_;         ///< of A
+};
+
+bool has_negative_eigenvalue(const SparseModelHessian& hessian) {
+    constexpr int most_products = 120;
+    SparseMatrix next = hessian.start();
+    double length = next.norm();
+    const double size = std::sqrt(next.blocking().blocks());  // of each vector
+    SparseMatrix last = shifted({0, next}, 0, {});
+    LanczosBound bound(0, 1.5 * length * length);
+    length /= size;
+    for (int products = 0; products < most_products; ++products) {
+        SparseMatrix vector = shifted({1 / length, next}, 0, {});
+        next = hessian.times(vector);
+        const double diagonal = trace_of_product(vector, next) / size / size;
+        next = sum({1, sum({1, next}, {-diagonal, vector}, 0, {})}, {-length, last}, 0, {});
+        length = next.norm() / size;
+        last = std::move(vector);
+        const LanczosBound::Verdict verdict = bound.add(diagonal, length);
+        if (verdict != LanczosBound::Verdict::open) return verdict == LanczosBound::Verdict::some_below;
+    }
+    return false;  // the lowest eigenvalue is very near the limit, which has its margin
+}
+
+}  // namespace
+
+bool hints_at_instability(const Cycles& cycles, const InverseFactor& factor, const SparseMatrix& fock,
+                          const Projection& state) {
+    const bool is_narrow = state.levels.lumo - state.levels.homo < most_attraction(cycles.problem.exact_exchange);
+    return cycles.machine.ranks.agree(is_narrow && has_negative_eigenvalue({cycles, factor, fock, state}));
+}
+
+}  // namespace hayate
