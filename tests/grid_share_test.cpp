@@ -140,6 +140,22 @@ TEST_P(GridShares, LeaveRoomForTheDenseMatrices) {
     EXPECT_GT(before - backend().available(), 1'000'000);
 }
 
+TEST_P(GridShares, GiveWayToAnArrayThatWouldNotFitAndKeepTheirFields) {
+    const XcSystem system(backend(), molecule, set, "coarse");
+    XcTerm undisturbed = system.term("pbe");
+    std::ignore = build_twice(system, undisturbed);
+    const Result exact = build_twice(system, undisturbed);
+    undisturbed.release();
+    XcTerm term = system.term("pbe");
+    std::ignore = build_twice(system, term);
+    const std::size_t cap = backend().cap();
+    backend().cap_at(cap - backend().available());
+    EXPECT_NO_THROW(Buffer<std::byte>(backend(), 1'000'000));
+    EXPECT_THROW(Buffer<std::byte>(backend(), 1'000'000'000), MachineError);
+    backend().cap_at(cap);
+    expect_same(build_twice(system, term), exact);
+}
+
 TEST_P(GridShares, AreCutAnewWhenOthersTakeTheMemory) {
     const XcSystem system(backend(), molecule, set, "coarse");
     XcTerm term = system.term("pbe");

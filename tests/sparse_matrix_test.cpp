@@ -141,7 +141,8 @@ TEST_P(SparseMatrices, AreProjectedOnTheirLowestLevelsWhateverTheWindow) {
                                      {std::lerp(homo, lumo, 0.4), lumo + 1},
                                      {-100, 100}};
         for (const LevelPair window : windows) {
-            const Projection found = project_on_lowest(x, {occupied, {}, 1e-5, 1e-7, window});
+            const Projection found =
+                project_on_lowest([&] { return truncated(x, {}); }, {occupied, {}, 1e-5, 1e-7, window});
             EXPECT_LT(largest_difference(dense(found.density), expected), 1e-9) << occupied << " " << window.homo;
             EXPECT_NEAR(found.levels.homo, homo, 1e-7);
             EXPECT_NEAR(found.levels.lumo, lumo, 1e-7);
@@ -152,7 +153,7 @@ TEST_P(SparseMatrices, AreProjectedOnTheirLowestLevelsWhateverTheWindow) {
 TEST_P(SparseMatrices, ShareElectronsAmongLevelsThatTheResolutionDoesNotTellApart) {
     const Blocking blocking = rod(100);
     const SparseMatrix x = sparse(blocking, decaying(), {});
-    const Projection found = project_on_lowest(x, {50, {}, 1, 1e-3});
+    const Projection found = project_on_lowest([&] { return truncated(x, {}); }, {50, {}, 1, 1e-3});
     EXPECT_GT(found.spread, 0.2);
     EXPECT_EQ(found.levels.homo, found.levels.lumo);
     EXPECT_NEAR(found.density.trace(), 50, 1e-9);

@@ -9,9 +9,11 @@
 namespace hayate {
 
 void* Memory::allocate(std::size_t bytes) {
-    const bool allowed = bytes <= available();
-    void* data = allowed ? obtain(bytes) : nullptr;
-    if (data == nullptr) {
+    const auto repays = [](const std::function<bool()>& repay) { return repay(); };
+    void* data = nullptr;
+    while (bytes > available() || (data = obtain(bytes)) == nullptr) {
+        if (std::ranges::any_of(loans_, repays)) continue;
+        const bool allowed = bytes <= available();
         throw MachineError(fmt::format("out of memory: {:.3f} GB are in use, and {:.3f} GB more are needed{}",
                                        double(used_) / 1e9, double(bytes) / 1e9,
                                        allowed ? "" : fmt::format(", but the cap is {:.3f} GB", double(cap_) / 1e9)));

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <limits>
+#include <list>
 
 namespace hayate {
 
@@ -13,7 +15,22 @@ public:
     Memory& operator=(const Memory&) = delete;
     virtual ~Memory() = default;
 
-    /// Throws MachineError rather than pass the cap.
+    /// Marks memory that its holder can do without, such as by moving data to the host, while this lasts.
+    class Loan {
+    public:
+        /// `repay` frees some, and is false if it has none left to free.
+        Loan(Memory& memory, std::function<bool()> repay)
+            : loans_(memory.loans_), own_(loans_.insert(loans_.end(), std::move(repay))) {}
+        Loan(const Loan&) = delete;
+        Loan& operator=(const Loan&) = delete;
+        ~Loan() { loans_.erase(own_); }
+
+    private:
+        std::list<std::function<bool()>>& loans_;
+        std::list<std::function<bool()>>::iterator own_;
+    };
+
+    /// Calls in the loans, and then throws MachineError, rather than pass the cap.
     [[nodiscard]] void* allocate(std::size_t bytes);
     void release(void* data, std::size_t bytes) noexcept;
 
@@ -37,6 +54,7 @@ private:
     virtual void give_back(void* data) noexcept = 0;
 
     std::size_t cap_ = std::numeric_limits<std::size_t>::max() / 2, used_ = 0, peak_ = 0;
+    std::list<std::function<bool()>> loans_;
 };
 
 }  // namespace hayate

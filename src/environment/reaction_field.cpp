@@ -33,8 +33,8 @@ void ReactionField::move_to(DensityMatrix density, CoulombThresholds thresholds)
     density_ = std::move(density);
 }
 
-double ReactionField::respond(CoulombThresholds thresholds, double tolerance) {
-    SurfaceEquations::Response response = equations_.solve(potentials_, tolerance);
+double ReactionField::respond(CoulombThresholds thresholds, double tolerance, double share_of_change) {
+    SurfaceEquations::Response response = equations_.solve(potentials_, tolerance, share_of_change);
     matrix_.add(-1, engine_.matrix(backend_.difference(response.charges, charges_), thresholds));
     charges_ = std::move(response.charges);
     return response.energy;

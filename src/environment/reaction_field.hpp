@@ -15,8 +15,8 @@ public:
 
     /// Takes in the potential of a density's change.
     void move_to(DensityMatrix density, CoulombThresholds thresholds);
-    /// Lets the solvent follow, and returns the whole energy. The tolerance is SurfaceEquations'.
-    double respond(CoulombThresholds thresholds, double tolerance);
+    /// Lets the solvent follow, and returns the whole energy. The tolerances are SurfaceEquations'.
+    double respond(CoulombThresholds thresholds, double tolerance, double share_of_change);
     /// This rank's share of the electrons' potential in the last response.
     [[nodiscard]] const OperatorMatrix& matrix() const { return matrix_; }
     /// This rank's share of what a change of the density would add to that. It leaves the last response as it is.

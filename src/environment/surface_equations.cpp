@@ -10,8 +10,6 @@ namespace {
 
 /// For the orders of the multipoles. With a third of it, their errors reach 1e-10 hartree an atom.
 constexpr double largest_charge = 1e-2;
-/// A large surface follows a change of the potentials only this closely. The changes vanish as the SCF converges.
-constexpr double share_of_change = 1e-3;
 
 template <class Value>
 auto by_point(Backend& backend, const Cavity& cavity, const Value& value) {
@@ -114,9 +112,9 @@ SurfaceEquations::Vector SurfaceEquations::balanced_product(const Vector& x) {
     return by_factor(potentials, true);
 }
 
-SurfaceEquations::Response SurfaceEquations::solve(const Vector& potentials, double tolerance) {
+SurfaceEquations::Response SurfaceEquations::solve(const Vector& potentials, double tolerance, double share_of_change) {
     const Vector v = by_factor(potentials, true);
-    if (tree_.far_field->leaves() > 1 && backend_.dot(c_.x, c_.x) > 0) {
+    if (tree_.far_field->leaves() > 1) {
         const Vector change = backend_.difference(v, c_.image);
         tolerance = std::max(tolerance, share_of_change * ranks_.agree(std::sqrt(backend_.dot(change, change))));
     }

@@ -35,8 +35,9 @@ public:
     SurfaceEquations& operator=(const SurfaceEquations&) = delete;
     ~SurfaceEquations() = default;
 
-    /// The tolerance is about the root of the energy that a residual may have.
-    [[nodiscard]] Response solve(const Vector& potentials, double tolerance);
+    /// The tolerance is about the root of the energy that a residual may have. A surface with multipoles may also keep
+    /// a share of what the potentials have changed since the last call.
+    [[nodiscard]] Response solve(const Vector& potentials, double tolerance, double share_of_change = 0);
     /// Solves from nothing, and keeps the last solution of solve().
     [[nodiscard]] Vector charges_for(const Vector& potentials, double tolerance);
     /// Adds this rank's share of the last energy's gradient, at fixed potentials.

@@ -9,14 +9,11 @@ namespace {
 
 /// Integrals decay as Gaussians, so it costs few blocks to keep them far more closely than the rest.
 Truncation of_integrals(Truncation usual) { return {1e-4 * usual.cut, 0.03 * usual.rounding}; }
-/// An error δ in Zᵀ S Z changes the energy by tr(δ P F), in first order. The density may decay more slowly than Z, so
-/// the last steps cut Z this much lower.
-constexpr double factor_share = 0.3;
 /// A change of basis is made once, where purification adds up the errors of twenty products.
 constexpr double transformation_share = 2;
 /// A bond order over 0.05 takes a larger block of the projector than this.
 constexpr double least_bonding_block = 1e-3;
-constexpr double near_overlap = 1e-3;
+constexpr double near_overlap = 1e-2;
 /// Purification regains what a start lacks in its far blocks, so a stored density is cut this much higher.
 constexpr double stored_share = 30;
 
@@ -61,19 +58,16 @@ bool InverseFactor::refine(double least_eigenvalue) {
     constexpr double near_enough = 0.1;  // from here on, each step squares the error
     // A step squares the eigenvalues' errors, whose mean square is then as small as truncation leaves it.
     const double last_error = std::sqrt(truncation_.of_eigenvalues() * blocking_.functions());
+    const Truncation of_factor{truncation_.cut, halfway().rounding};
     double bound = 1;
     bool done = false;
     for (int step = 0; !done; ++step) {
-        const bool may_be_last = bound < 30 * last_error;
-        const double share = may_be_last ? factor_share : 1;
-        const Truncation of_half{share * halfway().cut, halfway().rounding},
-            of_factor{share * truncation_.cut, halfway().rounding};
         const SparseMatrix excess =
-            product({z_.t(), overlap_, z_, Storage::symmetric, of_half, of_factor, nullptr, -1});
+            product({z_.t(), overlap_, z_, Storage::symmetric, halfway(), of_factor, nullptr, -1});
         const double error = excess.norm();
         if (error < near_enough) {
             low = 1;
-            done = may_be_last && std::min(bound, error) < last_error;
+            done = std::min(bound, error) < last_error;
             bound = std::pow(std::min(bound, error), 2);
         } else if (step >= most_steps) {
             return false;
@@ -111,6 +105,12 @@ SparseMatrix InverseFactor::root_of_overlap() const {
 SparseMatrix InverseFactor::orthonormal(const OperatorMatrix& matrix, double size) const {
     return transformed(
         z_.t(), SparseMatrix::from_packed(blocking_, packed_, matrix, of_integrals(truncation_).times(size)), size);
+}
+
+double InverseFactor::mean_value(const OperatorMatrix& matrix, const Buffer<double>& x) const {
+    const Buffer<double> orbital = as_map(z_)(x);
+    return blocking_.backend().dot(
+        orbital, as_map(SparseMatrix::from_packed(blocking_, packed_, matrix, of_integrals(truncation_)))(orbital));
 }
 
 SparseMatrix InverseFactor::orthonormal_density(const SparseMatrix& density) const {

@@ -20,6 +20,8 @@ public:
 
     /// Zᵀ F Z. `size` scales the truncation, for a small matrix or a rough result.
     [[nodiscard]] SparseMatrix orthonormal(const OperatorMatrix& matrix, double size = 1) const;
+    /// xᵀ Zᵀ F Z x
+    [[nodiscard]] double mean_value(const OperatorMatrix& matrix, const Buffer<double>& x) const;
     /// Zᵀ S P S Z, of a density over the basis functions.
     [[nodiscard]] SparseMatrix orthonormal_density(const SparseMatrix& density) const;
     /// Z P Zᵀ, of a symmetric matrix over the orthonormal functions.
@@ -33,7 +35,7 @@ public:
 
     [[nodiscard]] const Blocking& blocking() const { return blocking_; }
     [[nodiscard]] Truncation truncation() const { return truncation_; }
-    /// Those in which the overlap is over 0.001.
+    /// Those in which the overlap is over 0.01.
     [[nodiscard]] const BlockPattern& near_blocks() const { return near_; }
     /// Of the overlap, from above and within a few percent.
     [[nodiscard]] double least_eigenvalue() const { return least_eigenvalue_; }

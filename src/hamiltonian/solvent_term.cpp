@@ -13,13 +13,17 @@ SolventTerm::SolventTerm(const Electrons& electrons, const Communicator& ranks, 
 
 double SolventTerm::follow(std::span<const DensityMatrix> densities) {
     const std::pair wanted(accuracy_.tensor(), accuracy_.change.far_error);
+    DensityMatrix density = total_density(densities);
+    double share_of_change = 1e-3;  // the changes vanish as the SCF converges
     if (!field_ || made_for_ != wanted) {
+        const DensityMatrix gain = density - atoms_density_;
+        if (gain.layout().backend().dot(gain, gain) > 0) share_of_change = 0;  // this density may be nearly converged
         made_for_ = wanted;
         field_.emplace(electrons_, ranks_, cavity_, continuum_, wanted.first, wanted.second);
         field_->move_to(atoms_density_.clone(), accuracy_.atoms);
     }
-    field_->move_to(total_density(densities), accuracy_.change);
-    return field_->respond(accuracy_.change, accuracy_.surface_residual);
+    field_->move_to(std::move(density), accuracy_.change);
+    return field_->respond(accuracy_.change, accuracy_.surface_residual, share_of_change);
 }
 
 double SolventTerm::add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) {

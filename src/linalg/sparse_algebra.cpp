@@ -79,10 +79,6 @@ SparseMatrix product(const TripleProduct& triple) {
     return total;
 }
 
-double mean_value(const SparseMatrix& a, const Buffer<double>& x) {
-    return a.blocking().backend().dot(x, as_map(a)(x));
-}
-
 double trace_of_product(SparseFactor a, SparseFactor b) {
     return product_within(a.matrix.blocking().diagonal_pattern(), a, b, Storage::general, {}).trace();
 }

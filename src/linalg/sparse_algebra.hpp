@@ -39,8 +39,6 @@ struct TripleProduct {
 /// Within a pattern or with a shift, it keeps the blocks in which little is left of large terms.
 [[nodiscard]] SparseMatrix product(const TripleProduct& triple);
 
-/// xᵀ A x
-[[nodiscard]] double mean_value(const SparseMatrix& a, const Buffer<double>& x);
 /// tr(A B)
 [[nodiscard]] double trace_of_product(SparseFactor a, SparseFactor b);
 

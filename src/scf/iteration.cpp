@@ -77,7 +77,8 @@ private:
 
     /// It also offers the cycle's orbitals for a checkpoint.
     [[nodiscard]] Verdict judge(const Cycle& cycle) {
-        const Verdict verdict = machine_.ranks.agree(progress_.judge(cycle, ediis_.rise()));
+        const double noise = diagonalises() ? 0 : purifications_.front().roughness();
+        const Verdict verdict = machine_.ranks.agree(progress_.judge(cycle, ediis_.rise() - noise));
         if (smearing_ != Smearing::on) cycles_.offer([&] { return under_way(); }, cycles_.left() == 1);
         return verdict;
     }

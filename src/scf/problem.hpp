@@ -146,8 +146,9 @@ inline constexpr double small_gap = 0.02;
 
 /// What a solver without orbitals leaves of a spin, with one electron in each occupied level.
 struct DensityOnly {
-    const InverseFactor* factor;   ///< the Hamiltonian's
-    SparseMatrix projector, fock;  ///< over its orthonormal functions
+    const InverseFactor* factor;  ///< the Hamiltonian's
+    SparseMatrix projector;       ///< over its orthonormal functions
+    OperatorMatrix fock;          ///< in the distribution's memory
 };
 
 /// An electronic state, and how it was found. solution.hpp derives from it what its gradient and its properties need.

@@ -21,8 +21,8 @@ Projection nearest_projector(const InverseFactor& factor, const NearbyOrbitals& 
     } else {
         density = SparseMatrix::from_stored(blocking, nearby.projectors[spin].blocks, truncation.times(0.1));
     }
-    density = shifted({-1, factor.orthonormal_density(density)}, 0, truncation);
-    return project_on_lowest(density, {occupied, truncation, 1e-3, 3e-2});
+    const auto inverted = [&] { return shifted({-1, factor.orthonormal_density(density)}, 0, truncation); };
+    return project_on_lowest(inverted, {occupied, truncation, 1e-3, 3e-2});
 }
 
 // The error of the near blocks, which alone matter much to the next Fock matrix, grows with the truncation's square.
@@ -31,36 +31,43 @@ void Purification::expect(double gradient) {
     looseness_ = std::clamp(std::sqrt(gradient / tight_from), 1.0, looseness_);
 }
 
+// Errors of earlier cycles count too, so this takes the loosest truncation.
+double Purification::roughness() const {
+    return is_rough_ ? 30 * std::pow(most_looseness * factor_.truncation().cut, 2) * factor_.blocking().functions() : 0;
+}
+
 double Purification::size_of(const OperatorMatrix& change) const {
     const double of_a_block = std::sqrt(factor_.blocking().backend().dot(change, change) / factor_.blocking().blocks());
     return std::max(30 * of_a_block, 1e-8);
 }
 
-// No level moves by more than the norm of the change. If that leaves the gap open, the last projector will do.
+// No level moves by more than the norm of the change.
+bool Purification::still_serves(const OperatorMatrix& fock) const {
+    if (!fock_ || is_rough_ || found_.spread > 0) return false;
+    const OperatorMatrix change = fock - *fock_;
+    const double gap = found_.levels.lumo - found_.levels.homo;
+    return factor_.orthonormal(change, size_of(change)).norm() < std::min(10 * cycles_.gradient_limit(), gap / 4);
+}
+
 void Purification::solve(const OperatorMatrix& fock) {
-    if (fock_ && !is_rough_ && found_.spread == 0) {
-        const OperatorMatrix difference = fock - *fock_;
-        const SparseMatrix change = factor_.orthonormal(difference, size_of(difference));
-        if (change.norm() < 10 * cycles_.gradient_limit() &&
-            change.norm() < (found_.levels.lumo - found_.levels.homo) / 4) {
-            orthonormal_fock_ = sum({1, orthonormal_fock_}, {1, change}, 0, factor_.truncation());
-            levels_.energies = {mean_value(orthonormal_fock_, found_.homo), mean_value(orthonormal_fock_, found_.lumo)};
-            return;
-        }
+    if (still_serves(fock)) {
+        fock_ = fock.clone();
+    } else {
+        looseness_ = 1;
+        purify(fock, finest_resolution);
     }
-    looseness_ = 1;
-    purify(fock, finest_resolution);
+    if (found_.spread == 0)
+        levels_.energies = {factor_.mean_value(fock, found_.homo), factor_.mean_value(fock, found_.lumo)};
 }
 
 void Purification::purify(const OperatorMatrix& fock, double resolution) {
     is_rough_ = looseness_ > 1;
     const double level_tolerance = is_rough_ ? 3e-2 : 1e-4;
     found_ = {};
-    orthonormal_fock_ = {};
     fock_ = fock.clone();
-    orthonormal_fock_ = truncated(factor_.orthonormal(fock, looseness_), {0, factor_.truncation().rounding});
-    found_ = project_on_lowest(orthonormal_fock_, {levels_.occupied, factor_.truncation().times(looseness_), resolution,
-                                                   level_tolerance, window_});
+    found_ = project_on_lowest(
+        [&] { return factor_.orthonormal(fock, looseness_); },
+        {levels_.occupied, factor_.truncation().times(looseness_), resolution, level_tolerance, window_});
 
     // In hartree. The levels leap after the guess, and from then on move less in each cycle.
     constexpr double first_margin = 0.25, least_margin = 0.01, least_smeared_margin = 0.08;
@@ -102,6 +109,11 @@ Buffer<double> Purification::commutator(const OperatorMatrix& fock) const {
     return part;
 }
 
+double Purification::band_energy() const {
+    constexpr double looseness = 3;  // it is only held against the gap
+    return expectation(factor_.density(found_.density, 1, looseness), fock_.value());
+}
+
 void Purification::check_idempotent() const {
     const double error = std::pow(found_.density.norm(), 2) - levels_.occupied;
     if (!(std::abs(error) <= 1e-7 * levels_.occupied))
@@ -115,12 +127,12 @@ SharedMatrix Purification::occupied() const {
 }
 
 bool Purification::hints_at_instability() const {
-    return hayate::hints_at_instability(cycles_, factor_, orthonormal_fock_, found_);
+    return hayate::hints_at_instability(cycles_, factor_, fock_.value(), found_);
 }
 
 void Purification::leave_in(ScfResult& result) && {
     result.fill = std::max(result.fill.value_or(0), found_.density.fill());
-    result.densities_only.push_back({&factor_, std::move(found_.density), std::move(orthonormal_fock_)});
+    result.densities_only.push_back({&factor_, std::move(found_.density), std::move(fock_).value()});
 }
 
 }  // namespace hayate

@@ -23,6 +23,8 @@ public:
     void expect(double gradient);
     /// Whether the density is truncated more than a result may be.
     [[nodiscard]] bool is_rough() const { return is_rough_; }
+    /// How far that may put the energy off.
+    [[nodiscard]] double roughness() const;
     /// The entropy of the occupations, roughly. It is 0 if they are whole.
     [[nodiscard]] double entropy() const { return 3 * found_.spread; }
 
@@ -30,7 +32,7 @@ public:
     [[nodiscard]] DensityMatrix density(double occupancy) const override;
     [[nodiscard]] Buffer<double> commutator(const OperatorMatrix& fock) const override;
     [[nodiscard]] const Levels& levels() const override { return levels_; }
-    [[nodiscard]] double band_energy() const override { return trace_of_product(found_.density, orthonormal_fock_); }
+    [[nodiscard]] double band_energy() const override;
     void check_idempotent() const override;
     [[nodiscard]] SharedMatrix occupied() const override;
     [[nodiscard]] StoredProjector stored() const { return {levels_.occupied, factor_.stored(found_.density)}; }
@@ -41,6 +43,8 @@ private:
     static constexpr double most_looseness = 30;
     static constexpr double finest_resolution = small_gap / 4;
 
+    /// Whether the last projector is also that of a matrix, as closely as the SCF converges.
+    [[nodiscard]] bool still_serves(const OperatorMatrix& fock) const;
     void purify(const OperatorMatrix& fock, double resolution);
     /// For InverseFactor::orthonormal(): a ten-thousandth of a change of the Fock matrix is enough.
     [[nodiscard]] double size_of(const OperatorMatrix& change) const;
@@ -49,8 +53,7 @@ private:
     const InverseFactor& factor_;
     Levels levels_;
     std::optional<LevelPair> window_;     ///< where the next HOMO and LUMO should lie
-    std::optional<OperatorMatrix> fock_;  ///< that the projector is of, unless that was adopted
-    SparseMatrix orthonormal_fock_;
+    std::optional<OperatorMatrix> fock_;  ///< of the last call; none if the projector was adopted
     Projection found_{};
     double looseness_ = most_looseness;  ///< the factor on the next truncation
     bool is_rough_ = false;

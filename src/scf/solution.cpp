@@ -22,8 +22,9 @@ DensityMatrix energy_weighted_density(const Machine& machine, const PackedLayout
     DensityMatrix sum = DensityMatrix::zeros(layout);
     for (const DensityOnly& spin : result.densities_only) {
         const InverseFactor& factor = *spin.factor;
-        sum.add(1, packing.send(factor.density(
-                       product(spin.projector, spin.fock, Storage::symmetric, factor.truncation()), occupancy)));
+        const SparseMatrix weighted =
+            product(spin.projector, factor.orthonormal(spin.fock), Storage::symmetric, factor.truncation());
+        sum.add(1, packing.send(factor.density(weighted, occupancy)));
     }
     for (std::size_t spin = 0; spin < result.orbitals.size(); ++spin) {
         const Levels& levels = result.levels[spin];

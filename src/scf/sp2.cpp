@@ -85,7 +85,7 @@ private:
 class Sp2 {
 public:
     Sp2(const SparseMatrix& matrix, const ProjectionRequest& request, LevelPair spectrum, LevelPair window)
-        : matrix_(matrix), request_(request), occupation_(spectrum, window) {
+        : request_(request), occupation_(spectrum, window), of_witness_(occupation_) {
         const Step first = occupation_.first();
         x_ = shifted({first.linear, matrix}, first.constant, truncation());
         measure();
@@ -101,7 +101,7 @@ public:
             // / 2.
             const bool shows_both_bands = defect_ - std::abs(excess_) > 2 * least_mean_lack * request_.occupied;
             const bool is_witness = shows_both_bands || occupation_.steps() == 0;
-            if (is_witness) witness_limits_ = {occupation_.lack(), occupation_.surplus()};
+            if (is_witness) of_witness_ = occupation_;
             const SparseMatrix last = take(folds ? folding_step() : excess_ > 0 ? Step::lowering() : Step::raising());
             if (is_witness) witness_ = truncated(last, request_.truncation);
         }
@@ -169,22 +169,20 @@ private:
         auto [homo, lumo] = spectrum_ends(x_.blocking(), as_map(witness_), request_.level_tolerance, 200);
         witness_ = {};
         constexpr double clearly = 1.01;
-        if (-homo.value < clearly * witness_limits_.homo || lumo.value < clearly * witness_limits_.lumo)
+        if (-homo.value < clearly * of_witness_.lack() || lumo.value < clearly * of_witness_.surplus())
             return std::nullopt;
         return Projection{truncated(x_, request_.truncation),
-                          {mean_value(matrix_, homo.vector), mean_value(matrix_, lumo.vector)},
+                          {of_witness_.energy_at(1 + homo.value), of_witness_.energy_at(lumo.value)},
                           0,
                           std::move(homo.vector),
                           std::move(lumo.vector)};
     }
 
-    const SparseMatrix& matrix_;
     const ProjectionRequest& request_;
-    Occupation occupation_;
+    Occupation occupation_, of_witness_;
     SparseMatrix x_;
     double excess_ = 0, defect_ = 0;  ///< of X's trace over the electrons, and over the trace of X²
     SparseMatrix witness_;            ///< the last X that shows both bands
-    LevelPair witness_limits_{};      ///< its lack and its surplus
 };
 
 /// Outwards, to a scale on which it stays the same as an SCF converges. Then so do the steps, and what they truncate.
@@ -200,17 +198,17 @@ LevelPair spectrum_of(const SparseMatrix& matrix) {
 
 }  // namespace
 
-Projection project_on_lowest(const SparseMatrix& matrix, ProjectionRequest request) {
-    const LevelPair spectrum = spectrum_of(matrix);
-    if (request.window) {
-        const auto [low, high] = rounded(*request.window, 1.0 / 64);
-        const LevelPair window{std::max(low, spectrum.homo), std::min(high, spectrum.lumo)};
-        if (window.homo < window.lumo) {
-            if (std::optional<Projection> found = Sp2(matrix, request, spectrum, window).run())
-                return std::move(*found);
-        }
+Projection project_on_lowest(const std::function<SparseMatrix()>& make_matrix, ProjectionRequest request) {
+    for (std::optional<LevelPair> guess = request.window;; guess.reset()) {
+        SparseMatrix matrix = make_matrix();
+        const LevelPair spectrum = spectrum_of(matrix), wanted = rounded(guess.value_or(spectrum), 1.0 / 64);
+        const LevelPair window{std::max(wanted.homo, spectrum.homo), std::min(wanted.lumo, spectrum.lumo)};
+        if (window.homo >= window.lumo) continue;
+        Sp2 sp2(matrix, request, spectrum, window);
+        matrix = {};
+        std::optional<Projection> found = std::move(sp2).run();
+        if (found || !guess) return std::move(found).value();
     }
-    return Sp2(matrix, request, spectrum, spectrum).run().value();
 }
 
 }  // namespace hayate

@@ -26,12 +26,12 @@ struct ProjectionRequest {
 
 struct Projection {
     SparseMatrix density;           ///< its trace is the number of occupied levels
-    LevelPair levels;               ///< both are the Fermi level if it is smeared
+    LevelPair levels;               ///< as close as the truncation; both are the Fermi level if it is smeared
     double spread = 0;              ///< tr(P - P²), which is 0 unless it is smeared
     Buffer<double> homo{}, lumo{};  ///< their orbitals, unless it is smeared
 };
 
-/// Some levels must be occupied, and some empty.
-[[nodiscard]] Projection project_on_lowest(const SparseMatrix& matrix, ProjectionRequest request);
+/// Some levels must be occupied, and some empty. The matrix is not kept, so it is asked for again after a wrong window.
+[[nodiscard]] Projection project_on_lowest(const std::function<SparseMatrix()>& make_matrix, ProjectionRequest request);
 
 }  // namespace hayate

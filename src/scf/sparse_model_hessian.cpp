@@ -16,19 +16,30 @@
 namespace hayate {
 namespace {
 
+constexpr Truncation rough{1e-3, 10};
+
+// A core level's energy magnifies the errors of P, so A is made from all of that and cut only then.
+SparseMatrix distances_of(const InverseFactor& factor, const OperatorMatrix& fock, const Projection& state) {
+    constexpr double looseness = 10;
+    const Truncation truncation = factor.truncation().times(looseness);
+    const SparseMatrix levels =
+        shifted({1, factor.orthonormal(fock, looseness)}, -(state.levels.homo + state.levels.lumo) / 2, truncation);
+    return truncated(product_plus({-2, levels}, state.density, {1, levels}, 0, Storage::symmetric, truncation),
+                     {rough.cut / 3, rough.rounding});
+}
+
 class SparseModelHessian {
 public:
-    SparseModelHessian(const Cycles& cycles, const InverseFactor& factor, const SparseMatrix& fock,
+    SparseModelHessian(const Cycles& cycles, const InverseFactor& factor, const OperatorMatrix& fock,
                        const Projection& state)
         : blocking_(factor.blocking()),
           backend_(blocking_.backend()),
           near_(factor.near_blocks()),
           exchange_(cycles.problem.exact_exchange),
           clouds_(backend_, clouds_of(cycles.problem.atoms->basis())),
-          cells_(backend_, AtomCells(cycles.problem.atoms->basis().centres(), step::NearModelCoulomb::reach / 2)),
+          cells_(backend_, AtomCells(cycles.problem.atoms->basis().centres(), step::NearModelCoulomb::reach / 3)),
           signs_(shifted({-2, state.density}, 1, rough)),
-          distances_(product_plus({1, fock}, signs_, {-(state.levels.homo + state.levels.lumo) / 2, signs_}, 0,
-                                  Storage::symmetric, rough)),
+          distances_(distances_of(factor, fock, state)),
           diagonal_(backend_, distances_.diagonal()) {}
 
     [[nodiscard]] SparseMatrix start() const {
@@ -51,8 +62,6 @@ public:
     }
 
 private:
-    static constexpr Truncation rough{1e-3, 10};
-
     template <class MakeStep>
     [[nodiscard]] SparseMatrix near(const MakeStep& make_step) const {
         return SparseMatrix::filled(blocking_, Storage::symmetric, near_, {},
@@ -104,7 +113,7 @@ bool has_negative_eigenvalue(const SparseModelHessian& hessian) {
 
 }  // namespace
 
-bool hints_at_instability(const Cycles& cycles, const InverseFactor& factor, const SparseMatrix& fock,
+bool hints_at_instability(const Cycles& cycles, const InverseFactor& factor, const OperatorMatrix& fock,
                           const Projection& state) {
     const bool is_narrow = state.levels.lumo - state.levels.homo < most_attraction(cycles.problem.exact_exchange);
     return cycles.machine.ranks.agree(is_narrow && has_negative_eigenvalue({cycles, factor, fock, state}));

@@ -6,8 +6,8 @@
 
 namespace hayate {
 
-/// The Fock matrix and its projector are over the factor's functions. Collective.
-[[nodiscard]] bool hints_at_instability(const Cycles& cycles, const InverseFactor& factor, const SparseMatrix& fock,
+/// The Fock matrix's projector is over the factor's functions. Collective.
+[[nodiscard]] bool hints_at_instability(const Cycles& cycles, const InverseFactor& factor, const OperatorMatrix& fock,
                                         const Projection& state);
 
 }  // namespace hayate

@@ -1,5 +1,5 @@
 // A rank's share of a grid, with the fields that last from build to build, in batches that fit the back end's memory.
-// With ample memory there is one batch. With little, the share is parked on the host and visits a batch at a time.
+// Those that do not fit, or whose memory others come to need, are parked on the host and visit one at a time.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@ public:
     void for_each_batch(const std::function<void(const GridBatch&, KeptFields&)>& visit);
 
     /// The most memory that a visit takes beyond what is held, with the temporaries of apply_functional().
-    [[nodiscard]] std::size_t visit_bytes() const { return visit_bytes_; }
+    [[nodiscard]] std::size_t visit_bytes() const;
 
 private:
     struct Loaded {
@@ -30,15 +30,21 @@ private:
         KeptFields fields;
     };
     struct Part {
-        std::vector<int> blocks;
-        std::optional<Loaded> resident;
-        std::vector<std::vector<double>> parked;  ///< as KeptFields::all()
+        std::vector<int> blocks{};
+        std::size_t held_bytes = 0, temporary_bytes = 0;
+        std::optional<Loaded> resident{};
+        std::vector<std::vector<double>> parked{};  ///< as KeptFields::all()
     };
+
+    void park(Part& part, KeptFields& fields) const;
+    /// False if there is no resident batch but the one that is being visited.
+    bool park_one();
 
     const Grid& grid_;
     FieldShape shape_;
     std::vector<Part> parts_;
-    std::size_t visit_bytes_ = 0;
+    const Part* visited_ = nullptr;
+    std::optional<Memory::Loan> loan_;
 };
 
 }  // namespace hayate

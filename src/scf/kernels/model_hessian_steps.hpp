@@ -59,9 +59,10 @@ struct ModelCoulomb {
     }
 };
 
-/// For each function, 2 Σ_ν γ_μν q_ν over those nearby. Cut off at a sphere, the repulsion is still never negative.
+/// For each function, 2 Σ_ν γ_μν erfc(ω / γ_μν) q_ν. Both this short range and what it leaves out are positive
+/// definite, so the model errs towards doubt. A sharp cut is not, and would make waves of charge in a protein unstable.
 struct NearModelCoulomb {
-    static constexpr double reach = 12;  ///< in bohr
+    static constexpr double omega = 0.15, reach = 18;  ///< per bohr, and in bohr
 
     const ChargeCloud* clouds;
     CellsView cells;
@@ -70,8 +71,10 @@ struct NearModelCoulomb {
 
     HAYATE_HD void operator()(Index mu) const {
         double potential = 0;
-        cells.for_each_within(clouds[mu].position, reach,
-                              [&](int nu, Vec3) { potential += clouds[mu].repulsion(clouds[nu]) * charges[nu]; });
+        cells.for_each_within(clouds[mu].position, reach, [&](int nu, Vec3) {
+            const double gamma = clouds[mu].repulsion(clouds[nu]);
+            potential += gamma * std::erfc(omega / gamma) * charges[nu];
+        });
         potentials[mu] = 2 * potential;
     }
 };
