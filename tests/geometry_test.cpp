@@ -78,6 +78,28 @@ SearchResult search(const Molecule& molecule, const Surface& surface, const Sear
                     [](const SearchStep&) {});
 }
 
+TEST(LargeSearch, TakesTheStepsOfADenseOneToTheSameMinimum) {
+    const Molecule molecule = molecule_of(6, shaken(chain(60), 0.15, 3));
+    const Surface surface = force_field(1.95);
+    for (const Constraints& constraints :
+         {Constraints(), parse_constraints("atoms 1,30; bond 5 55; angle 10 11 12 100", molecule.positions())}) {
+        const SearchResult dense = search(molecule, surface, {.constraints = constraints}),
+                           large = search(molecule, surface, {.constraints = constraints, .large_from = 0});
+        ASSERT_EQ(large.end, SearchResult::End::converged);
+        EXPECT_NEAR(large.last.energy, dense.last.energy, 2e-6);
+        EXPECT_LE(large.gradients, dense.gradients + 2);
+        for (const Fixed& fixed : constraints.internals)
+            EXPECT_NEAR(Measured(fixed.internal, large.last.positions).value, fixed.value, 1e-5);
+        for (const int atom : constraints.atoms)
+            EXPECT_EQ(norm(large.last.positions[atom] - molecule.atoms[atom].position), 0);
+    }
+}
+
+TEST(LargeSearch, StaysWhereThereIsNoForce) {
+    const Surface flat = [](const Positions& at) { return Sample{at, 0, std::vector<Vec3>(at.size())}; };
+    EXPECT_EQ(search(molecule_of(6, chain(5)), flat, {.large_from = 0}).gradients, 1);
+}
+
 TEST(Internal, SlopesAreTheValuesDerivatives) {
     for (unsigned seed = 0; seed < 40; ++seed) {
         const Positions at = shaken(chain(4), 0.8, seed);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <queue>
 
+#include "chem/atom_cells.hpp"
 #include "chem/elements.hpp"
 #include "core/units.hpp"
 
@@ -24,6 +26,7 @@ constexpr double straight = 15 * radians_per_degree, least_bend = 6 * radians_pe
 
 Connectivity::Connectivity(const Molecule& molecule) : start_(molecule.positions()), neighbours_(start_.size()) {
     for (const Atom& atom : molecule.atoms) radii_.push_back(covalent_radius(atom.element));
+    find_contacts(molecule);
     find_bonds();
     link_fragments();
     add_stretches();
@@ -50,47 +53,66 @@ double Connectivity::excess(const Positions& positions, int a, int b) const {
     return norm(positions[a] - positions[b]) - radii_[a] - radii_[b];
 }
 
+void Connectivity::find_contacts(const Molecule& molecule) {
+    const AtomCells cells(molecule.atoms);
+    const double largest = std::ranges::max(radii_);
+    for (int a = 0; a < std::ssize(start_); ++a) {
+        std::vector<int>& touched = contacts_.emplace_back();
+        cells.view().for_each_within(start_[a], radii_[a] + largest + contact_reach, [&](int b, Vec3 /*position*/) {
+            if (a != b && excess(start_, a, b) < contact_reach) touched.push_back(b);
+        });
+        std::ranges::sort(touched);
+    }
+}
+
 void Connectivity::find_bonds() {
     for (int a = 0; a < std::ssize(start_); ++a) {
-        for (int b = 0; b < std::ssize(start_); ++b) {
-            if (a != b && excess(start_, a, b) < (bond_reach - 1) * (radii_[a] + radii_[b]))
-                neighbours_[a].push_back(b);
+        for (const int b : contacts_[a]) {
+            if (excess(start_, a, b) < (bond_reach - 1) * (radii_[a] + radii_[b])) neighbours_[a].push_back(b);
         }
     }
 }
 
-// Prim's spanning tree, in which bonds cost nothing.
+// Prim's spanning tree, in which bonds cost nothing. Atoms that do not touch are compared only once no others are left.
 void Connectivity::link_fragments() {
-    const auto atoms = int(start_.size());
     constexpr double infinite = std::numeric_limits<double>::infinity();
+    const auto atoms = int(start_.size());
     std::vector<double> cost(atoms, infinite);
-    std::vector<int> nearest(atoms);
+    std::vector<int> nearest(atoms), order{0};
+    std::priority_queue<std::pair<double, int>, std::vector<std::pair<double, int>>, std::greater<>> offers;
     std::vector<bool> reached(atoms);
-    for (int count = 1, last = 0; count < atoms; ++count) {
-        reached[last] = true;
-        int next = -1;
-        for (int atom = 0; atom < atoms; ++atom) {
-            if (reached[atom]) continue;
-            const double own = bonded(last, atom) ? -infinite : excess(start_, last, atom);
-            if (own < cost[atom]) std::tie(cost[atom], nearest[atom]) = std::pair(own, last);
-            if (next < 0 || cost[atom] < cost[next]) next = atom;
+    const auto offer = [&](int from, int to) {
+        const double own = bonded(from, to) ? -infinite : excess(start_, from, to);
+        if (reached[to] || own >= cost[to]) return;
+        std::tie(cost[to], nearest[to]) = std::pair(own, from);
+        offers.emplace(own, to);
+    };
+    for (std::size_t compared = 0; std::ssize(order) < atoms;) {
+        reached[order.back()] = true;
+        for (const int other : contacts_[order.back()]) offer(order.back(), other);
+        while (!offers.empty() && reached[offers.top().second]) offers.pop();
+        for (const bool is_far = offers.empty() || offers.top().first >= contact_reach;
+             is_far && compared < order.size(); ++compared) {
+            for (int other = 0; other < atoms; ++other) offer(order[compared], other);
         }
+        const int next = order.emplace_back(offers.top().second);
         if (!bonded(next, nearest[next])) {
             neighbours_[next].push_back(nearest[next]);
             neighbours_[nearest[next]].push_back(next);
         }
-        last = next;
     }
 }
 
 void Connectivity::add_stretches() {
     for (int a = 0; a < std::ssize(start_); ++a) {
-        for (int b = 0; b < a; ++b) {
-            const auto shares_neighbour = [&] {
-                return std::ranges::any_of(neighbours_[a], [&](int c) { return bonded(b, c); });
-            };
-            if (bonded(a, b) || (excess(start_, a, b) < contact_reach && !shares_neighbour()))
-                add({Kind::stretch, {a, b}});
+        std::vector<int> others = neighbours_[a];
+        for (const int b : contacts_[a]) {
+            if (!bonded(a, b) && std::ranges::none_of(neighbours_[a], [&](int c) { return bonded(b, c); }))
+                others.push_back(b);
+        }
+        std::ranges::sort(others);
+        for (const int b : others) {
+            if (b < a) add({Kind::stretch, {a, b}});
         }
     }
 }

@@ -26,6 +26,7 @@ public:
     [[nodiscard]] bool is_stale_at(const Positions& positions) const;
 
 private:
+    void find_contacts(const Molecule& molecule);
     void find_bonds();
     void link_fragments();
     void add_stretches();
@@ -45,7 +46,8 @@ private:
 
     Positions start_;
     std::vector<double> radii_, shares_;
-    std::vector<std::vector<int>> neighbours_;
+    std::vector<std::vector<int>> contacts_,
+        neighbours_;  ///< by atom: those that it touches, ascending, and is linked to
     std::vector<Internal> internals_;
     Numbers weights_;
 };

@@ -15,14 +15,28 @@ namespace {
 constexpr double constraint_weight = 1e5;
 /// Keeps M definite where the coordinates miss a motion.
 constexpr double cartesian_weight = 1e-7;
+constexpr double rigid_weight = 100;
 
-void add_square(double factor, const Internal& internal, const Measured& measured, Square& matrix) {
+template <class Matrix>
+void add_square(double factor, const Internal& internal, const Measured& measured, Matrix& matrix) {
     for (int i = 0; i < 3 * internal.size(); ++i) {
         for (int j = 0; j < 3 * internal.size(); ++j) {
-            matrix(3 * internal.atoms[i / 3] + i % 3, 3 * internal.atoms[j / 3] + j % 3) +=
-                factor * measured.slopes[i / 3][i % 3] * measured.slopes[j / 3][j % 3];
+            matrix.add(3 * internal.atoms[i / 3] + i % 3, 3 * internal.atoms[j / 3] + j % 3,
+                       factor * measured.slopes[i / 3][i % 3] * measured.slopes[j / 3][j % 3]);
         }
     }
+}
+
+std::vector<Internal> couplings_of(const Connectivity& set, const Constraints& constraints) {
+    std::vector<Internal> all = set.internals();
+    for (const Fixed& fixed : constraints.internals) all.push_back(fixed.internal);
+    return all;
+}
+
+Modes as_modes(const Eigenvectors& found) {
+    Modes modes{{}, found.values};
+    for (std::size_t k = 0; k < found.values.size(); ++k) modes.vectors.push_back(found.vectors.column(k));
+    return modes;
 }
 
 void add_slopes(double factor, const Internal& internal, const Measured& measured, Numbers& vector) {
@@ -36,27 +50,59 @@ double missing(const Fixed& fixed, const Positions& positions) {
 
 }  // namespace
 
+Numbers Modes::combined(const Numbers& amounts) const {
+    Numbers sum(vectors.front().size());
+    for (std::size_t k = 0; k < vectors.size(); ++k) sum += amounts[k] * vectors[k];
+    return sum;
+}
+
+Numbers Modes::slopes(const Numbers& gradient) const {
+    Numbers all(vectors.size());
+    for (std::size_t k = 0; k < vectors.size(); ++k) all[k] = dot(vectors[k], gradient);
+    return all;
+}
+
+template <class Matrix>
+void Frame::add_diagonal(const Numbers& factors, Matrix& matrix) const {
+    for (std::size_t q = 0; q < factors.size(); ++q) add_square(factors[q], set_.internals()[q], measured_[q], matrix);
+}
+
+template <class Matrix>
+void Frame::add_metric(Matrix& matrix) const {
+    add_diagonal(set_.weights(), matrix);
+    for (const Fixed& fixed : constraints_.internals)
+        add_square(constraint_weight, fixed.internal, Measured(fixed.internal, positions_), matrix);
+    for (int i = 0; i < 3 * std::ssize(positions_); ++i)
+        matrix.add(i, i, std::ranges::binary_search(constraints_.atoms, i / 3) ? constraint_weight : cartesian_weight);
+}
+
 Frame::Frame(const Connectivity& set, const Constraints& constraints, Positions positions)
     : set_(set),
       constraints_(constraints),
       positions_(std::move(positions)),
       values_(set.values(positions_)),
-      factor_(3 * positions_.size()) {
+      factor_(int(positions_.size()), couplings_of(set, constraints)),
+      rigid_(constraints.rigid_motions(positions_)) {
     for (const Internal& internal : set.internals()) measured_.emplace_back(internal, positions_);
-    add_diagonal(set.weights(), factor_);
-    for (const Fixed& fixed : constraints.internals)
-        add_square(constraint_weight, fixed.internal, Measured(fixed.internal, positions_), factor_);
-    for (std::size_t i = 0; i < factor_.size; ++i)
-        factor_(i, i) +=
-            std::ranges::binary_search(constraints.atoms, int(i / 3)) ? constraint_weight : cartesian_weight;
-    const std::vector<Numbers> rigid = constraints.rigid_motions(positions_);
-    factor_.add_squares(rigid, std::vector<double>(rigid.size(), 100));
-    if (!factorise(factor_.values, int(factor_.size))) throw MachineError("the internal coordinates are singular");
+    add_metric(factor_);
+    if (!factor_.factorise()) throw MachineError("the internal coordinates are singular");
+    for (const Numbers& motion : rigid_) solved_rigid_.push_back(factor_.solve(motion));
 }
 
-Numbers Frame::solve(Numbers vector) const {
-    for (const char op : {'N', 'T'}) solve_triangular(op, factor_.values, int(factor_.size), elements_of(vector));
-    return vector;
+// Woodbury's formula for the rigid motions V: with Y = M₀⁻¹ V, M⁻¹ = M₀⁻¹ - Y (1 / weight + Vᵀ Y)⁻¹ Vᵀ M₀⁻¹.
+Numbers Frame::solve(const Numbers& vector) const {
+    Numbers solution = factor_.solve(vector);
+    if (rigid_.empty()) return solution;
+    Square coupling(rigid_.size());
+    std::vector<double> parts;
+    for (std::size_t i = 0; i < rigid_.size(); ++i) {
+        parts.push_back(dot(rigid_[i], solution));
+        for (std::size_t j = 0; j < rigid_.size(); ++j)
+            coupling(i, j) = dot(rigid_[i], solved_rigid_[j]) + (i == j ? 1 / rigid_weight : 0);
+    }
+    for (std::size_t i = 0; const double amount : solve_symmetric(coupling.values, parts, 0))
+        solution -= amount * solved_rigid_[i++];
+    return solution;
 }
 
 Numbers Frame::internal_gradient(const std::vector<Vec3>& gradient) const {
@@ -74,17 +120,13 @@ Numbers Frame::internal_step(const Numbers& step) const {
 }
 
 Numbers Frame::cartesian_gradient(const Numbers& gradient) const {
-    Numbers sum(factor_.size);
+    Numbers sum(3 * positions_.size());
     for (std::size_t q = 0; q < gradient.size(); ++q) add_slopes(gradient[q], set_.internals()[q], measured_[q], sum);
     return sum;
 }
 
-void Frame::add_diagonal(const Numbers& factors, Square& matrix) const {
-    for (std::size_t q = 0; q < factors.size(); ++q) add_square(factors[q], set_.internals()[q], measured_[q], matrix);
-}
-
 Square Frame::cartesian_form(const InternalHessian& hessian) const {
-    Square matrix(factor_.size);
+    Square matrix(3 * positions_.size());
     add_diagonal(hessian.diagonal, matrix);
     std::vector<Numbers> vectors;
     for (const Numbers& vector : hessian.vectors) vectors.push_back(cartesian_gradient(vector));
@@ -114,20 +156,54 @@ void Frame::add_bending(double sign, const Numbers& gradient, Square& matrix) co
 
 Eigenvectors Frame::generalised(Square matrix) const {
     const int n = int(matrix.size);
-    solve_triangular('N', factor_.values, n, matrix.values);
+    Square root(matrix.size);
+    add_metric(root);
+    root.add_squares(rigid_, std::vector<double>(rigid_.size(), rigid_weight));
+    if (!factorise(root.values, n)) throw MachineError("the internal coordinates are singular");
+    solve_triangular('N', root.values, n, matrix.values);
     matrix.transpose();
-    solve_triangular('N', factor_.values, n, matrix.values);
+    solve_triangular('N', root.values, n, matrix.values);
     Eigenvectors found(std::move(matrix));
-    solve_triangular('T', factor_.values, n, found.vectors.values);
+    solve_triangular('T', root.values, n, found.vectors.values);
     return found;
 }
 
 // The Hessian gets M's large weights by taking BᵀWB from it and adding 1 to the values, which rounds nothing away.
-Eigenvectors Frame::modes(const InternalHessian& hessian) const {
+Modes Frame::modes(const InternalHessian& hessian) const {
     Square matrix = cartesian_form(hessian);
     add_diagonal(-set_.weights(), matrix);
     Eigenvectors found = generalised(std::move(matrix));
     for (double& value : found.values) value += 1;
+    return as_modes(found);
+}
+
+// The basis is orthonormal in M. Each of its vectors is M⁻¹ times a force, so those forces give their lengths and
+// angles.
+Modes Frame::modes_along(const Numbers& gradient, const InternalHessian& hessian, int count) const {
+    constexpr double nothing_left = 1e-10;  // of a squared length
+    Modes basis;
+    std::vector<Numbers> forces, images;
+    for (Numbers force = cartesian_gradient(gradient); std::ssize(images) < count; force = images.back()) {
+        double known = 0;
+        for (std::size_t i = 0; i < 2 * forces.size(); ++i) {
+            const double overlap = dot(basis.vectors[i % forces.size()], force);
+            force -= overlap * forces[i % forces.size()];
+            known += overlap * overlap;
+        }
+        const Numbers step = solve(force);
+        const double square = dot(step, force);
+        if (!(square > nothing_left * known)) break;
+        forces.emplace_back(force / std::sqrt(square));
+        const Numbers change = internal_step(basis.vectors.emplace_back(step / std::sqrt(square)));
+        images.emplace_back(forces.back() + cartesian_gradient(hessian.times(change) - set_.weights() * change));
+    }
+    if (images.empty()) return {{Numbers(3 * positions_.size())}, {1}};  // there is no force at all
+
+    Square reduced(images.size());
+    for (std::size_t i = 0; i < images.size(); ++i) std::ranges::copy(basis.slopes(images[i]), &reduced(0, i));
+    reduced.symmetrise();
+    Modes found = as_modes(Eigenvectors(reduced));
+    for (Numbers& vector : found.vectors) vector = basis.combined(vector);
     return found;
 }
 

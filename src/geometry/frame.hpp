@@ -1,15 +1,28 @@
 // The passage between Cartesian and internal coordinates at one geometry.
 //
-// With Wilson's B and the weights W, the length of a step is measured by M = BᵀWB. That is only 3N wide, and no matrix
-// over the many internal coordinates is ever made. Constraints and rigid motions join M with large weights.
+// With Wilson's B and the weights W, the length of a step is measured by M = BᵀWB. That is a band matrix over the 3N
+// coordinates, and no matrix over the many internal ones is ever made. Constraints and rigid motions join M with large
+// weights.
 #pragma once
 
+#include "geometry/band_matrix.hpp"
 #include "geometry/connectivity.hpp"
 #include "geometry/constraints.hpp"
 #include "geometry/hessian.hpp"
 #include "geometry/surface.hpp"
 
 namespace hayate {
+
+/// Cartesian steps of unit length in M that make a Hessian diagonal, by ascending curvature.
+struct Modes {
+    std::vector<Numbers> vectors;
+    std::vector<double> values;
+
+    /// Σ amount × vector
+    [[nodiscard]] Numbers combined(const Numbers& amounts) const;
+    /// Each vector's product with a Cartesian gradient.
+    [[nodiscard]] Numbers slopes(const Numbers& gradient) const;
+};
 
 class Frame {
 public:
@@ -25,8 +38,11 @@ public:
     [[nodiscard]] Numbers internal_step(const Numbers& step) const;
     [[nodiscard]] Numbers cartesian_gradient(const Numbers& gradient) const;
 
-    /// Its eigenvectors are Cartesian steps of unit length in M. Those that a constraint forbids have the value 1.
-    [[nodiscard]] Eigenvectors modes(const InternalHessian& hessian) const;
+    /// All of them, from dense matrices. Those that a constraint forbids have the value 1.
+    [[nodiscard]] Modes modes(const InternalHessian& hessian) const;
+    /// Only those within the space that `count` steps of Lanczos's recurrence reach from an internal gradient. They
+    /// hold nearly all of a step downhill.
+    [[nodiscard]] Modes modes_along(const Numbers& gradient, const InternalHessian& hessian, int count) const;
     /// The two forms of a Hessian differ by the gradient times the coordinates' own curvature.
     [[nodiscard]] InternalHessian internal_hessian(const Curvature& curvature) const;
     [[nodiscard]] Curvature cartesian_hessian(const InternalHessian& hessian, const Sample& sample) const;
@@ -37,9 +53,14 @@ public:
     [[nodiscard]] Numbers step_for(const Numbers& change) const;
 
 private:
-    [[nodiscard]] Numbers solve(Numbers vector) const;
+    /// M⁻¹ times a vector.
+    [[nodiscard]] Numbers solve(const Numbers& vector) const;
+    /// Adds M without the rigid motions.
+    template <class Matrix>
+    void add_metric(Matrix& matrix) const;
     /// Adds Bᵀ diag(factors) B.
-    void add_diagonal(const Numbers& factors, Square& matrix) const;
+    template <class Matrix>
+    void add_diagonal(const Numbers& factors, Matrix& matrix) const;
     [[nodiscard]] Square cartesian_form(const InternalHessian& hessian) const;
     void add_bending(double sign, const Numbers& gradient, Square& matrix) const;
     /// Of a matrix against M.
@@ -50,7 +71,8 @@ private:
     Positions positions_;
     std::vector<Measured> measured_;
     Numbers values_;
-    Square factor_;  ///< of M
+    BandMatrix factor_;                          ///< of M without the rigid motions
+    std::vector<Numbers> rigid_, solved_rigid_;  ///< those, and their solutions with it
 };
 
 /// Moves a molecule until it meets the constraints, as little as it can. Throws InputError if they cannot be met.

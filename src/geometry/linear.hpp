@@ -35,6 +35,7 @@ struct Square {
     /// 'T' takes the transpose.
     [[nodiscard]] Numbers times(const Numbers& vector, char op = 'N') const;
 
+    void add(int row, int column, double value) { (*this)(row, column) += value; }
     /// Adds Σ factor × v vᵀ.
     void add_squares(std::span<const Numbers> vectors, std::span<const double> factors);
     void transpose();

@@ -18,10 +18,12 @@ constexpr double energy_noise = 2e-7;
 constexpr double least_curvature = Frame::least_curvature;
 /// Steps further back lie where the Hessian was another.
 constexpr std::size_t remembered_steps = 40;
+/// With curvatures that span three decades, so many give a step all but a ten-thousandth of its gain.
+constexpr int modes_of_a_large_step = 80;
 
 /// The energy's parabola in the Hessian's modes. A search for a saddle climbs one of them.
 struct Parabola {
-    Eigenvectors modes;
+    Modes modes;
     Numbers slopes;
     std::optional<std::size_t> climbed;
 
@@ -102,7 +104,7 @@ public:
             const Frame frame(*set_, settings_.constraints, here_.positions);
             const Parabola parabola = parabola_in(frame);
             const Sizes forces = sizes_of(settings_.constraints.free_part(here_.positions, here_.gradient));
-            const Sizes step = sizes_of(parabola.modes.vectors.times(parabola.shifted(0)));
+            const Sizes step = sizes_of(parabola.modes.combined(parabola.shifted(0)));
             report({gradients, latest, change, rejections > 0, forces, step});
 
             const auto end = [&](SearchResult::End why) {
@@ -203,19 +205,22 @@ private:
     }
 
     Parabola parabola_in(const Frame& frame) {
-        Parabola parabola{frame.modes(hessian()), {}, {}};
-        const Square& vectors = parabola.modes.vectors;
-        parabola.slopes = vectors.times(frame.cartesian_gradient(frame.internal_gradient(here_.gradient)), 'T');
+        const Numbers gradient = frame.internal_gradient(here_.gradient);
+        const bool takes_all = settings_.saddle || anchor_ || std::ssize(here_.positions) < settings_.large_from;
+        Parabola parabola{
+            takes_all ? frame.modes(hessian()) : frame.modes_along(gradient, hessian(), modes_of_a_large_step), {}, {}};
+        const Modes& modes = parabola.modes;
+        parabola.slopes = modes.slopes(frame.cartesian_gradient(gradient));
         if (!settings_.saddle) return parabola;
 
         // The lowest mode, once it is negative. Until then, that which is most like the last one climbed.
         parabola.climbed = 0;
         if (climbed_.size() > 0 && !parabola.is_over_the_top()) {
             Numbers overlaps =
-                std::abs(vectors.times(frame.cartesian_gradient(set_->weights() * frame.internal_step(climbed_)), 'T'));
+                std::abs(modes.slopes(frame.cartesian_gradient(set_->weights() * frame.internal_step(climbed_))));
             parabola.climbed = std::ranges::max_element(elements_of(overlaps)) - elements_of(overlaps).begin();
         }
-        climbed_ = vectors.column(*parabola.climbed);
+        climbed_ = modes.vectors[*parabola.climbed];
         return parabola;
     }
 
@@ -223,7 +228,7 @@ private:
     std::pair<Numbers, Positions> step_from(const Frame& frame, const Parabola& parabola) {
         constexpr double farthest = 2;  // bohr, for any atom: small turns in a long chain add up
         for (double radius = radius_;; radius /= 2) {
-            const Numbers amounts = parabola.within(radius), step = parabola.modes.vectors.times(amounts);
+            const Numbers amounts = parabola.within(radius), step = parabola.modes.combined(amounts);
             radius = std::min(radius, norm(amounts));
             if (radius > least_radius && std::abs(step).max() > farthest) continue;
             if (std::optional<Positions> there = frame.after(step)) return {amounts, std::move(*there)};

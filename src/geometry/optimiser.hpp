@@ -37,6 +37,9 @@ struct Thresholds {
     [[nodiscard]] Sizes step() const { return {4 * forces.largest, 4 * forces.rms}; }
 };
 
+/// From so many atoms on, a search for a minimum makes no dense matrix unless it is given a Hessian.
+inline constexpr int atoms_of_a_large_search = 300;
+
 struct SearchSettings {
     bool saddle = false;
     int most_gradients = 200;
@@ -48,6 +51,7 @@ struct SearchSettings {
     /// Computes the Hessian at the point of some step. A search for a saddle asks for it when it has lost its way.
     std::function<std::optional<Curvature>(const Sample&, int)> compute{};
     int compute_every = 0;  ///< steps, unless this is 0
+    int large_from = atoms_of_a_large_search;
 };
 
 struct SearchStep {

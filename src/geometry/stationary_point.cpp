@@ -21,7 +21,15 @@ constexpr int most_probes = 40;
 /// In hartree: a way down that gains less is noise, and means nothing to a chemist.
 constexpr double least_gain = 1e-6;
 
+std::vector<SymmetryOperation> near_symmetry(const Molecule& molecule, const Positions& positions) {
+    return symmetry_operations(positions, Molecule{molecule.atoms}.masses(), nearly_symmetric);
+}
+
 }  // namespace
+
+bool is_nearly_symmetric(const Molecule& molecule, const Positions& positions) {
+    return near_symmetry(molecule, positions).size() > 1;
+}
 
 StationaryPoint::StationaryPoint(const Molecule& molecule, Sample at, const Constraints& constraints,
                                  const Square* hessian)
@@ -34,7 +42,7 @@ StationaryPoint::StationaryPoint(const Molecule& molecule, Sample at, const Cons
                                              : InternalHessian{set_.stiffness(at_.positions)})),
       scales_(modes_.values.size()) {
     for (std::size_t k = 0; k < scales_.size(); ++k) {
-        const Numbers change = frame_.internal_step(modes_.vectors.column(k));
+        const Numbers change = frame_.internal_step(modes_.vectors[k]);
         if (dot(change, set_.weights() * change) > 0.5)
             scales_[k] = 1 / std::sqrt(std::max(std::abs(modes_.values[k]), least_stiffness));
     }
@@ -51,11 +59,11 @@ Numbers StationaryPoint::mode(std::size_t which) const {
 }
 
 Numbers StationaryPoint::slopes_of(const Numbers& gradient) const {
-    return modes_.vectors.times(frame_.cartesian_gradient(gradient), 'T');
+    return modes_.slopes(frame_.cartesian_gradient(gradient));
 }
 
 Positions StationaryPoint::moved(const Numbers& amounts) const {
-    const Numbers step = modes_.vectors.times(amounts);
+    const Numbers step = modes_.combined(amounts);
     return frame_.after(step).value_or(as_vectors(as_numbers(at_.positions) + step));
 }
 
@@ -103,11 +111,10 @@ std::optional<Numbers> StationaryPoint::probe(const Projector& project, const Su
 }
 
 std::optional<Numbers> StationaryPoint::probe_across_symmetry(const Surface& surface) const {
-    const std::vector<SymmetryOperation> operations =
-        symmetry_operations(at_.positions, molecule_.masses(), nearly_symmetric);
+    const std::vector<SymmetryOperation> operations = near_symmetry(molecule_, at_.positions);
     if (operations.size() < 2) return std::nullopt;
     const auto asymmetric = [&](const Numbers& scaled) {
-        const Numbers step = asymmetric_part(operations, modes_.vectors.times(scales_ * scaled));
+        const Numbers step = asymmetric_part(operations, modes_.combined(scales_ * scaled));
         Numbers amounts = slopes_of(set_.weights() * frame_.internal_step(step));
         for (std::size_t k = 0; k < amounts.size(); ++k) amounts[k] = scales_[k] > 0 ? amounts[k] / scales_[k] : 0;
         return amounts;

@@ -7,6 +7,9 @@
 
 namespace hayate {
 
+/// Only then has StationaryPoint::probe_across_symmetry() anything to probe.
+[[nodiscard]] bool is_nearly_symmetric(const Molecule& molecule, const Positions& positions);
+
 /// The surroundings of a point, in the modes of a Hessian. A direction gives the amount of each mode.
 class StationaryPoint {
 public:
@@ -43,7 +46,7 @@ private:
     const Constraints& constraints_;
     Connectivity set_;
     Frame frame_;
-    Eigenvectors modes_;
+    Modes modes_;
     /// 1 / √curvature of each mode, or 0 if it is rigid or constrained. In directions that are scaled by these, a good
     /// Hessian's eigenvalues are all near 1.
     Numbers scales_;

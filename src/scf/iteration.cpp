@@ -231,11 +231,11 @@ private:
         for (int spin = 0; spin < spins_.count(); ++spin) purifications_[spin].follow_at(focks[spin], temperature);
     }
 
-    /// If the gap is small, diagonalisation takes over for good.
+    /// If the gap is small and cycles are left, diagonalisation takes over for good.
     void solve(std::span<const OperatorMatrix> focks,
                void (DensitySolver::*step)(const OperatorMatrix&) = &DensitySolver::solve) {
         for (int spin = 0; spin < spins_.count(); ++spin) (solver(spin).*step)(focks[spin]);
-        if (diagonalises() || gap() >= small_gap || (cycles_.left() == 1 && !machine_.holds_dense)) return;
+        if (diagonalises() || gap() >= small_gap || cycles_.left() == 1) return;
         machine_.require_dense(
             fmt::format("The HOMO-LUMO gap has closed to {:.3f} hartree (charged groups may need a solvent, "
                         "or a hybrid functional). Going on without a gap",

@@ -117,6 +117,7 @@ private:
     std::optional<Next> check_minimum(CheckedSearch& found) {
         const Sample& last = found.result.last;
         if ((request_.with_hessian && !add_hessian(found)) || of_.plan.keep_symmetry) return std::nullopt;
+        if (!found.hessian && !is_nearly_symmetric(of_.molecule, last.positions)) return std::nullopt;
         const std::optional<Square> hessian = found.hessian ? std::optional(found.hessian->hessian()) : std::nullopt;
         const StationaryPoint point(of_.molecule, last, request_.constraints, hessian ? &*hessian : nullptr);
         std::optional<Numbers> down;
