@@ -56,6 +56,8 @@ def run(case: Case, reference: Reference, options: argparse.Namespace, folder: P
         *options.extra,
         "--json",
         str(result_file),
+        "--prefix",  # or a case that has met its time limit would go on from there in the next run
+        str(folder / case.name),
     ]
     start = time.monotonic()
     with log_file.open("w") as log, subprocess.Popen(command, stdout=log) as job:

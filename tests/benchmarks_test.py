@@ -46,6 +46,20 @@ class Benchmarks(unittest.TestCase):
         costs = [measure("fock_cost", "--basis", basis, "--grid", "20,50") for basis in ("sto-3g", "6-31g")]
         self.assertEqual(row(report("growth.py", "".join(costs)), "0", "9")[2], "21")
 
+    def test_whole_jobs_have_their_exponents(self) -> None:
+        results = [
+            json.dumps(
+                {
+                    "success": True,
+                    "model": {"method": "pbe", "basis": "b"},
+                    "properties": {"calcinfo_nbasis": size, "calcinfo_natom": 3, "scf_iterations": 9},
+                    "extras": {"density_solver": "sparse", "peak_device_bytes": size, "timings": {"wall_s": size**2}},
+                }
+            )
+            for size in (400, 100)
+        ]
+        self.assertEqual(row(report("whole_job.py", *results), "pbe/b, sparse", "100")[2:], ["400", "2.00", "1.00"])
+
     def test_errors_are_small_where_thresholds_are_tight(self) -> None:
         self.assertLess(abs(float(row(measure("step_errors"), "1e-11")[4])), 1e-8)
         self.assertLess(abs(float(row(measure("far_field"), "fmm")[3])), 1e-7)

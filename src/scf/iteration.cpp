@@ -133,8 +133,6 @@ private:
         if (diagonalises() && !by_spin && spins_.count() == 2) {
             diagonalisations_.front().solve(fock.matrices.front());
             diagonalisations_.back().copy_from(diagonalisations_.front());
-        } else if (diagonalises()) {
-            solve(fock.matrices);
         } else {
             follow(fock.matrices);
         }
@@ -208,10 +206,7 @@ private:
         }
         step_ = climbing ? Cycle::Step::ediis : Cycle::Step::diis;
         Diis::Parts matrices = climbing ? diis_.combine(ediis_.weights()) : diis_.extrapolate();
-        if (verdict == Verdict::cooling) {
-            smearing_ = Smearing::over;
-            doubtful_ = true;
-        }
+        if (verdict == Verdict::cooling) smearing_ = Smearing::over;
         if (verdict == Verdict::cooling || cycle.tightened) {
             diis_.clear();
             ediis_.clear();
@@ -242,6 +237,7 @@ private:
                         gap()));
         purifications_.clear();
         result_.purified = false;
+        doubtful_ = true;
         diis_.clear();  // its errors are over other functions
         ediis_.clear();
         for (int spin = 0; spin < spins_.count(); ++spin) solver(spin).solve(focks[spin]);

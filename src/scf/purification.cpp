@@ -33,7 +33,8 @@ void Purification::expect(double gradient) {
 
 // Errors of earlier cycles count too, so this takes the loosest truncation.
 double Purification::roughness() const {
-    return is_rough_ ? 30 * std::pow(most_looseness * factor_.truncation().cut, 2) * factor_.blocking().functions() : 0;
+    const auto [cut, rounding] = factor_.truncation().times(most_looseness);
+    return is_rough_ ? 30 * std::pow(std::max(cut, rounding / 1000), 2) * factor_.blocking().functions() : 0;
 }
 
 double Purification::size_of(const OperatorMatrix& change) const {

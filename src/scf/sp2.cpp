@@ -97,8 +97,7 @@ public:
             folds = folds && occupation_.is_folding();
             if (!folds && std::abs(excess_) < defect_ && occupation_.resolution() < request_.resolution)
                 return smeared();
-            // The occupied levels lack (tr(X - X²) - excess) / 2 or more, and the others hold (tr(X - X²) + excess)
-            // / 2.
+            // The occupied levels lack (defect - excess) / 2 or more, and the others hold (defect + excess) / 2.
             const bool shows_both_bands = defect_ - std::abs(excess_) > 2 * least_mean_lack * request_.occupied;
             const bool is_witness = shows_both_bands || occupation_.steps() == 0;
             if (is_witness) of_witness_ = occupation_;
@@ -141,8 +140,7 @@ private:
     }
 
     // One step of each kind takes tr(X - X²) from d to under 4.41 d²: Kruchinina, Rudberg and Rubensson, J. Chem.
-    // Theory Comput. 12, 5788 (2016). Truncation soon hides that in the measured trace, so the bound decides when to
-    // end.
+    // Theory Comput. 12, 5788 (2016). Truncation soon hides that in the measured trace, so the bound ends it.
     void polish() {
         const double enough = request_.truncation.of_eigenvalues() * request_.occupied;
         for (double bound = separated; bound > enough;) {

@@ -183,10 +183,9 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
     settings.needs_orbitals = is_final && (model.correlation || options.tasks.polarizability || job_.exports.any());
     ScfResult scf = run_scf(hamiltonian, settings, report, {nearby, carried});
     if (first && nearby != nullptr && scf.saddle_points > 0) job_.safeguard.journal().forget_gradients();
-    // Orbitals that nothing but a stop would need are not worth a diagonalisation of their own.
     const bool goes_on = options.tasks.need_gradient() || model.correlation || options.tasks.polarizability;
     const bool is_followed = options.in_session || options.tasks.moves_atoms() || options.tasks.frequencies;
-    if (scf.converged && (options.checkpoint || is_followed || (goes_on && !scf.orbitals.empty())))
+    if (scf.converged && (options.checkpoint || is_followed || goes_on))
         keep(of_point, positions, occupied_orbitals(hamiltonian, scf));
 
     const Properties properties = basic_properties(hamiltonian, scf);
