@@ -19,19 +19,18 @@ double rank_timeout(const Options& options, ScfSize size) {
     return options.rank_timeout.value_or(std::max(usual_rank_timeout, std::pow(size.functions, 3) / 1e9));
 }
 
-/// Purification cannot serve a job that takes orbitals. Nor does it speed up two spins, whose stability check takes
-/// them.
-/// Its truncation would be noise in a Hessian.
+/// Purification cannot serve a job that takes orbitals. Unless it is asked for, it is also kept from jobs that it would
+/// weaken: two spins need orbitals for their stability check, and its truncation is noise in a Hessian.
 SparseUse sparse_use(const KohnShamModel& model, const Options& options, const Exports& exports, int spins) {
     const bool takes_orbitals = model.correlation || options.tasks.polarizability || options.stability ||
                                 exports.any() || model.mixed_guess ||
                                 model.spins().kind == Spins::Kind::restricted_open;
     if (takes_orbitals || model.density_solver == DensitySolverChoice::diagonalisation) return SparseUse::never;
     if (model.purifies()) return SparseUse::if_needed;
-    if (options.eigensolver != EigensolverChoice::automatic || model.fits_exchange()) return SparseUse::never;
-    const bool is_checked = spins == 2 && !options.no_stability;
-    const bool is_exacting = options.precision != Precision::mixed || options.needs_hessians();
-    return is_checked || is_exacting ? SparseUse::if_needed : SparseUse::if_faster;
+    const bool is_weakened =
+        (spins == 2 && !options.no_stability) || options.precision != Precision::mixed || options.needs_hessians();
+    const bool is_unsuited = options.eigensolver != EigensolverChoice::automatic || model.fits_exchange();
+    return is_weakened || is_unsuited ? SparseUse::never : SparseUse::if_faster;
 }
 
 /// A closed shell's fragments may have two spins.

@@ -158,6 +158,7 @@ private:
         step_ = Cycle::Step::guess;
         result_.densities.resize(spins_.count());
         make_densities();
+        cycles_.lap(Part::orbitals_and_density);
     }
 
     /// Judges the densities by their Fock matrices, and adds those to the history.

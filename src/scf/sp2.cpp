@@ -169,7 +169,9 @@ private:
         constexpr double clearly = 1.01;
         if (-homo.value < clearly * of_witness_.lack() || lumo.value < clearly * of_witness_.surplus())
             return std::nullopt;
-        return Projection{truncated(x_, request_.truncation),
+        // No later step mends what the result's own rounding does, so that counts in first order.
+        constexpr double final_share = 0.3;
+        return Projection{truncated(x_, request_.truncation.times(final_share)),
                           {of_witness_.energy_at(1 + homo.value), of_witness_.energy_at(lumo.value)},
                           0,
                           std::move(homo.vector),

@@ -1,4 +1,6 @@
 // --density-solver with the program's other features.
+#include <fmt/format.h>
+
 #include "program/running.hpp"
 
 namespace hayate {
@@ -37,9 +39,9 @@ TEST_F(DensitySolvers, EachGoesOnFromTheOthersCheckpointAndFromItsOwn) {
     const Finished whole = job(task + "sparse --basis 6-31g");
     const auto cycles = [](const Finished& run) { return run.result()["properties"]["scf_iterations"].get<int>(); };
     for (const std::string first : {"sparse", "diagonalisation"}) {
-        EXPECT_EQ(job(task + first + " --basis 6-31g --max-cycles 7 --checkpoint " + first + ".h5").status, 3);
+        EXPECT_EQ(job(fmt::format("{0}{1} --basis 6-31g --max-cycles 7 --checkpoint {1}.h5", task, first)).status, 3);
         for (const std::string second : {"sparse", "diagonalisation"}) {
-            const Finished rest = job(task + second + " --basis 6-31g --restart " + first + ".h5");
+            const Finished rest = job(fmt::format("{}{} --basis 6-31g --restart {}.h5", task, second, first));
             EXPECT_NEAR(rest.energy(), whole.energy(), 1e-7) << first << second;
             EXPECT_LE(cycles(rest), cycles(whole) - 3) << first << second;
         }
@@ -47,6 +49,22 @@ TEST_F(DensitySolvers, EachGoesOnFromTheOthersCheckpointAndFromItsOwn) {
     const Finished larger = job(task + "sparse --basis 6-31g* --restart sparse.h5");
     EXPECT_THAT(larger.out, Not(HasSubstr("the guess is the atoms'")));
     EXPECT_NEAR(larger.energy(), job(task + "diagonalisation --basis 6-31g*").energy(), 1e-7);
+}
+
+TEST_F(DensitySolvers, OnlyAJobThatLosesNothingByItPlansForSparseMatricesUnasked) {
+    std::string atoms = "1800\n\n";
+    for (int i = 0; i < 600; ++i) atoms += fmt::format("O {0} 0 0\nH {0} 0.96 0\nH {0} 0 0.96\n", 3 * i);
+    write("chain.xyz", atoms);
+    const auto plans_sparse = [&](const std::string& more) {
+        return job("chain.xyz --dry-run --device cpu --memory 8GB " + more).out.find("only sparse matrices") !=
+               std::string::npos;
+    };
+    for (const char* more :
+         {"", "--task optimize", "--multiplicity 3 --no-stability", "--multiplicity 3 --density-solver sparse"})
+        EXPECT_TRUE(plans_sparse(more)) << more;
+    for (const char* more : {"--multiplicity 3", "--molden c.molden", "--stability --density-solver sparse",
+                             "--precision double", "--task frequencies", "--eigensolver lapack"})
+        EXPECT_FALSE(plans_sparse(more)) << more;
 }
 
 TEST_F(DensitySolvers, AJobThatCannotPurifySaysSo) {

@@ -30,7 +30,8 @@ bool sharing_pays(const Means& means, int functions) {
     return means.reduction.name() == "nccl" && functions >= gpus_share_from;  // through the host it is never repaid
 }
 
-/// docs/scaling.md has the crossover on a GPU. That on CPUs is from the operations, of which each rank does all.
+/// On a GPU the two are level at about half of this (docs/scaling.md), but orbitals are worth a second. The size on
+/// CPUs is an estimate from the operations, of which each rank does all.
 bool purification_pays(const Means& means, ScfSize size) {
     const int from = means.gpu != nullptr ? 6000 : 12'000 * means.ranks.size();
     return size.sparse == SparseUse::if_faster && size.functions >= from;
@@ -96,8 +97,10 @@ void AlgebraChoice::keep_to_sparse() {
 void AlgebraChoice::use_scalapack() {
     auto scalapack = std::make_unique<ScalapackEigensolver>(means_.mpi());
     if (!scalapack->work_bytes(size_.functions)) {
-        throw MachineError(fmt::format("{} functions on {} overflow ScaLAPACK's 32-bit indices: use more ranks",
-                                       size_.functions, means_.ranks.size() == 1 ? "one rank" : "so few ranks"));
+        throw MachineError(
+            fmt::format("{} functions on {} overflow ScaLAPACK's 32-bit indices: use more ranks, or --density-solver "
+                        "sparse for a job that needs no orbitals",
+                        size_.functions, means_.ranks.size() == 1 ? "one rank" : "so few ranks"));
     }
     description_ = "scalapack, " + scalapack->layout();
     eigensolver_ = std::move(scalapack);
