@@ -49,6 +49,8 @@ def judge(result: dict[str, Any], reference: Reference) -> str:
 def run(case: Case, reference: Reference, options: argparse.Namespace, folder: Path) -> Outcome:
     geometry, result_file, log_file = (folder / f"{case.name}.{suffix}" for suffix in ("xyz", "json", "log"))
     geometry.write_text(case.xyz_text())
+    checkpoint = folder / f"{case.name}.h5"
+    checkpoint.unlink(missing_ok=True)  # a case that has met its time limit would go on from there
     command = [
         *shlex.split(options.program),
         str(geometry),
@@ -56,8 +58,8 @@ def run(case: Case, reference: Reference, options: argparse.Namespace, folder: P
         *options.extra,
         "--json",
         str(result_file),
-        "--prefix",  # or a case that has met its time limit would go on from there in the next run
-        str(folder / case.name),
+        "--checkpoint",
+        str(checkpoint),
     ]
     start = time.monotonic()
     with log_file.open("w") as log, subprocess.Popen(command, stdout=log) as job:
