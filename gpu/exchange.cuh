@@ -1,5 +1,6 @@
 // The exchange engine's kernel. A warp, which is a whole thread block, takes one tile with a ket in each thread. It
-// screens a stretch of the bras 32 at a time, and walks those that are left together.
+// screens its stretches of the bras 32 at a time, then the bras of each stretch that is left, and walks the rest
+// together.
 #pragma once
 
 #include <algorithm>
@@ -44,15 +45,21 @@ class DirectColumns {
 public:
     using Value = std::conditional_t<std::is_same_v<Element, double>, Real, Element>;
 
-    __device__ DirectColumns(const ExchangeWork<Real>& work, const ExchangeMatrices<Element>& matrices, Ket ket)
+    __device__ DirectColumns(const ExchangeWork<Real>& work, const ExchangeMatrices<Element>& matrices, int tile)
         : work_(work),
           matrices_(matrices),
-          ket_(ket),
-          c_(work.pairs.shells + ket.c),
-          first_c_(c_->first),
-          first_d_(work.pairs.shells[ket.d].first) {}
+          tile_(tile),
+          first_c_(work.pairs.shells[ket().c].first),
+          first_d_(work.pairs.shells[ket().d].first) {}
 
-    __device__ void open(int /*shell*/) const {}
+    __device__ void open(int shell) {
+        const CartesianIndex& index = work_.pairs.index;
+        if (index.is_square()) return;
+        const int* shifts = index.shifts + cluster_of(shell) * index.clusters;
+        const Ket own = ket();
+        first_c_ = shifts[cluster_of(own.c)] + work_.pairs.shells[own.c].first;
+        first_d_ = shifts[cluster_of(own.d)] + work_.pairs.shells[own.d].first;
+    }
 
     [[nodiscard]] __device__ Value density(int which, int row, int side, int function) const {
         return load_element<Real>(matrices_.densities + element(which, row, side, function));
@@ -63,24 +70,28 @@ public:
         add_unless_under(negligible * work_.skip, matrices_.sums + element(which, row, side, function), value);
     }
 
-    [[nodiscard]] __device__ Real from_c(Vec3 point, int axis) const { return Real((point - c_->centre)[axis]); }
+    [[nodiscard]] __device__ Real from_c(Vec3 point, int axis) const {
+        return Real((point - work_.pairs.shells[ket().c].centre)[axis]);
+    }
 
     [[nodiscard]] __device__ Index item() const { return threadIdx.x; }
     __device__ void add_to_kets(const Real* by_bra, const Real* by_d) const {
-        work_.add_to_ket(ket_, item(), over_lanes(by_bra), over_lanes(by_d));
+        work_.add_to_ket(ket(), item(), over_lanes(by_bra), over_lanes(by_d));
     }
 
 private:
+    /// It is read anew each time, since registers are dearer.
+    [[nodiscard]] __device__ Ket ket() const { return work_.pairs.kets[Index(tile_) * tile_size + threadIdx.x]; }
+
     [[nodiscard]] __device__ Index element(int which, int row, int side, int function) const {
-        const int n = work_.pairs.functions;
-        return Index(which * n + row) * n + (side == 0 ? first_c_ : first_d_) + function;
+        const CartesianIndex& index = work_.pairs.index;
+        return Index(which * index.functions + row) * index.pitch + (side == 0 ? first_c_ : first_d_) + function;
     }
 
     const ExchangeWork<Real>& work_;
     const ExchangeMatrices<Element>& matrices_;
-    Ket ket_;
-    const CartesianShell* c_;
-    int first_c_, first_d_;
+    int tile_;
+    int first_c_, first_d_;  ///< in the open shell's rows
 };
 
 template <bool ForGradient, class Shape, class Real, class Element>
@@ -93,7 +104,20 @@ __host__ __device__ constexpr int scratch_pitch(int batch_size) {
     return batch_size * Walk::scratch_size | 1;
 }
 
-/// The grid has the tiles in x, the stretches in y and the passes in z.
+/// The start of a warp's next chunk, from one on, that may have terms with its tile; `end_bra` or more if it has none.
+template <class Real>
+__device__ int next_met_chunk(const ExchangeWork<Real>& work, int place, int from, int end_bra) {
+    const int stride = int(gridDim.y) * chunk_size;
+    for (; from < end_bra; from += warp_size * stride) {
+        const int own = from + int(threadIdx.x) * stride;
+        const unsigned met = __ballot_sync(0xffffffffU, own < end_bra && work.meets_chunk_of(own, place));
+        if (met != 0) return from + (__ffs(int(met)) - 1) * stride;
+    }
+    return from;
+}
+
+/// The grid has the tiles in x and the passes in z. In y, the warps take the stretches in turn. Those are
+/// chunks, unless the molecule is so small that shorter ones are needed to fill the GPU, and each warp has one.
 template <class Shape, bool ForGradient, class Real, class Element>
 __global__ void __launch_bounds__(warp_size)
     walk_bras(const __grid_constant__ ExchangeWork<Real> work,
@@ -104,51 +128,65 @@ __global__ void __launch_bounds__(warp_size)
     constexpr int kind = PairClass{Shape::a, Shape::b}.number();
     const int lane = int(threadIdx.x), place = work.batch.first[ket_class] + int(blockIdx.x);
     const int tile = work.batch.tiles[place];
-    const int begin = work.pairs.first_bra[kind] + int(blockIdx.y) * stretch;
-    const int end = min(begin + stretch, work.pairs.first_bra[kind + 1]);
+    const int first_bra = work.pairs.first_bra[kind], end_bra = work.pairs.first_bra[kind + 1];
 
-    Columns columns(work, matrices, work.pairs.kets[Index(tile) * tile_size + lane]);
+    Columns columns(work, matrices, tile);
     Walk walk(work, tile, lane, int(blockIdx.z), columns,
               reinterpret_cast<typename Columns::Value*>(scratches) + lane * scratch_pitch<Walk>(work.batch_size));
-    for (int first = begin; first < end; first += warp_size) {
+    const bool by_chunks = stretch == chunk_size;
+    int begin = (by_chunks ? first_bra / chunk_size * chunk_size : first_bra) + int(blockIdx.y) * stretch;
+    if (by_chunks) begin = next_met_chunk(work, place, begin, end_bra);
+    for (int first = max(begin, first_bra), end = min(begin + stretch, end_bra); first < end;) {
         const float weight = first + lane < end ? work.weight(work.pairs.bras[first + lane], place, tile) : 0;
         for (unsigned left = __ballot_sync(0xffffffffU, weight > 0); left != 0; left &= left - 1) {
             const int next = __ffs(int(left)) - 1;
             const Bra bra = work.pairs.bras[first + next];
             walk.add(bra, __shfl_sync(0xffffffffU, weight, next));
         }
+        first += warp_size;
+        if (first >= end && by_chunks) {
+            first = next_met_chunk(work, place, end + (int(gridDim.y) - 1) * chunk_size, end_bra);
+            end = min(first + chunk_size, end_bra);
+        }
     }
     walk.finish(lane == 0 ? work.pairs.tiles[tile].count : 0);
 }
 
-/// Enough warps to fill a card several times over, unless that leaves them too few bras to be worth their start.
-inline int stretch_of(int bras, Index walks) {
-    constexpr int enough_warps = 16384, shortest = 16, longest = 1024, most_in_y = 65535;
-    const auto filling = int(std::clamp<Index>(bras * walks / enough_warps, shortest, longest));
-    return std::max(filling, pieces(bras, most_in_y));
-}
+struct Stretches {
+    int length, warps;  ///< the latter for each tile and pass
+
+    /// Enough warps to fill a card several times over, unless that leaves them too few bras to be worth their start. In
+    /// a large molecule they share a tile's stretches, of which most are far away.
+    static Stretches of(int first_bra, int end_bra, Index walks) {
+        constexpr int enough_warps = 16384, shortest = 16, sharing_warps = 128;
+        const auto length = int(std::clamp<Index>((end_bra - first_bra) * walks / enough_warps, shortest, chunk_size));
+        if (length < chunk_size) return {length, pieces(end_bra - first_bra, length)};
+        const int chunks = pieces(end_bra, chunk_size) - first_bra / chunk_size;
+        return {chunk_size, std::min(chunks, std::max(sharing_warps, int(enough_warps / walks)))};
+    }
+};
 
 template <class Shape, bool ForGradient, class Real, class Element>
 void launch_shape(cudaStream_t stream, ExchangeWork<Real> work, ExchangeMatrices<Element> matrices, int bra, int ket) {
     using Walk = WalkOf<ForGradient, Shape, Real, Element>;
     const auto kernel = walk_bras<Shape, ForGradient, Real, Element>;
-    const int bras = work.pairs.first_bra[bra + 1] - work.pairs.first_bra[bra];
     const int tiles = work.batch.first[ket + 1] - work.batch.first[ket];
-    const int passes = Shape::passes(PairClass::numbered(ket)), stretch = stretch_of(bras, Index(tiles) * passes);
+    const int passes = Shape::passes(PairClass::numbered(ket));
+    const auto [stretch, warps] =
+        Stretches::of(work.pairs.first_bra[bra], work.pairs.first_bra[bra + 1], Index(tiles) * passes);
     // Two spins always share a walk. More densities do while their scratch leaves room for enough warps.
     constexpr int lanes_bytes = warp_size * sizeof(typename DirectColumns<Real, Element>::Value);
     constexpr int shared_for_a_warp = 24 * 1024, shared_unasked = 48 * 1024;
     const int most =
         std::max(std::is_same_v<Element, double> ? 2 : 1, shared_for_a_warp / (lanes_bytes * Walk::scratch_size));
-    const Index matrix_size = Index(work.pairs.functions) * work.pairs.functions;
     for (int walks = std::max(1, pieces(matrices.count, most)); walks > 0; --walks) {
         work.batch_size = pieces(matrices.count, walks);
         const int shared = lanes_bytes * scratch_pitch<Walk>(work.batch_size);
         if (shared > shared_unasked)
             check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared),
                   "the exchange kernel");
-        kernel<<<dim3(tiles, pieces(bras, stretch), passes), warp_size, shared, stream>>>(work, matrices, ket, stretch);
-        if (walks > 1) matrices = matrices.after(work.batch_size, matrix_size);
+        kernel<<<dim3(tiles, warps, passes), warp_size, shared, stream>>>(work, matrices, ket, stretch);
+        if (walks > 1) matrices = matrices.after(work.batch_size, work.pairs.index.size());
     }
     check_launch("the exchange kernel");
 }

@@ -69,7 +69,7 @@ void launch_exchange(Memory& memory, Streams& streams, const ExchangeWalks& walk
     if (singles.batch_size <= 2 || !singles.any())
         return launch_classes(streams, walks, [&](int bra, int ket) { launch_class(streams, singles, bra, ket); });
 
-    const Index size = Index(singles.pairs.functions) * singles.pairs.functions;
+    const Index size = singles.pairs.index.size();
     const int quads = pieces(singles.batch_size, 4);
     Buffer<Quad<float>> densities(memory, quads * size);
     auto sums = Buffer<Quad<float>>::zeros(memory, quads * size);

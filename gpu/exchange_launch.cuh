@@ -6,7 +6,7 @@
 
 namespace hayate::gpu {
 
-/// The dense densities of a work, and what their K is added to. An element is a double, or the floats of four
+/// The Cartesian densities of a work, and what their K is added to. An element is a double, or the floats of four
 /// densities, which one instruction loads and one adds.
 template <class Element>
 struct ExchangeMatrices {

@@ -13,6 +13,7 @@
 #include "gpu/launches.cuh"
 #include "gpu/presence.hpp"
 #include "gpu/release.hpp"
+#include "gpu/transfer.cuh"
 
 namespace hayate {
 namespace gpu {
@@ -75,7 +76,7 @@ public:
     }
 
     void transfer(void* to, const void* from, std::size_t bytes) override {
-        copy(to, from, bytes);
+        transfers_.start(to, from, bytes);
         wait();
     }
 
@@ -158,6 +159,7 @@ private:
     cudaDeviceProp properties_;
     Streams streams_;
     cudaMemPool_t pool_{};
+    Transfers transfers_{streams_.main()};
     Blas blas_{streams_.main()};
     CudaKernels<float> singles_;
     CudaKernels<double> doubles_;

@@ -94,8 +94,10 @@ __global__ void __launch_bounds__(block_points)
 
 template <class Real>
 void multiply_by_density(const GridWork<Real>& work, Batch<Real> batch, const Real* matrix, cudaStream_t stream) {
-    multiply_density<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(
-        work.grid, work.packed, batch, matrix);
+    const auto kernel =
+        work.packed.shifts.page_of != nullptr ? multiply_density<true, Real> : multiply_density<false, Real>;
+    kernel<<<dim3(pieces(batch.rows, product_rows), batch.blocks), density_threads, 0, stream>>>(work.grid, work.packed,
+                                                                                                 batch, matrix);
 }
 
 /// Calls launch(batch, stream) for batches on several streams, so that one's products run beside another's values.
@@ -145,9 +147,11 @@ void launch_grid_matrix(Memory& memory, Streams& streams, const GridWork<Real>& 
                         const double* field, double* matrix) {
     for_each_batch<Real>(memory, streams, blocks, [&](Batch<Real> batch, cudaStream_t stream) {
         const int side = pieces(batch.rows, product_rows);
+        const auto kernel =
+            work.packed.shifts.page_of != nullptr ? multiply_potential<true, Real> : multiply_potential<false, Real>;
         const auto multiply = [&] {
-            multiply_potential<<<dim3(side * (side + 1) / 2, batch.blocks), potential_threads, 0, stream>>>(
-                work.grid, work.packed, batch, matrix);
+            kernel<<<dim3(side * (side + 1) / 2, batch.blocks), potential_threads, 0, stream>>>(work.grid, work.packed,
+                                                                                                batch, matrix);
         };
         potential_of_blocks<1><<<batch.blocks, block_points, 0, stream>>>(work, batch, field);
         multiply();

@@ -51,19 +51,26 @@ __device__ void pipeline(int slices, Load&& load, Use&& use) {
 /// All that is needed of a function to find its elements in a packed matrix.
 struct alignas(16) PackedRow {
     Index start;
-    int function, atom;
+    int function, key;
 
     /// Fills one in shared memory. It is ready with the other copies of its stage.
     __device__ void fetch(const PackedIndex& packed, int of_function) {
         function = of_function;
         copy_async(start, packed.row_start + of_function);
-        copy_async(atom, packed.atom_of + of_function);
+        copy_async(key, packed.key_of + of_function);
     }
 };
 
 /// PackedIndex's look-up in two halves, so that other work can hide the wait for the first.
-__device__ inline int load_shift(const PackedIndex& packed, int atom, int other) {
-    return __ldg(packed.column_shift + Index(max(atom, other)) * packed.atoms + min(atom, other));
+template <bool Paged>
+__device__ int load_shift(const PackedIndex& packed, int key, int other) {
+    PairTable shifts = packed.shifts;
+    if constexpr (Paged) {
+        __builtin_assume(shifts.page_of != nullptr);
+    } else {
+        shifts.page_of = nullptr;
+    }
+    return __ldg(shifts.entries + shifts.place(key, other));
 }
 
 __device__ inline Index place_of(PackedRow a, PackedRow b, int shift) {
@@ -77,7 +84,7 @@ inline constexpr int density_threads = 128, potential_threads = 64;
 /// A warp gathers its own rows of D, 8 rows by 4 columns at a time, which touches few cache lines on either side of the
 /// diagonal. The look-ups run ahead: while one slice is multiplied, the next is copied, the shifts of that after it are
 /// loaded, and so are the columns of the third.
-template <class Real>
+template <bool Paged, class Real>
 __global__ void __launch_bounds__(density_threads, is_single<Real> ? 4 : 2)
     multiply_density(const __grid_constant__ GridView grid, const __grid_constant__ PackedIndex packed,
                      Batch<Real> batch, const Real* __restrict__ matrix) {
@@ -113,9 +120,10 @@ __global__ void __launch_bounds__(density_threads, is_single<Real> ? 4 : 2)
     const auto load_shifts = [&](int slice) {
 #pragma unroll
         for (int k = 0; k < depth / 4; ++k) {
-            const int atom = columns[slice % ring * depth + gathered_column + 4 * k].atom;
+            const int key = columns[slice % ring * depth + gathered_column + 4 * k].key;
 #pragma unroll
-            for (int i = 0; i < 2; ++i) shifts[i][k] = load_shift(packed, own_rows[gathered_row + 8 * i].atom, atom);
+            for (int i = 0; i < 2; ++i)
+                shifts[i][k] = load_shift<Paged>(packed, own_rows[gathered_row + 8 * i].key, key);
         }
     };
     load_shifts(0);
@@ -186,7 +194,7 @@ __global__ void __launch_bounds__(density_threads, is_single<Real> ? 4 : 2)
 
 /// Adds φ Zᵀ + Z φᵀ, from tables 0 and 1, to a packed matrix. A thread block makes a square of 64 on or under the
 /// diagonal, and each warp 32 rows of it. On the diagonal it makes only φ Zᵀ, whose two triangles add to one place.
-template <class Real>
+template <bool Paged, class Real>
 __global__ void __launch_bounds__(potential_threads, is_single<Real> ? 6 : 4)
     multiply_potential(const __grid_constant__ GridView grid, const __grid_constant__ PackedIndex packed,
                        Batch<Real> batch, double* __restrict__ matrix) {
@@ -252,7 +260,7 @@ __global__ void __launch_bounds__(potential_threads, is_single<Real> ? 6 : 4)
 #pragma unroll
     for (int j = 0; j < 8; ++j) {
         nu[j] = sides[1][x + 8 * j];
-        shifts[0][j] = load_shift(packed, sides[0][y].atom, nu[j].atom);
+        shifts[0][j] = load_shift<Paged>(packed, sides[0][y].key, nu[j].key);
     }
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
@@ -260,7 +268,7 @@ __global__ void __launch_bounds__(potential_threads, is_single<Real> ? 6 : 4)
         if (i + 1 < 8) {
 #pragma unroll
             for (int j = 0; j < 8; ++j)
-                shifts[(i + 1) % 2][j] = load_shift(packed, sides[0][y + 4 * (i + 1)].atom, nu[j].atom);
+                shifts[(i + 1) % 2][j] = load_shift<Paged>(packed, sides[0][y + 4 * (i + 1)].key, nu[j].key);
         }
         const PackedRow mu = sides[0][y + 4 * i];
 #pragma unroll

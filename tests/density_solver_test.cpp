@@ -5,6 +5,7 @@
 #include "core/components.hpp"
 #include "molecules.hpp"
 #include "properties/populations.hpp"
+#include "scf/exchange_range.hpp"
 #include "scf/solution.hpp"
 
 namespace hayate::support {
@@ -76,14 +77,52 @@ TEST_P(WithoutOrbitals, SparseMatricesGiveWhatDenseOnesDoOnAChainAndItsRadical) 
     for (const Molecule& chain : {waters(40, 5.5), radical}) {
         const KohnShamModel model = model_of(chain, "hf", "6-31g", "coarse", Precision::mixed);
         Timings timings;
-        Hamiltonian first(small, model, timings), second(here, model, timings);
-        const ScfResult sparse = run_scf(first, unchecked(1e-8)), dense = run_scf(second, unchecked(1e-8));
+        const auto [solved, sparse] = ExchangeRange().solve(small, model, unchecked(1e-8), timings, nullptr);
+        Hamiltonian &first = *solved, second(here, model, timings);
+        const ScfResult dense = run_scf(second, unchecked(1e-8));
         ASSERT_TRUE(sparse.converged && dense.converged);
+        EXPECT_LT(first.pairs().layout().size(), second.pairs().layout().size() / 2);
         EXPECT_EQ(sparse.diagonalisations, 0);
         EXPECT_LT(sparse.fill.value(), 0.5);
         EXPECT_NEAR(sparse.energy, dense.energy, 3e-9 * double(chain.atoms.size()));
         EXPECT_LT(largest_difference(all_numbers(first, sparse), all_numbers(second, dense)), 2e-5);
     }
+}
+
+// Bonds that are nearly alike leave a density matrix that decays slowly, and a long bond one that does not at all.
+TEST_P(WithoutOrbitals, ExactExchangeReachesAsFarAsTheDensity) {
+    Molecule chain;
+    for (int i = 0; i < 120; ++i) chain.atoms.push_back({1, {2.0 * i - 0.1 * (i % 2), 0, 0}});
+    const Molecule stretched{{{1, {0, 0, 0}}, {1, {0, 0, 40}}, {2, {0, 5, 0}}}};
+    for (const auto& [molecule, ends_cut] : {std::pair{chain, true}, {stretched, false}}) {
+        const KohnShamModel model = model_of(molecule, "hf", "sto-3g", "coarse", Precision::mixed);
+        const Machine here = machine();
+        Timings timings;
+        std::vector<double> ranges;
+        const auto [solved, sparse] = ExchangeRange().solve(here, purifying(model, DensitySolverChoice::sparse),
+                                                            unchecked(1e-8), timings, {}, [&](Hamiltonian& next) {
+                                                                ranges.push_back(next.exchange_range());
+                                                                return ScfStart{};
+                                                            });
+        EXPECT_TRUE(sparse.converged);
+        EXPECT_LT(ranges.front(), 40);
+        EXPECT_GT(ranges.back(), 40);
+        EXPECT_EQ(std::isfinite(ranges.back()), ends_cut);
+        EXPECT_NEAR(sparse.energy, solve(here, model, unchecked(1e-8)).energy, 3e-9 * double(molecule.atoms.size()));
+    }
+}
+
+TEST_P(WithoutOrbitals, TheStabilityCheckHasAllOfExactExchange) {
+    Molecule molecule = diatomic(6, 6, 1.25);
+    molecule.atoms.push_back({2, {50, 0, 0}});
+    const KohnShamModel model = model_of(molecule, "hf", "6-31g", "coarse", Precision::mixed);
+    const Machine here = machine();
+    Timings timings;
+    const auto [solved, state] =
+        ExchangeRange().solve(here, purifying(model, DensitySolverChoice::sparse), {}, timings, nullptr);
+    EXPECT_TRUE(solved->pairs().layout().is_whole());
+    EXPECT_GT(state.saddle_points, 0);
+    EXPECT_NEAR(state.energy, solve(here, model).energy, 1e-7);
 }
 
 TEST_P(WithoutOrbitals, NoGapAndLinearDependenceLeadToDiagonalisation) {

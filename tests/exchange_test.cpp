@@ -220,6 +220,62 @@ TEST_P(Exchange, WorkGrowsLinearlyAlongAnInsulatingChain) {
     EXPECT_NEAR(std::log2(quartets(160) / quartets(80)), 1, 0.15);
 }
 
+// Five densities are interleaved on a GPU.
+TEST_P(Exchange, WithinARangeIsWhatAllBlocksGiveForTheDensityThere) {
+    const Molecule molecule = waters(40, 7);
+    const Basis basis(molecule, basis_for(molecule, "sto-3g"));
+    const PairList all(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
+    const PairList near(backend(), basis, {}, CoulombChoice::direct, {25});
+    ASSERT_LT(near.layout().size(), all.layout().size() / 3);
+    const std::size_t n = basis.size();
+    const auto masked = [&](Dense matrix) {
+        for (std::size_t i = 0; i < n * n; ++i)
+            matrix[i] *= near.layout().on_host().index()(int(i / n), int(i % n)) >= 0;
+        return matrix;
+    };
+    std::vector<DensityMatrix> of_all, of_near;
+    for (unsigned seed = 0; seed < 5; ++seed) {
+        const Dense density = masked(random_symmetric(n, 0.1, seed));  // as large at the edge as anywhere
+        of_all.push_back(pack_density(all, density));
+        of_near.push_back(pack_density(near, density));
+    }
+    const ExchangeEngine whole(all, basis), cut(near, basis);
+    for (const auto& [double_above, tolerance] : {std::pair{0.0, 1e-12}, {1e-3, 1e-7}}) {
+        const auto expected = whole.matrices(of_all, hartree_fock, {1e-8, double_above}, count),
+                   found = cut.matrices(of_near, hartree_fock, {1e-8, double_above}, count);
+        for (int i = 0; i < 5; ++i)
+            EXPECT_LT(largest_difference(dense(found[i]), masked(dense(expected[i]))), tolerance) << i;
+    }
+    std::vector<Vec3> expected(basis.atom_count()), found = expected;
+    whole.add_gradient(std::span(of_all).first(2), hartree_fock, {1e-8, 0}, expected);
+    cut.add_gradient(std::span(of_near).first(2), hartree_fock, {1e-8, 0}, found);
+    for (int atom = 0; atom < basis.atom_count(); ++atom) EXPECT_LT(norm(found[atom] - expected[atom]), 1e-11);
+}
+
+// So many shells have their bras in bands, and most clusters and chunks are screened away.
+TEST_P(Exchange, EachOfManyDistantCopiesHasTheMatrixOfOne) {
+    constexpr int copies = 70;
+    const Molecule one = waters(3, 5.5);
+    Molecule many;
+    for (int copy = 0; copy < copies; ++copy) {
+        const int site = copy * 29 % copies;
+        for (const Atom& atom : one.atoms)
+            many.atoms.push_back({atom.element, atom.position + 60 * Vec3{double(site % 5), double(site / 5 % 4),
+                                                                          std::floor(site / 20.0)}});
+    }
+    const Basis small(one, basis_for(one, "sto-3g")), large(many, basis_for(many, "sto-3g"));
+    const std::size_t m = small.size(), n = large.size();
+    const auto repeated = [&](const Dense& block) {
+        Dense matrix(n * n);
+        for (std::size_t i = 0; i < n * m; ++i) matrix[i / m * n + i / m / m * m + i % m] = block[i % (m * m)];
+        return matrix;
+    };
+    const Dense density = local_density(small, 6);
+    EXPECT_LT(largest_difference(exchange_matrix(large, repeated(density), hartree_fock, {1e-13, 0}),
+                                 repeated(exchange_matrix(small, density, hartree_fock, all_double))),
+              1e-11);
+}
+
 TEST_P(Exchange, SharesAndSpinsAddUpToTheSame) {
     const Molecule molecule = waters(4, 5.5);
     const Basis basis(molecule, basis_for(molecule, "6-31g"));
@@ -244,8 +300,8 @@ TEST_P(Exchange, BatchesUnderAMemoryCapWalkTheSameQuartets) {
     const DensityMatrix density = pack_density(pairs, local_density(basis, 4));
     QuartetCount roomy, cramped;
     engine.count_only(std::span(&density, 1), hartree_fock, {1e-9, 1e-4}, roomy);
-    // There is room for the dense density, its largest elements, and the weights of 16 tiles.
-    const std::size_t n = basis.size(), shells = shells_of(basis).size();
+    // There is room for the dense density, its largest elements, and the weights of about 16 tiles.
+    const std::size_t n = basis.size(), shells = round_up(shells_of(basis).size(), cluster_size);
     leave_room(n * n * sizeof(double) + (shells + 4 * 16) * shells * sizeof(float));
     engine.count_only(std::span(&density, 1), hartree_fock, {1e-9, 1e-4}, cramped);
     EXPECT_EQ(cramped.quartets.in_single, roomy.quartets.in_single);

@@ -9,12 +9,6 @@ namespace {
 /// Cells of 8 bohr hold about eight atoms of a liquid or a protein.
 constexpr double edge_for_atoms = 8;
 
-std::vector<Vec3> positions_of(std::span<const Atom> atoms) {
-    std::vector<Vec3> positions;
-    for (const Atom& atom : atoms) positions.push_back(atom.position);
-    return positions;
-}
-
 }  // namespace
 
 AtomCells::AtomCells(std::span<const Atom> atoms) : AtomCells(positions_of(atoms), edge_for_atoms) {}

@@ -59,7 +59,7 @@ std::string_view Molecule::symbol(int atom) const {
     return nucleons == 2 ? "D" : nucleons == 3 ? "T" : element_symbol(atoms[atom].element);
 }
 
-std::vector<Vec3> Molecule::positions() const {
+std::vector<Vec3> positions_of(std::span<const Atom> atoms) {
     std::vector<Vec3> all;
     for (const Atom& atom : atoms) all.push_back(atom.position);
     return all;

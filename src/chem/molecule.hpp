@@ -21,6 +21,8 @@ struct Atom {
     [[nodiscard]] int charge() const { return ghost ? 0 : element - core; }
 };
 
+[[nodiscard]] std::vector<Vec3> positions_of(std::span<const Atom> atoms);
+
 struct Molecule {
     std::vector<Atom> atoms;
     int charge = 0;
@@ -37,7 +39,7 @@ struct Molecule {
     void set_mass(int atom, double mass);
     /// "C", or "D" for deuterium.
     [[nodiscard]] std::string_view symbol(int atom) const;
-    [[nodiscard]] std::vector<Vec3> positions() const;
+    [[nodiscard]] std::vector<Vec3> positions() const { return positions_of(atoms); }
     /// The same atoms elsewhere.
     [[nodiscard]] Molecule at(std::span<const Vec3> positions) const;
     [[nodiscard]] bool has_ghosts() const;

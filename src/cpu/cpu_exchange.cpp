@@ -13,7 +13,7 @@ void CpuExchange::add(Memory& memory, const ExchangeWalks& walks) const {
         if (work.batch.first[kind] < work.batch.first[kind + 1]) widest = cartesian_count(PairClass::numbered(kind).a);
     }
     const std::size_t threads = omp_get_max_threads(), shells = work.pairs.shell_count;
-    const std::size_t vectors = std::size_t(work.pairs.functions) * 2 * work.batch_size * 2 * widest;
+    const std::size_t vectors = std::size_t(work.pairs.index.functions) * 2 * work.batch_size * 2 * widest;
     Buffer<AnyLanes> columns(memory, threads * vectors);
     auto opened = Buffer<char>::zeros(memory, threads * shells);
 

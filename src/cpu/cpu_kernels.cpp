@@ -54,15 +54,17 @@ void for_each_packed_row(const PackedIndex& packed, std::span<const int> functio
 
     std::vector<KeptColumn> columns(functions.size());
     for (const Run& rows : runs) {
-        const int* shifts = packed.column_shift + Index(rows.atom) * packed.atoms;
+        const auto shift_of = [&](const Run& run) {
+            return packed.shifts(packed.key_of[functions[rows.begin]], packed.key_of[functions[run.begin]]);
+        };
         std::size_t kept = 0;
         for (const Run* run = runs.data(); run != &rows; ++run) {
-            const int shift = shifts[run->atom];
+            const int shift = shift_of(*run);
             if (shift == PackedIndex::absent) continue;
             for (int j = run->begin; j < run->end; ++j) columns[kept++] = {j, shift + functions[j]};
         }
         for (int i = rows.begin; i < rows.end; ++i) {
-            columns[kept++] = {i, shifts[rows.atom] + functions[i]};
+            columns[kept++] = {i, shift_of(rows) + functions[i]};
             body(Index(i), functions[i], packed.row_start[functions[i]], std::span(columns).first(kept));
         }
     }

@@ -68,14 +68,18 @@ private:
 
     template <class Body>
     void for_each_element(int shell, Body&& body) const {
-        const Index n = work_.pairs.functions;
+        const CartesianIndex& index = work_.pairs.index;
+        const auto first_place_of = [&](int other) {
+            return index.shift(cluster_of(shell), cluster_of(other)) + shells_[other].first;
+        };
         for (int which = 0; which < batch_size_; ++which) {
             for (int row = shells_[shell].first; row < shells_[shell].first + cartesian_count(shells_[shell].l);
                  ++row) {
                 for (int lane = 0; lane < width; ++lane) {
-                    const int c = shells_[kets_[lane].c].first, d = shells_[kets_[lane].d].first - of_c_;
+                    const int c = first_place_of(kets_[lane].c), d = first_place_of(kets_[lane].d) - of_c_;
                     for (int k = 0; k < row_; ++k)
-                        body(at(which, row, 0, k), lane, (which * n + row) * n + (k < of_c_ ? c : d) + k);
+                        body(at(which, row, 0, k), lane,
+                             which * index.size() + Index(row) * index.pitch + (k < of_c_ ? c : d) + k);
                 }
             }
         }
@@ -106,6 +110,10 @@ template <class Shape, class Walk>
     for (int pass = 0; pass < Shape::passes(PairClass::numbered(tile.kind)); ++pass) {
         Walk walk(work, index, first_lane, pass, columns, scratch);
         for (int i = work.pairs.first_bra[kind]; i < work.pairs.first_bra[kind + 1]; ++i) {
+            if (!work.meets_chunk_of(i, place)) {
+                i |= chunk_size - 1;  // to its last
+                continue;
+            }
             const Bra& bra = work.pairs.bras[i];
             if (const float weight = work.weight(bra, place, index); weight > 0) walk.add(bra, weight);
         }

@@ -10,6 +10,7 @@
 #include "driver/log/log.hpp"
 #include "driver/model.hpp"
 #include "driver/tasks/tasks.hpp"
+#include "scf/exchange_range.hpp"
 
 namespace hayate {
 namespace {
@@ -26,7 +27,8 @@ SparseUse sparse_use(const KohnShamModel& model, const Options& options, const E
                                 exports.any() || model.mixed_guess ||
                                 model.spins().kind == Spins::Kind::restricted_open;
     if (takes_orbitals || model.density_solver == DensitySolverChoice::diagonalisation) return SparseUse::never;
-    if (model.purifies()) return SparseUse::if_needed;
+    if (model.purifies())
+        return model.density_solver == DensitySolverChoice::sparse ? SparseUse::always : SparseUse::if_needed;
     const bool is_weakened =
         (spins == 2 && !options.no_stability) || options.precision != Precision::mixed || options.needs_hessians();
     const bool is_unsuited = options.eigensolver != EigensolverChoice::automatic || model.fits_exchange();
@@ -39,6 +41,7 @@ ScfSize size_of(const KohnShamModel& model, const Calculation& job, const Export
     const auto is_open = [](const Fragment& fragment) { return fragment.multiplicity > 1; };
     if (std::ranges::any_of(job.input.fragments, is_open)) size.spins = 2;
     size.sparse = sparse_use(model, job.options, exports, size.spins);
+    if (size.exchange_functions > 0) size.exchange_share = share_within_first_range(model);
     return size;
 }
 

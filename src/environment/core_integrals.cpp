@@ -143,7 +143,7 @@ private:
 }  // namespace
 
 OperatorMatrix core_potential_matrix(const Basis& basis, const PairList& pairs, const Communicator& ranks) {
-    const PackedLayout::OnHost host = pairs.layout().on_host();
+    const PackedLayout::OnHost& host = pairs.layout().on_host();
     std::vector<double> projected(pairs.layout().size());
     std::vector<Gaussian> local;
     for (const int atom : atoms_with_cores(basis)) {
@@ -158,7 +158,7 @@ OperatorMatrix core_potential_matrix(const Basis& basis, const PairList& pairs, 
 // Moving a core with all the functions changes nothing, so it takes the opposite of what they do.
 void add_core_potential_gradient(const Basis& basis, const PairList& pairs, const Communicator& ranks,
                                  const DensityMatrix& density, std::span<Vec3> gradient) {
-    const PackedLayout::OnHost host = pairs.layout().on_host();
+    const PackedLayout::OnHost& host = pairs.layout().on_host();
     const std::vector<double> elements = density.download();
     for (const int atom : atoms_with_cores(basis)) {
         std::vector<Vec3> of_functions(gradient.size());

@@ -11,13 +11,12 @@ namespace {
 
 std::optional<Orthogonaliser::FactorRequest> factor_request(const Machine& machine, const KohnShamModel& model,
                                                             const Basis& basis) {
-    const bool by_choice = model.density_solver == DensitySolverChoice::automatic && machine.purifies;
-    if (!model.purifies() && !by_choice) return std::nullopt;
+    if (!machine.tries_to_purify(model.density_solver)) return std::nullopt;
     // Near linear dependence, the factor reaches so far that diagonalisation is faster.
     constexpr double least_that_pays = 1e-4;
     Truncation truncation = block_truncation(model.accuracy);
     if (model.density_solver == DensitySolverChoice::dense) truncation.cut = 0;
-    return {{basis.centres(), truncation, by_choice && machine.holds_dense ? least_that_pays : 0}};
+    return {{basis.centres(), truncation, !model.purifies() && machine.holds_dense ? least_that_pays : 0}};
 }
 
 }  // namespace
@@ -33,16 +32,16 @@ auto Hamiltonian::timed(Part step, Make&& make) {
     return make();
 }
 
-Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Timings& timings)
+Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Timings& timings, KeptBlocks of_exchange)
     : machine_(machine),
       timings_(timings),
       model_(model),
       basis_(model_.molecule, model.basis_set),
       pairs_(timed(Part::pairs,
                    [&] {
-                       return PairList(
-                           machine.backend, basis_, machine.share(), model.fit ? CoulombChoice::direct : model.coulomb,
-                           model.functional.exact_exchange().any() ? KeptBlocks::all : KeptBlocks::overlapping);
+                       return PairList(machine.backend, basis_, machine.share(),
+                                       model.fit ? CoulombChoice::direct : model.coulomb,
+                                       model.functional.exact_exchange().any() ? of_exchange : KeptBlocks::overlapping);
                    })),
       orthogonaliser_(timed(Part::overlap,
                             [&] {

@@ -38,7 +38,9 @@ struct BuildTimes {
 /// Every call is collective.
 class Hamiltonian {
 public:
-    Hamiltonian(const Machine& machine, const KohnShamModel& model, Timings& timings);
+    /// Exact exchange has only the blocks `of_exchange`. It is for an ExchangeRange to ask for fewer than all.
+    Hamiltonian(const Machine& machine, const KohnShamModel& model, Timings& timings,
+                KeptBlocks of_exchange = KeptBlocks::all);
 
     [[nodiscard]] Terms& terms() { return terms_; }
     /// The terms follow it.
@@ -58,6 +60,10 @@ public:
     [[nodiscard]] const Promolecule& promolecule() const { return atoms_; }
     [[nodiscard]] const Basis& basis() const { return basis_; }
     [[nodiscard]] const PairList& pairs() const { return pairs_; }
+    /// In bohr. It is infinite if exact exchange leaves nothing out.
+    [[nodiscard]] double exchange_range() const {
+        return model_.functional.exact_exchange().any() && !pairs_.layout().is_whole() ? pairs_.kept().range : INFINITY;
+    }
     [[nodiscard]] const FarFieldSize& far_field() const { return far_field_; }
     /// Hartree-Fock has none.
     [[nodiscard]] const std::optional<Grid>& grid() const { return grid_; }

@@ -107,10 +107,15 @@ SparseMatrix InverseFactor::orthonormal(const OperatorMatrix& matrix, double siz
         z_.t(), SparseMatrix::from_packed(blocking_, packed_, matrix, of_integrals(truncation_).times(size)), size);
 }
 
-double InverseFactor::mean_value(const OperatorMatrix& matrix, const Buffer<double>& x) const {
-    const Buffer<double> orbital = as_map(z_)(x);
-    return blocking_.backend().dot(
-        orbital, as_map(SparseMatrix::from_packed(blocking_, packed_, matrix, of_integrals(truncation_)))(orbital));
+std::vector<double> InverseFactor::mean_values(const OperatorMatrix& matrix,
+                                               std::initializer_list<const Buffer<double>*> vectors) const {
+    const SparseMatrix sparse = SparseMatrix::from_packed(blocking_, packed_, matrix, of_integrals(truncation_));
+    std::vector<double> values;
+    for (const Buffer<double>* x : vectors) {
+        const Buffer<double> orbital = as_map(z_)(*x);
+        values.push_back(blocking_.backend().dot(orbital, as_map(sparse)(orbital)));
+    }
+    return values;
 }
 
 SparseMatrix InverseFactor::orthonormal_density(const SparseMatrix& density) const {

@@ -20,14 +20,19 @@ public:
 
     /// Zᵀ F Z. `size` scales the truncation, for a small matrix or a rough result.
     [[nodiscard]] SparseMatrix orthonormal(const OperatorMatrix& matrix, double size = 1) const;
-    /// xᵀ Zᵀ F Z x
-    [[nodiscard]] double mean_value(const OperatorMatrix& matrix, const Buffer<double>& x) const;
+    /// xᵀ Zᵀ F Z x, for each x.
+    [[nodiscard]] std::vector<double> mean_values(const OperatorMatrix& matrix,
+                                                  std::initializer_list<const Buffer<double>*> vectors) const;
     /// Zᵀ S P S Z, of a density over the basis functions.
     [[nodiscard]] SparseMatrix orthonormal_density(const SparseMatrix& density) const;
     /// Z P Zᵀ, of a symmetric matrix over the orthonormal functions.
     [[nodiscard]] SparseMatrix over_basis(const SparseMatrix& p) const;
     /// `factor` times the same, in the overlap's layout.
     [[nodiscard]] DensityMatrix density(const SparseMatrix& p, double factor, double size = 1) const;
+    /// The squared norm of what that leaves out of Z P Zᵀ.
+    [[nodiscard]] double squared_norm_unpacked(const SparseMatrix& p, double size) const {
+        return transformed(z_, p, size).squared_norm_outside(layout_);
+    }
     /// Z P Zᵀ, with only the blocks that another SCF needs to start from.
     [[nodiscard]] StoredBlocks stored(const SparseMatrix& p) const;
     /// Z P Zᵀ S, in the blocks that populations and bond orders need.

@@ -1,7 +1,5 @@
 #include "hamiltonian/kohn_sham_model.hpp"
 
-#include "integrals/exchange/cartesian_basis.hpp"
-
 namespace hayate {
 
 KohnShamModel KohnShamModel::at(std::span<const Vec3> positions) const {
@@ -19,9 +17,11 @@ Spins KohnShamModel::spins() const {
 
 ScfSize KohnShamModel::size() const {
     const Basis basis(molecule, basis_set);
-    const CartesianShell last = cartesian_shells(basis).back();
-    return {basis.size(), spins().count(),
-            functional.exact_exchange().any() ? last.first + cartesian_count(last.l) : 0};
+    int cartesian = 0;
+    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+        for (const NormalisedShell& shell : basis.on(atom).shells) cartesian += cartesian_count(shell.l);
+    }
+    return {basis.size(), spins().count(), functional.exact_exchange().any() ? cartesian : 0};
 }
 
 }  // namespace hayate

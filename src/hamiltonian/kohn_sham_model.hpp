@@ -22,13 +22,14 @@ struct CorrelationModel {
 };
 
 /// When a job may do without dense matrices.
-enum class SparseUse { never, if_needed, if_faster };
+enum class SparseUse { never, if_needed, if_faster, always };
 
 struct ScfSize {
     int functions;
     int spins = 1;
     int exchange_functions = 0;  ///< the Cartesian ones, if the method has exact exchange
     SparseUse sparse = SparseUse::never;
+    double exchange_share = 1;  ///< of the pairs of atoms, which exact exchange has while the job purifies
 };
 
 struct KohnShamModel {

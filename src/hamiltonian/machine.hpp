@@ -5,6 +5,7 @@
 #include "backend/eigensolver.hpp"
 #include "backend/reduction.hpp"
 #include "core/communicator.hpp"
+#include "core/density_solver_choice.hpp"
 #include "core/errors.hpp"
 #include "core/share.hpp"
 #include "core/timings.hpp"
@@ -25,13 +26,16 @@ struct Machine {
     MatrixDistribution distribution =
         eigensolver.distributed() ? MatrixDistribution{ranks, backend, reduction} : MatrixDistribution::alone(backend);
     int diis_depth = full_diis_depth;
-    /// The most that the dense matrices will take of the back end's memory.
+    /// What the SCF's matrices are planned to take of the back end's memory.
     std::size_t dense_bytes = 0;
-    /// False if only block-sparse matrices fit, and `dense_bytes` is theirs.
+    /// False if only block-sparse matrices fit.
     bool holds_dense = true;
     /// Whether a model that leaves the choice open is purified.
     bool purifies = false;
 
+    [[nodiscard]] bool tries_to_purify(DensitySolverChoice choice) const {
+        return choice == DensitySolverChoice::automatic ? purifies : choice != DensitySolverChoice::diagonalisation;
+    }
     /// Throws MachineError, for some work that takes dense matrices, unless they fit.
     void require_dense(const std::string& work) const {
         if (holds_dense) return;

@@ -1,22 +1,29 @@
 #include "integrals/pair_list.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "backend/gradient_buffer.hpp"
+#include "core/parallel_for.hpp"
 #include "integrals/loaded_cells.hpp"
 #include "integrals/one_electron/steps.hpp"
 
 namespace hayate {
 namespace {
 
-std::vector<std::vector<int>> all_earlier_atoms(int atoms) {
-    std::vector<std::vector<int>> earlier(atoms);
-    for (int atom = 0; atom < atoms; ++atom) {
-        earlier[atom].resize(atom);
-        std::iota(earlier[atom].begin(), earlier[atom].end(), 0);
-    }
-    return earlier;
+/// For each atom, the earlier ones with which it has a block, ascending.
+std::vector<std::vector<int>> kept_partners(const Basis& basis, std::vector<std::vector<int>> overlapping,
+                                            KeptBlocks kept) {
+    if (kept.range == 0) return overlapping;
+    const AtomCells cells(basis.atoms());
+    parallel_for(basis.atom_count(), [&](int atom) {
+        std::vector<int>& partners = overlapping[atom];
+        cells.view().for_each_within(basis.atom(atom).position, kept.range, [&](int other, Vec3 /*position*/) {
+            if (other < atom) partners.push_back(other);
+        });
+        std::ranges::sort(partners);
+        partners.erase(std::ranges::unique(partners).begin(), partners.end());
+    });
+    return overlapping;
 }
 
 }  // namespace
@@ -26,7 +33,7 @@ PairList::PairList(Backend& backend, const Basis& basis, Share share, CoulombCho
       plan_(basis, choice),
       share_(share),
       kept_(kept),
-      layout_(backend, basis, kept == KeptBlocks::all ? all_earlier_atoms(basis.atom_count()) : plan_.partners),
+      layout_(backend, basis, kept_partners(basis, plan_.partners, kept)),
       tiles_(backend, plan_, share) {
     load();
 }
@@ -36,7 +43,7 @@ PairList::PairList(Backend& backend, Primitives singles, std::span<const Atom> a
     : backend_(backend),
       plan_(std::move(singles), atoms),
       share_(share),
-      layout_(backend, std::move(atom_of), int(atoms.size())),
+      layout_(backend, std::move(atom_of)),
       tiles_(backend, plan_, share) {
     load();
 }

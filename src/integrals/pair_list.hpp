@@ -2,6 +2,8 @@
 // A matrix made from it holds this rank's share, and is whole once summed over the ranks.
 #pragma once
 
+#include <limits>
+
 #include "integrals/coulomb/work.hpp"
 #include "integrals/one_electron/operators.hpp"
 #include "integrals/tile_share.hpp"
@@ -9,8 +11,13 @@
 
 namespace hayate {
 
-/// The blocks between atoms that packed matrices keep. Exact exchange needs them all.
-enum class KeptBlocks { overlapping, all };
+/// The blocks that packed matrices keep: those between atoms that overlap, and for exact exchange more.
+struct KeptBlocks {
+    static const KeptBlocks overlapping, all;
+
+    double range;  ///< in bohr: any two atoms that are no further apart have a block
+};
+inline constexpr KeptBlocks KeptBlocks::overlapping{0}, KeptBlocks::all{std::numeric_limits<double>::infinity()};
 
 class PairList {
 public:

@@ -16,9 +16,8 @@
 namespace hayate {
 namespace {
 
-/// A tile stays within a cell. One of 24 bohr lets single precision hold its coordinates to 5e-7 bohr. The octree's
-/// leaves have the edge that is fastest for water clusters and peptides: smaller ones need too many translations.
-constexpr double direct_edge = 24, leaf_edge = 5.5;
+/// A tile stays within a cell. One of 24 bohr lets single precision hold its coordinates to 5e-7 bohr.
+constexpr double direct_edge = 24;
 
 /// Pairs with a larger exponent get tiles of their own, since they can force a tile into double precision.
 constexpr double steep_exponent = 8e3;

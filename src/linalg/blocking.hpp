@@ -21,8 +21,7 @@ struct BlockPattern {
 
 class Blocking {
 public:
-    /// Halves the functions along the longest side of their box, again and again, so every block but the last is full.
-    /// `centres` is by function.
+    /// `centres` is by function. Every block but the last is full.
     Blocking(Backend& backend, std::span<const Vec3> centres);
 
     /// The blocks of a stored matrix.

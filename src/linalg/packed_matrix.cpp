@@ -30,7 +30,7 @@ void pack_block(const Matrix& block, int row, int column, double factor, Density
 
 DensityMatrix atomic_densities(const PackedLayout& layout, const Basis& basis,
                                const std::map<int, std::vector<double>>& blocks) {
-    const std::vector<Index> row_start = layout.row_starts();
+    const std::vector<Index>& row_start = layout.on_host().row_start;
     std::vector<double> values(layout.size());
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
         if (basis.atom(atom).ghost) continue;

@@ -77,7 +77,7 @@ SparseMatrix SparseMatrix::filled(const Blocking& blocking, Storage storage, con
     backend.for_each(Index(whole.places_.size()),
                      step::MeasureBlocks{blocking.blocks(), whole.is_symmetric(), whole.places_.data(),
                                          whole.doubles_.data(), whole.norms_.data()});
-    std::ignore = whole.norm();
+    std::ignore = whole.norm();  // it throws if an element is not a number, whose block truncation would drop
     return truncated(whole, truncation);
 }
 
@@ -138,6 +138,13 @@ DensityMatrix SparseMatrix::to_density(const PackedLayout& layout, double factor
     backend().for_each(elements_at(places_), step::BlocksToDensity{blocking_->elements_of(places_), layout.index(),
                                                                    view(), factor, density.data()});
     return density;
+}
+
+double SparseMatrix::squared_norm_outside(const PackedLayout& layout) const {
+    Buffer<double> norms(backend(), places_.size() * block_order);
+    backend().for_each(Index(norms.size()),
+                       step::WeighUnpacked{blocking_->elements_of(places_), layout.index(), view(), norms.data()});
+    return backend().dot(norms, norms);
 }
 
 SharedMatrix SparseMatrix::to_dense(const MatrixDistribution& distribution) const {

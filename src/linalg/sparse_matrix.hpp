@@ -51,8 +51,9 @@ public:
     [[nodiscard]] static SparseMatrix from_stored(const Blocking& blocking, const StoredBlocks& stored,
                                                   Truncation truncation);
 
-    /// These three are of a symmetric matrix.
+    /// These four are of a symmetric matrix.
     [[nodiscard]] DensityMatrix to_density(const PackedLayout& layout, double factor) const;
+    [[nodiscard]] double squared_norm_outside(const PackedLayout& layout) const;
     [[nodiscard]] SharedMatrix to_dense(const MatrixDistribution& distribution) const;
     [[nodiscard]] StoredBlocks to_stored() const;
     /// The elements of A - Aᵀ in the lower triangle of a pattern, with the norm of that triangle.

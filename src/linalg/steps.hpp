@@ -13,7 +13,7 @@ struct BlockStep
     : std::variant<step::BoundBlocks, step::ChoosePattern, step::CountBlocks, step::PlaceBlocks, step::MeasureBlocks,
                    step::ReadDiagonal, step::ReadBlocks, step::ReadAntisymmetricPart, step::ReadTimesTranspose,
                    step::MultiplyBlockRows, step::BlocksFromPacked, step::BlocksFromDense, step::BlocksOfPermutation,
-                   step::BlocksToDensity, step::BlocksToDense> {
+                   step::BlocksToDensity, step::WeighUnpacked, step::BlocksToDense> {
     using variant::variant;
 };
 

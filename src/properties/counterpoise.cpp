@@ -61,8 +61,9 @@ std::optional<Correction> Counterpoise::operator()(const Machine& machine, const
         for (const bool alone : {true, false}) {
             const KohnShamModel part = model_of(model, fragment, alone);
             Timings timings;
-            Hamiltonian hamiltonian(machine, part, timings);
-            ScfResult scf = run_scf(hamiltonian, settings, {}, {*orbitals ? &**orbitals : nullptr});
+            auto [solved, scf] =
+                exchange_range_.solve(machine, part, settings, timings, *orbitals ? &**orbitals : nullptr);
+            Hamiltonian& hamiltonian = *solved;
             if (!scf.converged) return std::nullopt;
             *orbitals++ = occupied_orbitals(hamiltonian, scf);
             correlate(hamiltonian, scf);

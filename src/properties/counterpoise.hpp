@@ -1,8 +1,7 @@
 // The correction for the fragments' use of one another's functions: Boys and Bernardi, Mol. Phys. 19, 553 (1970).
 #pragma once
 
-#include "hamiltonian/hamiltonian.hpp"
-#include "scf/problem.hpp"
+#include "scf/exchange_range.hpp"
 
 namespace hayate {
 
@@ -34,6 +33,7 @@ public:
 private:
     std::vector<Fragment> fragments_;
     std::vector<std::optional<NearbyOrbitals>> orbitals_;  ///< two for each
+    ExchangeRange exchange_range_;
 };
 
 }  // namespace hayate

@@ -16,6 +16,9 @@ constexpr double tables = 24e6;
 /// An octree's links and expansions. A small dense cluster in a diffuse basis has the most for each atom.
 double far_field_bytes(double atoms) { return std::min(4e5 * atoms, 6e8 + 1e5 * atoms); }
 
+/// The packed matrices' index: one square, or the pages that an atom of a liquid has.
+double index_bytes(double atoms) { return sizeof(int) * atoms * std::min<double>(atoms, PackedLayout::paged_from); }
+
 double grid_points(const KohnShamModel& model) {
     std::map<int, double> of_element;
     for (const int element : model.molecule.elements())
@@ -148,8 +151,7 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose) {
     // A hundredth of the kets in both precisions may take half of what is free, and one of the potentials a quarter.
     const double batches = (2 * 56 * pairs.quads + 4 * number * pairs.hermites / sharers) / 100;
     const double far_field = model.coulomb == CoulombChoice::direct ? 0 : far_field_bytes(atoms);
-    double fixed =
-        tables + batches + far_field + (sizeof(Distribution) + 4) * pairs.distributions + sizeof(int) * atoms * atoms;
+    double fixed = tables + batches + far_field + (sizeof(Distribution) + 4) * pairs.distributions + index_bytes(atoms);
     BuildNeed need{0, far_field / 2 + 4 * pairs.distributions, (sizeof(Distribution) + 64) * pairs.distributions};
     const auto size_of = [&](const BasisSet& set) { return double(Basis(model.molecule, set).size()); };
     double fits = 0;

@@ -120,7 +120,8 @@ ScfProblem scf_problem(Hamiltonian& hamiltonian, ScfStart start) {
             start.nearby,
             start.carried,
             &hamiltonian.promolecule(),
-            model.functional.exact_exchange()};
+            model.functional.exact_exchange(),
+            hamiltonian.exchange_range()};
 }
 
 ScfResult run_scf(Hamiltonian& hamiltonian, const ScfSettings& settings, const CycleReport& report, ScfStart start) {

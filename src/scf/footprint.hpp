@@ -17,6 +17,6 @@ namespace hayate {
 [[nodiscard]] double sparse_footprint(ScfSize size, int depth);
 
 /// The bytes of the matrices that exact exchange needs on every rank.
-[[nodiscard]] double exchange_footprint(ScfSize size);
+[[nodiscard]] double exchange_footprint(ScfSize size, bool purified);
 
 }  // namespace hayate

@@ -50,8 +50,10 @@ public:
             const Fock fock = build_fock();  // F[D]
             Cycle cycle = record(fock);      // its energy, and the error F D S - S D F
             const Verdict verdict = judge(cycle);
+            const bool outgrown = outgrows_its_exchange(cycle, verdict == Verdict::settled);
+            if (outgrown && cycles_.left() > 1) return leave_the_range(cycle, diagonalises());
             if (verdict == Verdict::settled || cycles_.left() == 1)
-                return conclude(fock, cycle, verdict == Verdict::settled);
+                return conclude(fock, cycle, verdict == Verdict::settled && !outgrown);
             if (std::optional<Unfinished> rest = leave_to_newton(cycle, verdict)) return rest;
             occupy(extrapolated_fock(cycle, verdict));  // P fills the lowest levels of F, which is from DIIS
             make_densities();                           // D = n P
@@ -105,6 +107,20 @@ private:
         result_.converged = trusted;
         if (!trusted && cycles_.left() > 1 && machine_.holds_dense) return hand_over(cycle, occupied(), false);
         finish(cycle);
+        return std::nullopt;
+    }
+
+    /// It costs half a cycle's products, so it is asked once the density has its shape, now and then, and at the end.
+    [[nodiscard]] bool outgrows_its_exchange(const Cycle& cycle, bool settled) const {
+        if (!std::isfinite(cycles_.problem.exchange_range)) return false;
+        if (diagonalises()) return true;
+        if (!settled && (cycle.smeared || cycles_.done() % 10 != 3)) return false;
+        return machine_.ranks.agree(std::ranges::any_of(purifications_, &Purification::reaches_too_far));
+    }
+
+    std::nullopt_t leave_the_range(const Cycle& cycle, bool needs_orbitals) {
+        result_.outgrown = {needs_orbitals, diagonalises() ? std::nullopt : std::optional(under_way())};
+        cycles_.end(cycle);
         return std::nullopt;
     }
 
@@ -293,9 +309,11 @@ private:
         cycles_.end(cycle);
     }
 
-    Unfinished hand_over(const Cycle& cycle, std::vector<SharedMatrix> occupied, bool settled) {
+    /// Rotations reach everywhere, so they need all of exact exchange.
+    std::optional<Unfinished> hand_over(const Cycle& cycle, std::vector<SharedMatrix> occupied, bool settled) {
+        if (std::isfinite(cycles_.problem.exchange_range) && cycles_.left() > 1) return leave_the_range(cycle, true);
         cycles_.end(cycle);
-        return {std::move(occupied), settled && spins_.kind != Spins::Kind::restricted_open};
+        return Unfinished{std::move(occupied), settled && spins_.kind != Spins::Kind::restricted_open};
     }
 
     [[nodiscard]] std::vector<SharedMatrix> occupied() {

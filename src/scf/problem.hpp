@@ -63,6 +63,7 @@ struct ScfProblem {
     /// For spurious levels and the model of the Hessian. Null where the terms are not a molecule's.
     const Promolecule* atoms = nullptr;
     ExactExchange exact_exchange{};
+    double exchange_range = std::numeric_limits<double>::infinity();  ///< in bohr; the layout has no more
 };
 
 /// When a solution is checked to be a minimum. But for `always`, a closed shell is checked only if it gives cause.
@@ -151,6 +152,12 @@ struct DensityOnly {
     OperatorMatrix fock;          ///< in the distribution's memory
 };
 
+/// Why an SCF has given up in a limited range of exact exchange.
+struct Outgrown {
+    bool needs_orbitals;                    ///< if not, its density reaches further
+    std::optional<NearbyOrbitals> reached;  ///< if it is worth starting from
+};
+
 /// An electronic state, and how it was found. solution.hpp derives from it what its gradient and its properties need.
 struct ScfResult {
     bool converged = false;
@@ -166,6 +173,7 @@ struct ScfResult {
     std::vector<SharedMatrix> orbitals;
     std::vector<DensityOnly> densities_only;  ///< by spin, if there are no orbitals
     std::optional<double> fill;               ///< the largest share of blocks that one of those has
+    std::optional<Outgrown> outgrown;         ///< if so, only the counts above are set
     std::optional<Stability> stability;       ///< if it was checked
     std::optional<Stability> spin_stability;  ///< of a closed shell, against letting its spins differ
 };

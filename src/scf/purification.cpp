@@ -37,6 +37,17 @@ double Purification::roughness() const {
     return is_rough_ ? 30 * std::pow(std::max(cut, rounding / 1000), 2) * factor_.blocking().functions() : 0;
 }
 
+// Far apart, a spin's exchange energy is about -(c / 2) Σ P_μν² / r_μν. A chain of waters has less than that.
+bool Purification::reaches_too_far() const {
+    const auto [full, attenuated, omega] = cycles_.problem.exact_exchange;
+    const double range = cycles_.problem.exchange_range;
+    const double share = std::max(std::abs(full + attenuated), std::abs(full + attenuated * std::erf(omega * range)));
+    const double beyond = factor_.squared_norm_unpacked(found_.density, is_rough_ ? most_looseness : 1);
+    constexpr double like_truncation = 10, while_rough = 30;  // for each function, in squares of the cut
+    return share / 2 * beyond / range > (is_rough_ ? while_rough : like_truncation) *
+                                            std::pow(factor_.truncation().cut, 2) * factor_.blocking().functions();
+}
+
 double Purification::size_of(const OperatorMatrix& change) const {
     const double of_a_block = std::sqrt(factor_.blocking().backend().dot(change, change) / factor_.blocking().blocks());
     return std::max(30 * of_a_block, 1e-8);
@@ -57,8 +68,7 @@ void Purification::solve(const OperatorMatrix& fock) {
         looseness_ = 1;
         purify(fock, finest_resolution);
     }
-    if (found_.spread == 0)
-        levels_.energies = {factor_.mean_value(fock, found_.homo), factor_.mean_value(fock, found_.lumo)};
+    if (found_.spread == 0) levels_.energies = factor_.mean_values(fock, {&found_.homo, &found_.lumo});
 }
 
 void Purification::purify(const OperatorMatrix& fock, double resolution) {

@@ -25,6 +25,8 @@ public:
     [[nodiscard]] bool is_rough() const { return is_rough_; }
     /// How far that may put the energy off.
     [[nodiscard]] double roughness() const;
+    /// Whether the density has more exchange energy beyond the problem's range than truncation costs.
+    [[nodiscard]] bool reaches_too_far() const;
     /// The entropy of the occupations, roughly. It is 0 if they are whole.
     [[nodiscard]] double entropy() const { return 3 * found_.spread; }
 

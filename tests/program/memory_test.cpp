@@ -59,6 +59,20 @@ TEST_F(MemoryPlans, WhatEachKindOfJobWantsIsNearItsPeak) {
     }
 }
 
+TEST_F(MemoryPlans, APurifiedJobsMatricesGrowLinearlyWithExactExchangeToo) {
+    const auto matrices = [&](int atoms, const std::string& options) {
+        std::string rod = fmt::format("{}\n\n", atoms);
+        for (int i = 0; i < atoms; ++i) rod += fmt::format("Ne {} {} {}\n", 3 * (i % 4), 3 * (i / 4 % 4), 3 * (i / 16));
+        write("rod.xyz", rod);
+        const Finished plan = job("rod.xyz --device cpu --basis 6-31g --dry-run --density-solver sparse " + options);
+        const std::size_t end = plan.out.find("the SCF's matrices");
+        EXPECT_NE(end, std::string::npos) << plan.out << plan.err;
+        return bytes_after(plan.out.substr(plan.out.rfind('\n', end)), "\n");
+    };
+    for (const std::string method : {"--method pbe", "--method pbe0"})
+        EXPECT_NEAR(std::log2(matrices(2800, method) / matrices(1400, method)), 1, 0.1) << method;
+}
+
 TEST_F(MemoryPlans, AFrameThatDoesNotFitLeavesTheNextOnesTheirMemory) {
     write("all.xyz", contents(HAYATE_SOURCE "/inputs/valinomycin.xyz") + read("water.xyz"));
     const double enough = bytes_after(job("water.xyz --device cpu --dry-run").out, "wants ") + 50e6;

@@ -38,7 +38,8 @@ bool purification_pays(const Means& means, ScfSize size) {
 }
 
 double least_room(const Means& means, ScfSize size) {
-    const double least = std::max(0.0, means.ranks.least(double(means.backend.available())) - exchange_footprint(size));
+    const double least =
+        std::max(0.0, means.ranks.least(double(means.backend.available())) - exchange_footprint(size, false));
     const double liked = means.on_host ? 0 : std::min(least / 2, build_bytes_by_function * size.functions);
     return least - std::max(liked, means.least_for_build);
 }
@@ -87,8 +88,8 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
 
 void AlgebraChoice::keep_to_sparse() {
     holds_dense_ = shared_ = false;
-    const double room =
-        means_.ranks.least(double(means_.backend.available())) - exchange_footprint(size_) - means_.least_for_build;
+    const double room = means_.ranks.least(double(means_.backend.available())) - exchange_footprint(size_, true) -
+                        means_.least_for_build;
     while (diis_depth_ > least_diis_depth && sparse_footprint(size_, diis_depth_) > room) --diis_depth_;
     description_ = "none, since only sparse matrices fit the memory";
     if (diis_depth_ < Machine::full_diis_depth) description_ += fmt::format("; DIIS keeps {} cycles", diis_depth_);
@@ -152,15 +153,22 @@ void AlgebraChoice::describe(const std::optional<std::string>& obstacle) {
 
 bool AlgebraChoice::purifies() const { return !holds_dense_ || (!host_ && purification_pays(means_, size_)); }
 
+bool AlgebraChoice::plans_sparse() const {
+    return size_.functions >= sparse_is_smaller_from && !host_ && (purifies() || size_.sparse == SparseUse::always);
+}
+
 Machine AlgebraChoice::machine() const {
     const MatrixDistribution distribution = host_ ? MatrixDistribution{means_.ranks, *host_, *host_reduction_}
                                             : shared_
                                                 ? MatrixDistribution{means_.ranks, means_.backend, means_.reduction}
                                                 : MatrixDistribution::alone(means_.backend);
-    const double bytes = host_ ? 0 : footprint(distribution.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
-    return {means_.ranks, means_.backend, means_.reduction, *eigensolver_,
-            may_rotate_,  distribution,   diis_depth_,      std::size_t(bytes + exchange_footprint(size_)),
-            holds_dense_, purifies()};
+    const double bytes = plans_sparse() ? sparse_footprint(size_, diis_depth_)
+                         : host_        ? 0
+                                        : footprint(distribution.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
+    return {
+        means_.ranks, means_.backend, means_.reduction, *eigensolver_,
+        may_rotate_,  distribution,   diis_depth_,      std::size_t(bytes + exchange_footprint(size_, plans_sparse())),
+        holds_dense_, purifies()};
 }
 
 std::optional<Machine> AlgebraChoice::machine_alone() const {
@@ -168,7 +176,7 @@ std::optional<Machine> AlgebraChoice::machine_alone() const {
     const std::optional<double> dense = footprint(1, Machine::full_diis_depth, solver);
     if (solver.distributed() || !dense || *dense > room_) return std::nullopt;
     const MatrixDistribution distribution = MatrixDistribution::alone(means_.backend);
-    const double bytes = *dense + exchange_footprint(size_);
+    const double bytes = *dense + exchange_footprint(size_, !holds_dense_);
     return Machine{distribution.ranks, means_.backend,           distribution.reduction, solver,       may_rotate_,
                    distribution,       Machine::full_diis_depth, std::size_t(bytes),     holds_dense_, purifies()};
 }

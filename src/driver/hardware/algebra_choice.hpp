@@ -37,6 +37,8 @@ public:
     /// What the eigensolver, and the matrices if they have moved there, take of the host beside a card.
     [[nodiscard]] double host_bytes() const;
     [[nodiscard]] bool holds_dense() const { return holds_dense_; }
+    /// Whether the back end's memory is planned for sparse matrices. Dense ones may fit too, once the grid has left.
+    [[nodiscard]] bool plans_sparse() const;
     /// For the log.
     [[nodiscard]] const std::string& description() const { return description_; }
 

@@ -38,7 +38,7 @@ void Hardware::complete_memory_plan(const Options& options, const JobNeed& need,
     parts.push_back({"the Fock build", need.build.on_backend});
     // A job is refused only for what it is sure to need, and sparse matrices may have half of their usual blocks.
     const double matrices = ranks.agree(double(machine().dense_bytes));
-    const double unsure = algebra_->holds_dense() ? 0 : (matrices - exchange_footprint(size)) / 2;
+    const double unsure = algebra_->plans_sparse() ? matrices / 2 : 0;
     parts.push_back({"the SCF's matrices", matrices - unsure});
     of_backend.for_speed += unsure;
 }

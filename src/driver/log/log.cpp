@@ -182,6 +182,8 @@ void Log::plans(const Hamiltonian& hamiltonian, const KohnShamModel& model, bool
     } else {
         entry("far field", "direct");
     }
+    if (const double range = hamiltonian.exchange_range(); std::isfinite(range))
+        entry("range of exchange", "{:.1f} bohr, unless the density matrix turns out to reach further", range);
     if (const Embedding* embedding = hamiltonian.embedding())
         entry("far point charges", "{}", embedding->has_multipoles() ? "through multipoles" : "direct");
     if (const std::optional<Grid>& grid = hamiltonian.grid()) {

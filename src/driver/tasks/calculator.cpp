@@ -161,16 +161,19 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
         job_.counterpoise(machine_, model, fragments_watch.settings(), with_gradient);
     if (!correction) job_.log.stop("the SCF of a counterpoise fragment has not converged");
     Timings timings;
-    Hamiltonian hamiltonian(machine_, model, timings);
-    job_.exports.check_levels(hamiltonian.orthogonaliser().orbitals());
     const NearbyOrbitals* nearby = guess != nullptr && guess->exact ? guess->orbitals.get() : nullptr;
     std::vector<DensityMatrix> carried;
-    if (guess != nullptr && !guess->exact) {
-        carried = carry_over(hamiltonian, guess->basis, *guess->orbitals, guess->keep_spins);
-        if (carried.empty())
-            job_.log.note("note", "the stored orbitals do not fit this basis and geometry, so the guess is the atoms'");
-    }
-    job_.log.plans(hamiltonian, model, with_gradient);
+    const auto prepare = [&](Hamiltonian& hamiltonian) {
+        job_.exports.check_levels(hamiltonian.orthogonaliser().orbitals());
+        if (guess != nullptr && !guess->exact) {
+            carried = carry_over(hamiltonian, guess->basis, *guess->orbitals, guess->keep_spins);
+            if (carried.empty())
+                job_.log.note("note",
+                              "the stored orbitals do not fit this basis and geometry, so the guess is the atoms'");
+        }
+        job_.log.plans(hamiltonian, model, with_gradient);
+        return ScfStart{nearby, carried};
+    };
     std::vector<double> cycle_seconds;
     const auto report = [&](const Cycle& cycle) {
         job_.log.cycle(cycle);
@@ -181,7 +184,8 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
     const bool is_final = !(first && options.tasks.searches());
     ScfSettings settings = watch.settings(check_of(options));
     settings.needs_orbitals = is_final && (model.correlation || options.tasks.polarizability || job_.exports.any());
-    ScfResult scf = run_scf(hamiltonian, settings, report, {nearby, carried});
+    auto [solved, scf] = exchange_range_.solve(machine_, model, settings, timings, report, prepare);
+    Hamiltonian& hamiltonian = *solved;
     if (first && nearby != nullptr && scf.saddle_points > 0) job_.safeguard.journal().forget_gradients();
     const bool goes_on = options.tasks.need_gradient() || model.correlation || options.tasks.polarizability;
     const bool is_followed = options.in_session || options.tasks.moves_atoms() || options.tasks.frequencies;
@@ -271,11 +275,12 @@ std::optional<Sample> Calculator::sample(Request request, const Positions& posit
     const KohnShamModel model = job_.model.at(positions);
     const std::optional<Correction> correction = job_.counterpoise(machine_, model, watch.settings(), true);
     Timings timings;
-    Hamiltonian hamiltonian(machine_, model, timings);
     const StabilityCheck check = request == Request::lowest_state     ? check_of(job_.options)
                                  : request == Request::checked_sample ? StabilityCheck::usual
                                                                       : StabilityCheck::of_new_states;
-    const ScfResult scf = run_scf(hamiltonian, watch.settings(check), {}, {nearest_to(positions).get()});
+    const auto [solved, scf] =
+        exchange_range_.solve(machine_, model, watch.settings(check), timings, nearest_to(positions).get());
+    Hamiltonian& hamiltonian = *solved;
     others_listen_ = true;
     cycles_ = scf.cycles;
     if (!scf.converged || !correction) return std::nullopt;
@@ -297,11 +302,11 @@ std::optional<Displaced> Calculator::displace(const Machine& machine, const Posi
     const KohnShamModel model = job_.model.at(displaced(centre, number));
     ScfSettings settings = watch.settings();
     settings.gradient_limit = displaced_gradient_limit;
-    // A copy, since all ranks must keep the same orbitals.
+    // Copies, since all ranks must keep the same orbitals and the same range.
     const std::optional<Correction> correction = Counterpoise(job_.counterpoise)(machine, model, settings, true);
     Timings timings;
-    Hamiltonian hamiltonian(machine, model, timings);
-    const ScfResult scf = run_scf(hamiltonian, settings, {}, {&nearby});
+    const auto [solved, scf] = ExchangeRange(exchange_range_).solve(machine, model, settings, timings, &nearby);
+    Hamiltonian& hamiltonian = *solved;
     if (!scf.converged || !correction) return std::nullopt;
     std::vector<Vec3> gradient = energy_gradient(hamiltonian, scf, timings);
     correction->add_to(gradient);

@@ -6,6 +6,7 @@
 #include "driver/log/log.hpp"
 #include "driver/resume.hpp"
 #include "driver/stops/safeguard.hpp"
+#include "scf/exchange_range.hpp"
 
 namespace hayate {
 
@@ -84,6 +85,7 @@ private:
     const std::optional<Machine> alone_;
     std::vector<PlacedOrbitals> orbitals_;  ///< by slot
     std::optional<StoredGuess> guess_;
+    ExchangeRange exchange_range_;
     int cycles_ = 0;
     bool others_listen_ = true;
 };

@@ -9,6 +9,9 @@
 
 namespace hayate {
 
+/// In bohr. It is the fastest for water clusters and peptides: smaller leaves need too many translations.
+inline constexpr double leaf_edge = 5.5;
+
 /// How far some distributions act unlike point multipoles. Two sets act alike from the distance whose square is the
 /// sum of their extents'.
 struct Reach {

@@ -66,19 +66,18 @@ void SiteEngine::add_gradient(const Buffer<double>& charges, const DensityMatrix
                               gradient);
 }
 
-Buffer<double> SiteEngine::potentials(const DensityMatrix& density, int order, CoulombThresholds thresholds) {
-    Buffer<double> values =
-        contraction_.potentials(from_pairs(), *sites_, pairs_.share(), order,
-                                sources_of({{pairs_, density, thresholds}}, sites_->largest_bound()));
+Buffer<double> SiteEngine::potentials_of(const Sources& sources, int order) {
+    Buffer<double> values = contraction_.potentials(from_pairs(), *sites_, pairs_.share(), order, sources);
     contraction_.reduction().sum(values);
     return values;
 }
 
+Buffer<double> SiteEngine::potentials(const DensityMatrix& density, int order, CoulombThresholds thresholds) {
+    return potentials_of(sources_of({{pairs_, density, thresholds}}, sites_->largest_bound()), order);
+}
+
 Buffer<double> SiteEngine::nuclear_potentials(int order) {
-    Buffer<double> values =
-        contraction_.potentials(from_pairs(), *sites_, pairs_.share(), order, Nuclei(pairs_, atoms_).sources());
-    contraction_.reduction().sum(values);
-    return values;
+    return potentials_of(Nuclei(pairs_, atoms_).sources(), order);
 }
 
 void SiteEngine::add_nuclear_gradient(const Buffer<double>& charges, std::span<Vec3> gradient) {

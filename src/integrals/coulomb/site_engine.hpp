@@ -38,6 +38,7 @@ public:
     void add_nuclear_gradient(const Buffer<double>& charges, std::span<Vec3> gradient);
 
 private:
+    [[nodiscard]] Buffer<double> potentials_of(const Sources& sources, int order);
     [[nodiscard]] const FarField& from_sites();
     [[nodiscard]] const FarField& from_pairs();
 

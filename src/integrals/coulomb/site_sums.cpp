@@ -10,7 +10,6 @@ SiteTree::SiteTree(Backend& backend, std::span<const Site> sites, double error, 
         far_field.emplace(backend, Octree({}, {{}}, 0));
         return;
     }
-    constexpr double leaf_edge = 5.5;  // bohr
     const Lattice lattice = Lattice{sites.front().centre, leaf_edge}.covering(sites, &Site::centre);
     std::vector<BoxContent> leaves;
     const std::vector<int> leaf_of = add_leaves(lattice, sites, 0, leaves);

@@ -41,14 +41,27 @@ ExchangeEngine::ExchangeEngine(const PairList& pairs, const Basis& basis)
 
 ExchangeEngine::ExchangeEngine(const PairList& pairs, const Basis& basis, const ExchangePlan& plan)
     : backend_(pairs.backend()),
-      cartesian_(pairs.layout(), basis),
+      cartesian_(pairs.layout(), basis, plan.shells),
       shells_(backend_, plan.shells),
       bras_(backend_, plan.bras),
       tiles_(backend_, plan.tiles),
       kets_(backend_, plan.kets),
       layer_shares_(backend_, plan.layer_shares),
-      view_{int(shells_.size()), cartesian_.functions(), shells_.data(),      bras_.data(), {},
-            tiles_.data(),       kets_.data(),           layer_shares_.data()},
+      shells_of_tiles_(backend_, plan.shells_of_tiles),
+      clusters_of_chunks_(backend_, plan.clusters_of_chunks),
+      last_tiles_(backend_, plan.last_tiles),
+      largest_bound_(std::ranges::max(plan.clusters_of_chunks.touches, {}, &Touch::bound).bound),
+      view_{int(shells_.size()),
+            cartesian_.index(),
+            shells_.data(),
+            bras_.data(),
+            {},
+            tiles_.data(),
+            kets_.data(),
+            layer_shares_.data(),
+            shells_of_tiles_.view(),
+            clusters_of_chunks_.view(),
+            last_tiles_.data()},
       doubles_(backend_, plan),
       singles_(backend_, plan),
       costs_(plan.costs) {
@@ -72,15 +85,15 @@ std::vector<OperatorMatrix> ExchangeEngine::matrices(std::span<const DensityMatr
     while (packed.size() < densities.size()) {
         // D and K, in both precisions, take up to half of what is free. But two spins always go together.
         constexpr std::size_t element_bytes = 2 * (sizeof(double) + sizeof(float));
-        const std::size_t fitting = backend_.available() / 2 / (element_bytes * cartesian_.matrix_size());
+        const std::size_t fitting = backend_.available() / 2 / (element_bytes * view_.index.size());
         const auto some = densities.subspan(
             packed.size(),
             std::min(densities.size() - packed.size(), std::clamp<std::size_t>(fitting, 2, most_densities)));
-        auto sums = Buffer<double>::zeros(backend_, some.size() * cartesian_.matrix_size());
+        auto sums = Buffer<double>::zeros(backend_, some.size() * view_.index.size());
         walk(some, form, thresholds, {sums.data()}, count);
         for (std::size_t which = 0; which < some.size(); ++which)
             packed.push_back(
-                cartesian_.pack_symmetrised(sums.data() + which * cartesian_.matrix_size(), some[which].symmetry()));
+                cartesian_.pack_symmetrised(sums.data() + which * view_.index.size(), some[which].symmetry()));
     }
     return packed;
 }
@@ -111,25 +124,73 @@ Buffer<Real> ExchangeEngine::reduced_exponents() const {
     return reduced;
 }
 
-TileBatch ExchangeEngine::batch(int first, int count, const float* weights) const {
-    TileBatch batch{own_tiles_.data() + first, {}, weights};
-    const auto kinds = std::span(own_kinds_).subspan(first, count);
-    for (int kind = 0; kind <= PairClass::count; ++kind)
-        batch.first[kind] = int(std::ranges::lower_bound(kinds, kind) - kinds.begin());
-    return batch;
-}
+/// Bounds the terms that some densities have with a rank's tiles, batch by batch.
+class ExchangeEngine::Screening {
+public:
+    /// `factor` is the operator's, and terms under `skip` do not count.
+    Screening(const ExchangeEngine& engine, const Buffer<double>& densities, double factor, double skip,
+              bool for_gradient)
+        : engine_(engine),
+          backend_(engine.backend_),
+          pairs_(engine.view_),
+          for_gradient_(for_gradient),
+          least_weight_(for_gradient ? 0 : float(skip) / engine.largest_bound_),
+          largest_(backend_, Index(pairs_.shell_count) * pairs_.index.shells_in_row()),
+          largest_in_clusters_(largest_in_clusters(densities, for_gradient ? std::sqrt(factor) : factor)) {
+        const std::size_t clusters = pairs_.index.clusters, chunks = pairs_.chunks();
+        const std::size_t room = std::min(most_for_weights, backend_.available() / 4) /
+                                 (sizeof(float) * (clusters * (cluster_size + 1) + chunks));
+        most_tiles_ = int(std::min(std::max<std::size_t>(room, 1), engine.own_tiles_.size()));
+        weights_ = {backend_, most_tiles_ * clusters * cluster_size};
+        of_clusters_ = {backend_, most_tiles_ * clusters};
+        chunk_bounds_ = {backend_, most_tiles_ * chunks};
+    }
+
+    /// As many of the rank's tiles from `first` on as there is room for. The last batch is then no longer valid.
+    [[nodiscard]] TileBatch batch_from(int first) {
+        const int count = std::min(most_tiles_, int(engine_.own_tiles_.size()) - first);
+        TileBatch batch{engine_.own_tiles_.data() + first, {}, weights_.data(), chunk_bounds_.data()};
+        const auto kinds = std::span(engine_.own_kinds_).subspan(first, count);
+        for (int kind = 0; kind <= PairClass::count; ++kind)
+            batch.first[kind] = int(std::ranges::lower_bound(kinds, kind) - kinds.begin());
+
+        const Index with_clusters = Index(count) * pairs_.index.clusters;
+        backend_.for_each(with_clusters, step::WeighTiles<1>{pairs_, batch.tiles, largest_in_clusters_.data(),
+                                                             for_gradient_, of_clusters_.data()});
+        backend_.for_each(with_clusters * cluster_size,
+                          step::WeighTiles<cluster_size>{pairs_, batch.tiles, largest_.data(), for_gradient_,
+                                                         weights_.data(), of_clusters_.data(), least_weight_});
+        backend_.for_each(Index(count) * pairs_.chunks(), step::BoundChunks{pairs_, batch.tiles, of_clusters_.data(),
+                                                                            for_gradient_, chunk_bounds_.data()});
+        return batch;
+    }
+
+private:
+    /// It also fills `largest_`.
+    [[nodiscard]] Buffer<float> largest_in_clusters(const Buffer<double>& densities, double factor) {
+        const int batch_size = int(densities.size() / pairs_.index.size());
+        backend_.for_each(Index(largest_.size()),
+                          step::FindLargestDensities{pairs_, batch_size, densities.data(), factor, largest_.data()});
+        Buffer<float> largest(backend_, largest_.size() / cluster_size);
+        backend_.for_each(Index(largest.size()), step::FindLargestInClusters{largest_.data(), largest.data()});
+        return largest;
+    }
+
+    const ExchangeEngine& engine_;
+    Backend& backend_;
+    const ShellPairsView& pairs_;
+    bool for_gradient_;
+    float least_weight_;
+    Buffer<float> largest_, largest_in_clusters_;  ///< of the densities, by shell and place in its row
+    int most_tiles_ = 0;
+    Buffer<float> weights_, of_clusters_, chunk_bounds_;  ///< by tile of a batch
+};
 
 void ExchangeEngine::walk(std::span<const DensityMatrix> densities, const ExactExchange& form,
                           CoulombThresholds thresholds, Target target, QuartetCount& count) const {
     const bool for_gradient = target.gradient.sums != nullptr;
     const int batch_size = int(densities.size()), tiles = int(own_tiles_.size());
-    const Index shells = view_.shell_count;
-    const Buffer<double> dense = cartesian_.expand(densities);
-    Buffer<float> largest(backend_, shells * shells);
-    const double factor = std::abs(form.full) + std::abs(form.attenuated);
-    backend_.for_each(shells * shells,
-                      step::FindLargestDensities{view_, batch_size, dense.data(),
-                                                 for_gradient ? std::sqrt(factor) : factor, largest.data()});
+    const Buffer<double> cartesian = cartesian_.expand(densities);
     const auto reduced = for_gradient ? std::tuple(reduced_exponents<float>(), reduced_exponents<double>())
                                       : std::tuple<Buffer<float>, Buffer<double>>();
 
@@ -147,7 +208,7 @@ void ExchangeEngine::walk(std::span<const DensityMatrix> densities, const ExactE
                                 .up_to = float(up_to),
                                 .skip = float(thresholds.skip),
                                 .batch_size = for_gradient || target.matrices != nullptr ? batch_size : 0,
-                                .densities = dense.data(),
+                                .densities = cartesian.data(),
                                 .matrices = target.matrices,
                                 .counts = counts.data() + (is_single<Real> ? 0 : 2),
                                 .gradient = target.gradient,
@@ -157,13 +218,11 @@ void ExchangeEngine::walk(std::span<const DensityMatrix> densities, const ExactE
         return made;
     };
     const double between = std::max(thresholds.skip, thresholds.double_above);
-    const std::size_t room = std::min(most_for_weights, backend_.available() / 4) / (shells * sizeof(float));
-    const int most = std::min(std::max(int(room), 1), tiles);
-    Buffer<float> weights(backend_, most * shells);
-    for (int first = 0; first < tiles; first += most) {
-        const TileBatch some = batch(first, std::min(most, tiles - first), weights.data());
-        backend_.for_each(some.size() * shells,
-                          step::WeighTiles{view_, some.tiles, largest.data(), for_gradient, weights.data()});
+    Screening screening(*this, cartesian, std::abs(form.full) + std::abs(form.attenuated), thresholds.skip,
+                        for_gradient);
+    for (int first = 0; first < tiles;) {
+        const TileBatch some = screening.batch_from(first);
+        first += some.size();
         backend_.add_exchange({work(doubles_, some, between, std::numeric_limits<double>::infinity()),
                                work(singles_, some, thresholds.skip, between)});
     }

@@ -16,7 +16,7 @@ namespace hayate {
 
 class ExchangeEngine {
 public:
-    /// The pair list's matrices must keep all blocks: K reaches as far as the density does.
+    /// K is made in the blocks that the pair list's matrices keep, and it reaches as far as the density does.
     ExchangeEngine(const PairList& pairs, const Basis& basis);
 
     /// One for each density, with its symmetry. Up to 16 share the integrals of one pass. The thresholds apply to the
@@ -42,7 +42,18 @@ private:
         Buffer<Quad<Real>> bra_quads, tables;
         Buffer<Real> ket_layers;
     };
-    /// What a walk adds to: dense Cartesian matrices, or a gradient. With neither, it only counts.
+    class Touches {
+    public:
+        Touches(Memory& memory, const TouchTable& table)
+            : first_(memory, table.first), touches_(memory, table.touches) {}
+        [[nodiscard]] TouchLists view() const { return {first_.data(), touches_.data()}; }
+
+    private:
+        Buffer<int> first_;
+        Buffer<Touch> touches_;
+    };
+    class Screening;
+    /// What a walk adds to: Cartesian matrices, or a gradient. With neither, it only counts.
     struct Target {
         double* matrices = nullptr;
         GradientSums gradient{};
@@ -55,7 +66,6 @@ private:
     /// αβ / (α + β) of the kets' products, and after them of the bras'.
     template <class Real>
     [[nodiscard]] Buffer<Real> reduced_exponents() const;
-    [[nodiscard]] TileBatch batch(int first, int count, const float* weights) const;
 
     Backend& backend_;
     CartesianBasis cartesian_;
@@ -64,6 +74,9 @@ private:
     Buffer<KetTile> tiles_;
     Buffer<Ket> kets_;
     Buffer<float> layer_shares_;
+    Touches shells_of_tiles_, clusters_of_chunks_;
+    Buffer<int> last_tiles_;
+    float largest_bound_;  ///< of a bra
     ShellPairsView view_;
     Numbers<double> doubles_;
     Numbers<float> singles_;

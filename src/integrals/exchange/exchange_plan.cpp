@@ -1,7 +1,8 @@
 #include "integrals/exchange/exchange_plan.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <parallel/algorithm>
+#include <ranges>
 
 #include "core/parallel_for.hpp"
 #include "integrals/exchange/cartesian_basis.hpp"
@@ -11,11 +12,6 @@
 namespace hayate {
 namespace {
 
-struct BasisShell {
-    Vec3 centre;
-    const NormalisedShell* radial;
-};
-
 /// Bras whose `first_quad` counts from the start of their own quads.
 struct SomeBras {
     std::vector<Bra> bras;
@@ -23,8 +19,9 @@ struct SomeBras {
 };
 
 /// Appends the pair of two shells, the first of which has no lower l, if it is significant.
-void add_bra(std::span<const BasisShell> shells, int a, int b, SomeBras& some) {
-    const NormalisedShell &first = *shells[a].radial, &second = *shells[b].radial;
+void add_bra(std::span<const CartesianShell> shells, std::span<const NormalisedShell* const> radial, int a, int b,
+             SomeBras& some) {
+    const NormalisedShell &first = *radial[a], &second = *radial[b];
     const Vec3 ab = shells[a].centre - shells[b].centre;
     const double r2 = squared_norm(ab), distance = std::sqrt(r2);
     const double factor = monomial_factor(first.l) * monomial_factor(second.l);
@@ -51,25 +48,25 @@ void add_bra(std::span<const BasisShell> shells, int a, int b, SomeBras& some) {
 }
 
 /// For each shell, and each l up to its own, the bras with it as first shell and a second of that l.
-std::vector<std::array<SomeBras, max_shell_l + 1>> find_bras(const Basis& basis,
+std::vector<std::array<SomeBras, max_shell_l + 1>> find_bras(const Basis& basis, std::span<const CartesianShell> shells,
                                                              const std::vector<std::vector<int>>& partners) {
-    std::vector<BasisShell> shells;
-    std::vector<int> first_shell{0};
-    std::vector<std::vector<int>> neighbours = partners;
+    std::vector<const NormalisedShell*> radial;
+    std::vector<std::vector<int>> shells_on(basis.atom_count()), neighbours = partners;
+    for (const CartesianShell& shell : shells) {
+        shells_on[shell.atom].push_back(int(radial.size()));
+        radial.push_back(&basis.on(shell.atom).shells[shell.on_atom]);
+    }
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        for (const NormalisedShell& shell : basis.on(atom).shells)
-            shells.push_back({basis.atom(atom).position, &shell});
-        first_shell.push_back(int(shells.size()));
         neighbours[atom].push_back(atom);
         for (const int partner : partners[atom]) neighbours[partner].push_back(atom);
     }
     std::vector<std::array<SomeBras, max_shell_l + 1>> found(shells.size());
     parallel_for(basis.atom_count(), [&](int atom) {
-        for (int a = first_shell[atom]; a < first_shell[atom + 1]; ++a) {
+        for (const int a : shells_on[atom]) {
             for (const int other : neighbours[atom]) {
-                for (int b = first_shell[other]; b < first_shell[other + 1]; ++b) {
-                    const int l = shells[b].radial->l;
-                    if (std::pair(l, b) <= std::pair(shells[a].radial->l, a)) add_bra(shells, a, b, found[a][l]);
+                for (const int b : shells_on[other]) {
+                    const int l = shells[b].l;
+                    if (std::pair(l, b) <= std::pair(shells[a].l, a)) add_bra(shells, radial, a, b, found[a][l]);
                 }
             }
         }
@@ -77,11 +74,54 @@ std::vector<std::array<SomeBras, max_shell_l + 1>> find_bras(const Basis& basis,
     return found;
 }
 
+// Most tiles meet only the strong bras of a far cluster. But each band makes a walk take up the first shells anew, and
+// that pays only in a large molecule.
+void sort_into_bands(std::span<Bra> bras, std::size_t shells) {
+    constexpr std::size_t many_shells = 1024;
+    if (shells < many_shells) return;
+    const auto key = [](const Bra& bra) {
+        return std::pair(cluster_of(bra.a), int(bra.bound < 1e-3F) + int(bra.bound < 1e-6F) + int(bra.bound < 1e-9F));
+    };
+    __gnu_parallel::stable_sort(bras.begin(), bras.end(), [&](const Bra& x, const Bra& y) { return key(x) < key(y); });
+}
+
+/// Has each number once in a list, with its largest bound. collect(i, touches) appends those of list i.
+template <class Collect>
+TouchTable touch_table(int lists, const Collect& collect) {
+    std::vector<std::vector<Touch>> all(lists);
+    parallel_for(lists, [&](int i) {
+        std::vector<Touch> touches;
+        collect(i, touches);
+        std::ranges::sort(touches, {}, [](Touch touch) { return std::pair(touch.number, -touch.bound); });
+        all[i].assign(touches.begin(), std::ranges::unique(touches, {}, &Touch::number).begin());
+    });
+    TouchTable table;
+    for (const std::vector<Touch>& list : all) {
+        table.touches.insert(table.touches.end(), list.begin(), list.end());
+        table.first.push_back(int(table.touches.size()));
+    }
+    return table;
+}
+
+void list_touches(ExchangePlan& plan) {
+    plan.shells_of_tiles = touch_table(int(plan.tiles.size()), [&](int tile, std::vector<Touch>& touches) {
+        for (const Ket& ket : std::span(plan.kets).subspan(Index(tile) * tile_size, tile_size))
+            touches.insert(touches.end(), {{ket.c, ket.bound}, {ket.d, ket.bound}});
+    });
+    plan.last_tiles.resize(pieces(plan.bras.size(), chunk_size));
+    plan.clusters_of_chunks = touch_table(int(plan.last_tiles.size()), [&](int chunk, std::vector<Touch>& touches) {
+        for (const Bra& bra : std::span(plan.bras).subspan(Index(chunk) * chunk_size) | std::views::take(chunk_size)) {
+            touches.insert(touches.end(), {{cluster_of(bra.a), bra.bound}, {cluster_of(bra.b), bra.bound}});
+            plan.last_tiles[chunk] = std::max(plan.last_tiles[chunk], bra.tile);
+        }
+    });
+}
+
 }  // namespace
 
 ExchangePlan::ExchangePlan(const Basis& basis, const std::vector<std::vector<int>>& partners)
     : shells(cartesian_shells(basis)) {
-    auto found = find_bras(basis, partners);
+    auto found = find_bras(basis, shells, partners);
     for (int kind = 0; kind < PairClass::count; ++kind) {
         const PairClass l = PairClass::numbered(kind);
         for (std::size_t a = 0; a < shells.size(); ++a) {
@@ -95,8 +135,10 @@ ExchangePlan::ExchangePlan(const Basis& basis, const std::vector<std::vector<int
             bra_quads.insert(bra_quads.end(), some.quads.begin(), some.quads.end());
         }
         first_bra[kind + 1] = int(bras.size());
+        sort_into_bands(std::span(bras).subspan(first_bra[kind]), shells.size());
     }
     make_ket_tiles(*this);
+    list_touches(*this);
 }
 
 }  // namespace hayate

@@ -11,6 +11,12 @@
 
 namespace hayate {
 
+/// The lists of a TouchLists.
+struct TouchTable {
+    std::vector<int> first{0};
+    std::vector<Touch> touches;
+};
+
 struct ExchangePlan {
     /// `partners` lists, for each atom, the earlier atoms that it overlaps.
     ExchangePlan(const Basis& basis, const std::vector<std::vector<int>>& partners);
@@ -24,6 +30,8 @@ struct ExchangePlan {
     std::vector<Ket> kets;
     std::vector<double> ket_layers;
     std::vector<float> layer_shares;
+    TouchTable shells_of_tiles, clusters_of_chunks;
+    std::vector<int> last_tiles;
     std::vector<double> costs;  ///< by tile: an estimate of its operations in a build
 };
 

@@ -11,7 +11,6 @@ struct Expansion {
         double coefficient;
     };
 
-    int functions;
     const int* first_term;
     const Term* terms;
 

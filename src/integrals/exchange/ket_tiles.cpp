@@ -48,6 +48,8 @@ void order_by_likeness(std::span<Likeness> pairs) {
     const std::size_t cut = pieces(pairs.size(), tile_size) / 2 * tile_size;
     std::ranges::nth_element(pairs, pairs.begin() + Index(cut), {},
                              [&](const Likeness& pair) { return std::pair(pair.at[widest], pair.bra); });
+    constexpr std::size_t worth_a_task = 10'000;
+#pragma omp task if (cut > worth_a_task)
     order_by_likeness(pairs.first(cut));
     order_by_likeness(pairs.subspan(cut));
 }

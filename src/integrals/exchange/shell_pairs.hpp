@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/vec3.hpp"
+#include "integrals/exchange/clusters.hpp"
 #include "kernels/harmonics.hpp"
 #include "kernels/pairs.hpp"
 
@@ -25,8 +26,8 @@ struct PairClass {
 struct CartesianShell {
     Vec3 centre;
     int l;
-    int first;  ///< among all Cartesian functions
-    int atom;
+    int first;          ///< among all Cartesian functions
+    int atom, on_atom;  ///< and its number there
 };
 
 /// Its numbers are quads: A - B, and then each product of primitives, by falling bound.
@@ -63,15 +64,43 @@ struct KetTile {
     int first_layer, products;
 };
 
+/// A shell or a cluster, and the largest bound of some pairs that have a shell there.
+struct Touch {
+    int number;
+    float bound;
+};
+
+struct TouchLists {
+    struct List {
+        const Touch *first, *last;
+
+        [[nodiscard]] HAYATE_INLINE const Touch* begin() const { return first; }
+        [[nodiscard]] HAYATE_INLINE const Touch* end() const { return last; }
+    };
+
+    const int* first;
+    const Touch* touches;
+
+    [[nodiscard]] HAYATE_INLINE List operator[](int i) const { return {touches + first[i], touches + first[i + 1]}; }
+};
+
+/// So many bras in a row are screened as one.
+inline constexpr int chunk_size = 512;
+
 struct ShellPairsView {
-    int shell_count, functions;
+    int shell_count;
+    CartesianIndex index;
     const CartesianShell* shells;
-    const Bra* bras;  ///< by class, then by first shell
+    const Bra* bras;  ///< by class, the first shell's cluster, the band of their bound, and first shell
     int first_bra[PairClass::count + 1];
     const KetTile* tiles;
     const Ket* kets;  ///< `tile_size` for each tile
     /// By layer: the largest share that a product there has of its ket's bound. It never rises within a tile.
     const float* layer_shares;
+    TouchLists shells_of_tiles, clusters_of_chunks;
+    const int* last_tiles;  ///< by chunk: the last in which one of its bras is a ket
+
+    [[nodiscard]] HAYATE_INLINE int chunks() const { return pieces(first_bra[PairClass::count], chunk_size); }
 };
 
 }  // namespace hayate

@@ -5,11 +5,13 @@
 
 #include "backend/backend.hpp"
 #include "integrals/exchange/kernels/density_steps.hpp"
+#include "integrals/exchange/kernels/screening_steps.hpp"
 
 namespace hayate {
 
 struct ExchangeStep : std::variant<step::DensityToCartesian, step::OperatorFromCartesian, step::FindLargestDensities,
-                                   step::WeighTiles, step::ReduceExponents<float>, step::ReduceExponents<double>> {
+                                   step::FindLargestInClusters, step::WeighTiles<1>, step::WeighTiles<cluster_size>,
+                                   step::BoundChunks, step::ReduceExponents<float>, step::ReduceExponents<double>> {
     using variant::variant;
 };
 

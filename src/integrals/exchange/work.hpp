@@ -13,9 +13,8 @@ inline constexpr int most_densities = 16;
 struct TileBatch {
     const int* tiles;
     int first[PairClass::count + 1];
-    /// For each of them and each shell: the most that a ket's bound times the density between it and that shell is.
-    /// A gradient's terms have two densities, so there it is the root of the bound.
-    const float* weights;
+    /// Those of kernels/screening_steps.hpp: for each tile and shell, and for each tile and chunk of bras.
+    const float *weights, *chunk_bounds;
 
     [[nodiscard]] HAYATE_INLINE int size() const { return first[PairClass::count]; }
 };
@@ -38,7 +37,7 @@ struct ExchangeWork {
     float over, up_to;  ///< the terms of this precision have their bounds between these
     float skip;         ///< the same bound, for a quartet of primitives
 
-    /// Dense, over the Cartesian functions, and one for each density. K is a matrix plus its transpose, or minus it for
+    /// Over the Cartesian functions, and one for each density. K is a matrix plus its transpose, or minus it for
     /// an antisymmetric density.
     int batch_size;
     const double* densities;
@@ -59,10 +58,15 @@ struct ExchangeWork {
 
     [[nodiscard]] bool any() const { return up_to > over; }
 
+    /// Whether the chunk of a bra may have terms of this work with a tile of the batch.
+    [[nodiscard]] HAYATE_INLINE bool meets_chunk_of(int bra, int place) const {
+        return batch.chunk_bounds[Index(place) * pairs.chunks() + bra / chunk_size] > over;
+    }
+
     /// What a bra's bound is multiplied by to bound its terms with a tile of the batch, or 0 if they are not this
     /// work's. Of two tiles, the later one gives the bras.
     [[nodiscard]] HAYATE_INLINE float weight(const Bra& bra, int place, int tile) const {
-        const float* weights = batch.weights + Index(place) * pairs.shell_count;
+        const float* weights = batch.weights + Index(place) * pairs.index.clusters * cluster_size;
         const float of_a = weights[bra.a], of_b = weights[bra.b];
         const float weight = for_gradient() ? of_a * of_b : of_a > of_b ? of_a : of_b;
         const float bound = bra.bound * weight;

@@ -173,6 +173,27 @@ struct BlocksToDensity {
     }
 };
 
+/// The norms of a symmetric matrix's elements for which a packed one has no place. An item is a row of a
+/// block.
+struct WeighUnpacked {
+    BlockElements elements;
+    PackedIndex packed;
+    BlockView matrix;
+    double* norms;
+
+    HAYATE_HD void operator()(Index i) const {
+        double sum = 0;
+        for (Index column = 0; column < block_order; ++column) {
+            const BlockElements::Element at =
+                elements[i / block_order * block_elements + column * block_order + i % block_order];
+            if (at.is_padding() || packed(at.mu, at.nu) >= 0) continue;
+            const double value = at.of(matrix);
+            sum += (at.is_in_diagonal_block() ? 1 : 2) * value * value;
+        }
+        norms[i] = std::sqrt(sum);
+    }
+};
+
 /// From the blocks of a symmetric matrix, to some columns of its dense one.
 struct BlocksToDense {
     BlockElements elements;

@@ -8,7 +8,7 @@ namespace hayate {
 
 /// `Columns` is the back end's way to the lanes' columns of the matrices. It has
 ///     Value, which is T, or a quad of it where four densities are interleaved and count as one;
-///     void open(shell), before a shell's rows are used;
+///     void open(shell), before a shell's rows are used, and again after those of another;
 ///     Value density(which, row, side, function), with side 0 for the ket's first shell and 1 for its second;
 ///     void add(which, row, side, function, Value);
 ///     T from_c(point, axis), the point less the centre of the ket's first shell.
@@ -71,6 +71,7 @@ private:
     /// Adds the last first shell's rows to K.
     HAYATE_INLINE void flush() {
         if (a_ < 0) return;
+        columns_.open(a_);
         loop_.for_each_of_first(a_, [&](int i, int which, auto... where) HAYATE_LAMBDA {
             columns_.add(which, where..., scratch_[which * scratch_size + rows_of_a + i]);
         });

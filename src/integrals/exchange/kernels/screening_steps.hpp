@@ -1,0 +1,105 @@
+// Which bras a tile of kets meets. A term of K is at most
+//
+//     Q_ab Q_cd max(|D_ac|, |D_ad|, |D_bc|, |D_bd|) ≤ Q_ab max(w_a, w_b),   w_s = max Q_cd max(|D_sc|, |D_sd|),
+//
+// with Schwarz's bounds Q, and the last maximum over the tile. A gradient's terms have two densities, and are at most
+// Q_ab w_a w_b with the root of Q_cd in w. The same bounds over whole clusters spare most weights, and most bras.
+#pragma once
+
+#include "integrals/exchange/work.hpp"
+
+namespace hayate::step {
+
+/// The largest element, times a factor, that any density has between two shells. An item is a shell and a place in its
+/// row.
+struct FindLargestDensities {
+    ShellPairsView pairs;
+    int batch_size;
+    const double* densities;
+    double factor;
+    float* largest;
+
+    HAYATE_HD void operator()(Index i) const {
+        const CartesianIndex& index = pairs.index;
+        const int first = int(i / index.shells_in_row()), place = int(i - Index(first) * index.shells_in_row());
+        const int cluster = index.neighbour_at[cluster_of(first) * index.most_neighbours + cluster_of(place)];
+        const int second = cluster * cluster_size + place % cluster_size;
+        largest[i] = 0;
+        if (cluster < 0 || second >= pairs.shell_count) return;
+        const CartesianShell &a = pairs.shells[first], &b = pairs.shells[second];
+        const double* block = densities + index(a.first, b.first);
+        double most = 0;
+        for (int which = 0; which < batch_size; ++which, block += index.size()) {
+            for (Index r = 0; r < cartesian_count(a.l); ++r) {
+                for (int s = 0; s < cartesian_count(b.l); ++s)
+                    most = std::fmax(most, std::fabs(block[r * index.pitch + s]));
+            }
+        }
+        largest[i] = float(factor * most);
+    }
+};
+
+/// The largest of each `cluster_size` numbers.
+struct FindLargestInClusters {
+    const float* by_shell;
+    float* by_cluster;
+
+    HAYATE_HD void operator()(Index i) const {
+        float most = 0;
+        for (int s = 0; s < cluster_size; ++s) most = std::fmax(most, by_shell[i * cluster_size + s]);
+        by_cluster[i] = most;
+    }
+};
+
+/// The weights of a batch's tiles. With `Width` 1 an item is a tile and a cluster, and with `cluster_size` a tile and a
+/// shell. Then only the clusters whose weights are over `least` are looked at.
+template <int Width>
+struct WeighTiles {
+    ShellPairsView pairs;
+    const int* tiles;
+    const float* largest;
+    bool for_gradient;
+    float* weights;
+    const float* of_clusters = nullptr;
+    float least = 0;
+
+    HAYATE_HD void operator()(Index i) const {
+        const CartesianIndex& index = pairs.index;
+        const unsigned pair = unsigned(i) / Width, within = unsigned(i) % Width;
+        float most = 0;
+        if (Width == 1 || of_clusters[pair] > least) {
+            const int tile = tiles[pair / index.clusters];
+            for (const Touch& shell : pairs.shells_of_tiles[tile]) {
+                const int slot = index.slots[cluster_of(shell.number) * index.clusters + pair % index.clusters];
+                if (slot < 0) continue;
+                const float density = largest[(Index(shell.number) * index.most_neighbours + slot) * Width + within];
+                most = std::fmax(most, (for_gradient ? std::sqrt(shell.bound) : shell.bound) * density);
+            }
+        }
+        weights[i] = most;
+    }
+};
+
+/// An item is a tile of the batch and a chunk of bras.
+struct BoundChunks {
+    ShellPairsView pairs;
+    const int* tiles;
+    const float* of_clusters;
+    bool for_gradient;
+    float* bounds;
+
+    HAYATE_HD void operator()(Index i) const {
+        const int place = int(unsigned(i) / pairs.chunks()), chunk = int(unsigned(i) % pairs.chunks());
+        const float* weights = of_clusters + Index(place) * pairs.index.clusters;
+        float most = 0;
+        if (pairs.last_tiles[chunk] >= tiles[place]) {
+            for (const Touch& cluster : pairs.clusters_of_chunks[chunk]) {
+                const float weight = weights[cluster.number];
+                most = std::fmax(most, cluster.bound * (for_gradient ? weight * weight : weight));
+            }
+        }
+        bounds[i] = most;
+    }
+};
+
+}  // namespace hayate::step

@@ -1,0 +1,56 @@
+#include "scf/exchange_range.hpp"
+
+#include <cmath>
+
+#include "chem/atom_cells.hpp"
+
+namespace hayate {
+namespace {
+
+/// In bohr. A protein in a double-zeta basis needs about as much, and liquid water two thirds.
+double first_exchange_range(const KohnShamModel& model) {
+    constexpr double bohr_by_decade = 6;
+    if (model.fits_exchange() || model.density_solver == DensitySolverChoice::dense) return KeptBlocks::all.range;
+    return -bohr_by_decade * std::log10(block_truncation(model.accuracy).cut);
+}
+
+}  // namespace
+
+double share_within_first_range(const KohnShamModel& model) {
+    constexpr int most_sampled = 256;
+    const std::vector<Atom>& atoms = model.molecule.atoms;
+    const AtomCells cells(atoms);
+    double within = 0, all = 0;
+    for (std::size_t atom = 0; atom < atoms.size(); atom += pieces(atoms.size(), most_sampled)) {
+        cells.view().for_each_within(atoms[atom].position, first_exchange_range(model), [&](int, Vec3) { ++within; });
+        all += double(atoms.size());
+    }
+    return within / all;
+}
+
+ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnShamModel& model, ScfSettings settings,
+                                           Timings& timings, const CycleReport& report, const Prepare& prepare) {
+    constexpr double everywhere = KeptBlocks::all.range;
+    double wider = 1.4;
+    const bool may_cut = machine.tries_to_purify(model.density_solver) && !settings.needs_orbitals;
+    std::optional<NearbyOrbitals> reached;
+    for (int cycles = 0, builds = 0;;) {
+        const KeptBlocks kept{may_cut ? widening_ * first_exchange_range(model) : everywhere};
+        auto hamiltonian = std::make_unique<Hamiltonian>(machine, model, timings, kept);
+        const bool is_cut = hamiltonian->exchange_range() < everywhere;
+        if (is_cut && hamiltonian->orthogonaliser().factor() == nullptr) {
+            widening_ = everywhere;
+            continue;
+        }
+        const ScfStart start = prepare(*hamiltonian);
+        ScfResult state = run_scf(*hamiltonian, settings, report, reached ? ScfStart{&*reached} : start);
+        settings.max_cycles -= state.cycles;
+        cycles = state.cycles += cycles;
+        builds = state.builds += builds;
+        if (!state.outgrown) return {std::move(hamiltonian), std::move(state)};
+        widening_ *= state.outgrown->needs_orbitals ? everywhere : std::exchange(wider, wider * wider);
+        reached = std::move(state.outgrown->reached);
+    }
+}
+
+}  // namespace hayate
