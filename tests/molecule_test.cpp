@@ -43,6 +43,25 @@ TEST(Molecule, NucleiRepelByCoulombsLaw) {
     EXPECT_DOUBLE_EQ(right_angled_water().nuclear_repulsion(), 8.0 / 3 + 8.0 / 4 + 1.0 / 5);
 }
 
+TEST(Molecule, ManyNucleiWithGhostsAndCoresRepelPairByPair) {
+    Molecule helix;
+    for (int k = 0; k < 301; ++k)
+        helix.atoms.push_back({3 + k % 7, {9 * std::cos(k), 9 * std::sin(k), 0.1 * k}, k % 11 == 0, k % 3});
+    long double energy = 0;
+    std::vector<Vec3> expected(helix.atoms.size()), found = expected;
+    for (std::size_t a = 0; a < expected.size(); ++a) {
+        for (std::size_t b = 0; b < a; ++b) {
+            const Vec3 r = helix.atoms[a].position - helix.atoms[b].position;
+            const double own = helix.atoms[a].charge() * helix.atoms[b].charge() / norm(r);
+            energy += own;
+            expected[a] -= own / squared_norm(r) * r;
+            expected[b] += own / squared_norm(r) * r;
+        }
+    }
+    EXPECT_NEAR(helix.nuclear_repulsion(found), double(energy), 1e-10);
+    for (std::size_t a = 0; a < expected.size(); ++a) EXPECT_LT(norm(found[a] - expected[a]), 1e-12);
+}
+
 TEST(Molecule, RefusesImpossibleChargeAndMultiplicity) {
     const auto check = [](int charge, int multiplicity) {
         return [=] { check_electrons(right_angled_water(charge, multiplicity)); };

@@ -6,9 +6,11 @@
 #include <cstdint>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <set>
 
 #include "chem/elements.hpp"
+#include "chem/point_sums.hpp"
 #include "core/errors.hpp"
 
 namespace hayate {
@@ -26,21 +28,14 @@ std::int64_t count_electrons(const Molecule& molecule) {
 int Molecule::electrons() const { return static_cast<int>(count_electrons(*this)); }
 
 double Molecule::nuclear_repulsion(std::span<Vec3> gradient) const {
-    double energy = 0;
-    for (std::size_t a = 0; a < atoms.size(); ++a) {
-        double potential = 0;
-        for (std::size_t b = 0; b < a; ++b) {
-            const Vec3 r = atoms[a].position - atoms[b].position;
-            const double own = atoms[b].charge() / norm(r);
-            potential += own;
-            if (gradient.empty()) continue;
-            const Vec3 push = (atoms[a].charge() * own / squared_norm(r)) * r;
-            gradient[a] -= push;
-            gradient[b] += push;
-        }
-        energy += atoms[a].charge() * potential;
+    const PointColumns nuclei(positions());
+    std::vector<double> charges;
+    for (const Atom& atom : atoms) charges.push_back(atom.charge());
+    if (!gradient.empty()) {
+        const std::vector<Vec3> slopes = nuclei.slopes(charges);
+        for (std::size_t atom = 0; atom < atoms.size(); ++atom) gradient[atom] += charges[atom] * slopes[atom];
     }
-    return energy;
+    return std::inner_product(charges.begin(), charges.end(), nuclei.potentials(charges).begin(), 0.0) / 2;
 }
 
 std::vector<double> Molecule::masses() const {
