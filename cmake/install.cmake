@@ -19,7 +19,7 @@ write_basic_package_version_file(HayateConfigVersion.cmake COMPATIBILITY AnyNewe
 install(FILES ${PROJECT_BINARY_DIR}/HayateConfigVersion.cmake DESTINATION ${package_files})
 
 # Those that scripts/common.sh has put into the build folder come along.
-file(GLOB carried LIST_DIRECTORIES false ${PROJECT_BINARY_DIR}/dispersion/lib/*.so.*)
+set(carried "")
 foreach(library cublas cublasLt cusolver cusparse nvJitLink nccl)
   file(GLOB files ${PROJECT_BINARY_DIR}/cuda/lib/lib${library}.so.* ${PROJECT_BINARY_DIR}/cuda/targets/*/lib/lib${library}.so.*)
   list(APPEND carried ${files})

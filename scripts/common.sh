@@ -50,14 +50,14 @@ find_cuda() {
     export CUDACXX=$PWD/build/cuda/bin/nvcc NCCL_ROOT=$PWD/build/cuda
 }
 
-# Puts conda-forge's D3 and D4 into build/dispersion. Its BLAS and run-time libraries stay behind, since they would take
-# the place of the system's.
+# Puts conda-forge's D3 and D4 into build/dispersion, for the tests. Its BLAS and run-time libraries stay behind, since
+# they would take the place of the system's.
 install_dispersion() {
     local root=$PWD/build/dispersion
     [[ ! -d $root ]] || return 0
     if ! command -v micromamba >/dev/null ||
         ! micromamba create -q -y -p "$root.all" -c conda-forge --override-channels 'simple-dftd3=1' 'dftd4=4'; then
-        echo "micromamba is missing or has failed, so this build refuses --dispersion. See docs/building.md." >&2
+        echo "micromamba is missing or has failed, so no test compares D3 and D4 with their libraries." >&2
         return 0
     fi
     mkdir -p "$root.part"/{lib,include}
@@ -72,7 +72,6 @@ build_hayate() {
     install_packages g++ cmake ninja-build libopenblas-openmp-dev libopenmpi-dev openmpi-bin \
         libscalapack-openmpi-dev libxc-dev libfmt-dev libcli11-dev nlohmann-json3-dev libhdf5-dev libicu-dev
     find_cuda
-    install_dispersion
     # Make would compile one layer after the other.
     CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B build "$@"
     # The largest files take 3 GB each to compile.

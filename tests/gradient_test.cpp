@@ -4,7 +4,6 @@
 #include "fit_system.hpp"
 #include "scf/solution.hpp"
 #include "slope.hpp"
-#include "xc/dispersion_libraries.hpp"
 #include "xc_system.hpp"
 
 namespace hayate::support {
@@ -218,9 +217,28 @@ TEST(GeometricGradient, OfTheNucleiAndOfEachDispersion) {
     expect_slope(molecule, &Molecule::nuclear_repulsion, 1e-8);
     const auto of = [](const Dispersion& dispersion) { return std::bind_front(&Dispersion::energy, dispersion); };
     expect_slope(molecule, of(Dispersion(Functional("wb97x-d"))), 1e-10);
-    if (!built_with_dispersion()) GTEST_SKIP() << "this build has no D3 and D4";
     for (const auto choice : {DispersionChoice::d3bj, DispersionChoice::d3zero, DispersionChoice::d4})
         expect_slope(molecule, of(Dispersion(Functional("blyp"), choice)), 1e-10);
+}
+
+// Two copies beyond every cutoff, with a ghost between them. They are enough atoms for threads, and for several groups.
+TEST(GeometricGradient, OfDispersionInDistantCopiesIsThatOfOne) {
+    const Molecule one = waters(50, 5.5);
+    Molecule two = one;
+    two.atoms.push_back({6, {1, 1, 1}, true});
+    for (const Atom& atom : one.atoms) two.atoms.push_back({atom.element, atom.position + Vec3{0, 0, 1e5}});
+    const Functional blyp("blyp");
+    for (const Dispersion& dispersion :
+         {Dispersion(Functional("wb97x-d")), Dispersion(blyp, DispersionChoice::d3bj),
+          Dispersion(blyp, DispersionChoice::d3zero), Dispersion(blyp, DispersionChoice::d4)}) {
+        std::vector<Vec3> expected(one.atoms.size()), found(two.atoms.size());
+        EXPECT_NEAR(dispersion.energy(two, found), 2 * dispersion.energy(one, expected), 1e-10);
+        EXPECT_EQ(norm(found[expected.size()]), 0);
+        for (std::size_t atom = 0; atom < expected.size(); ++atom) {
+            EXPECT_LT(norm(found[atom] - expected[atom]), 1e-10);
+            EXPECT_LT(norm(found[expected.size() + 1 + atom] - expected[atom]), 1e-10);
+        }
+    }
 }
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "driver/model.hpp"
 #include "driver/resolve_options.hpp"
 #include "input_support.hpp"
-#include "xc/dispersion_libraries.hpp"
 
 namespace hayate {
 namespace {
@@ -33,11 +32,6 @@ JobIdentity identity_with(const std::string& flags, const std::string& name = "a
     const KohnShamModel model = make_model(options, input);
     return {fingerprint({input, options}),
             {"", "", model.molecule, checkpoint_settings(options, model, {}), model.basis_set, {}, {}, {}}};
-}
-
-bool lacks_library_for(const std::string& words) {
-    const bool disperses = words.find("--dispersion") != std::string::npos || words.find("EM=") != std::string::npos;
-    return disperses && !built_with_dispersion();
 }
 
 /// These were read from files that version 0.1.0 wrote.
@@ -84,7 +78,6 @@ TEST(Identity, IsWhatEarlierReleasesHaveStored) {
          "bondi"},
     };
     for (const auto& job : jobs) {
-        if (lacks_library_for(job.flags + job.text)) continue;
         const JobIdentity found = identity_with(job.flags, job.name, job.text);
         std::vector<std::string> settings;
         for (const auto& [name, value] : found.checkpoint.settings)
@@ -126,7 +119,7 @@ TEST(Identity, ChangesWithEachOptionThatAffectsAJob) {
         return !differences_between(a.checkpoint, b.checkpoint).empty();
     };
     for (const Option& option : option_table()) {
-        if (option.affects == Affects::nothing || lacks_library_for(option.name)) continue;
+        if (option.affects == Affects::nothing) continue;
         EXPECT_TRUE(can_change(option, in_lines)) << option.name;
         EXPECT_TRUE(option.affects != Affects::energies || can_change(option, in_checkpoints)) << option.name;
     }

@@ -14,7 +14,6 @@
 #include "input_support.hpp"
 #include "molecules.hpp"
 #include "options/method_spellings.hpp"
-#include "xc/dispersion_libraries.hpp"
 
 namespace hayate::support {
 namespace {
@@ -110,7 +109,6 @@ TEST(MethodNames, ThatHayateLacksLeadToNoOtherFunctional) {
 // simple-dftd3 1.7 for two argon atoms 7 bohr apart, given the damping parameters of Goerigk and Grimme, Phys. Chem.
 // Chem. Phys. 13, 6670 (2011), as numbers.
 TEST(MethodNames, FindTheirPublishedDispersion) {
-    if (!built_with_dispersion()) GTEST_SKIP() << "this build has no D3 and D4";
     const std::pair<std::string, double> cases[] = {{"m05-d3", -2.398814360e-4},      {"m05-2x-d3", -1.924885179e-5},
                                                     {"m06-hf-d3", -1.462177337e-5},   {"bpbe-d3", -1.047710638e-3},
                                                     {"lc-wpbe-d3", -4.874667657e-4},  {"bpbe-d3bj", -1.020932555e-3},

@@ -1,11 +1,7 @@
 hayate_layer(xc
   SOURCES dispersion.cpp functional.cpp functional_on_grid.cpp grid_share.cpp libxc_part.cpp method_names.cpp
-    model_potential.cpp
+    model_potential.cpp dispersion/c6.cpp dispersion/coordination.cpp dispersion/d2.cpp dispersion/eeq.cpp
+    dispersion/fits.cpp dispersion/grimme.cpp dispersion/parameters.cpp dispersion/triples.cpp
+    dispersion/vecchia_factor.cpp
   USES hayate_grid
   PRIVATE LIBXC)
-if(TARGET DFTD3 AND TARGET DFTD4)
-  target_sources(hayate_xc PRIVATE dispersion_libraries.cpp)
-  target_link_libraries(hayate_xc PRIVATE DFTD3 DFTD4)
-else()
-  target_sources(hayate_xc PRIVATE dispersion_absent.cpp)
-endif()

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "chem/molecule.hpp"
-#include "core/dispersion_choice.hpp"
+#include "xc/dispersion/parameters.hpp"
 #include "xc/functional.hpp"
 
 namespace hayate {
@@ -13,7 +13,7 @@ namespace hayate {
 class Dispersion {
 public:
     /// With no choice, it is the functional's own, if that has one. Throws InputError if the model was not fitted to
-    /// the functional, or the build lacks its library.
+    /// the functional.
     explicit Dispersion(const Functional& functional, DispersionChoice choice = DispersionChoice::none);
 
     [[nodiscard]] bool any() const { return own_ || choice_ != DispersionChoice::none; }
@@ -28,7 +28,7 @@ public:
 private:
     DispersionChoice choice_;
     bool own_;
-    std::string fit_;  ///< the libraries' name of the functional
+    Damping damping_{};
 };
 
 }  // namespace hayate

@@ -2,7 +2,6 @@
 #include "core/units.hpp"
 #include "geometry/internal.hpp"
 #include "program/program.hpp"
-#include "xc/dispersion_libraries.hpp"
 
 namespace hayate {
 namespace {
@@ -156,10 +155,6 @@ TEST_F(ProgramTasks, DispersionIsATermOfItsOwnOrRefused) {
     // C₆ = 4.61 J nm⁶ / mol and R = 2 × 1.595 Å in the paper's formula.
     const double expected = -4.61 / std::pow(0.38, 6) / (1 + 6 * std::pow(3.19 / 3.8, 12)) / joule_per_mole_per_hartree;
     EXPECT_NEAR(job("--method wb97x-d").extra("energy_terms").at("dispersion"), expected, 1e-12);
-    if (!built_with_dispersion()) {
-        EXPECT_THAT(job("--dispersion d4").err, HasSubstr("this build lacks them"));
-        GTEST_SKIP() << "this build has no D3 and D4";
-    }
     // From the programs s-dftd3 1.6 and dftd4 4.2.
     for (const auto& [options, energy] : {std::pair{"--method pbe --dispersion d3bj", -3.94894773e-04},
                                           {"--method bp86 --dispersion d3zero", -7.52295435e-04},

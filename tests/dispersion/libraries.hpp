@@ -1,4 +1,4 @@
-// D3 and D4 from their authors' libraries, simple-dftd3 and dftd4. A build may lack them.
+// D3 and D4 from their authors' libraries, simple-dftd3 and dftd4.
 #pragma once
 
 #include <span>
@@ -7,12 +7,11 @@
 #include "chem/molecule.hpp"
 #include "core/dispersion_choice.hpp"
 
-namespace hayate {
+namespace hayate::support {
 
-[[nodiscard]] bool built_with_dispersion();
 [[nodiscard]] bool library_has_fit(DispersionChoice choice, const std::string& fit);
 /// Also adds to the gradient, unless that is empty.
 double library_energy(DispersionChoice choice, const std::string& fit, const Molecule& molecule,
                       std::span<Vec3> gradient);
 
-}  // namespace hayate
+}  // namespace hayate::support

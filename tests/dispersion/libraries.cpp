@@ -1,4 +1,4 @@
-#include "xc/dispersion_libraries.hpp"
+#include "dispersion/libraries.hpp"
 
 #include <dftd4.h>
 #include <fmt/format.h>
@@ -9,7 +9,7 @@
 #include "core/components.hpp"
 #include "core/errors.hpp"
 
-namespace hayate {
+namespace hayate::support {
 namespace {
 
 /// Owns an object of a library.
@@ -109,8 +109,6 @@ private:
 
 }  // namespace
 
-bool built_with_dispersion() { return true; }
-
 bool library_has_fit(DispersionChoice choice, const std::string& fit) {
     return choice == DispersionChoice::d4 ? D4(fit).fitted() : D3(choice, fit).fitted();
 }
@@ -128,4 +126,4 @@ double library_energy(DispersionChoice choice, const std::string& fit, const Mol
     return energy;
 }
 
-}  // namespace hayate
+}  // namespace hayate::support

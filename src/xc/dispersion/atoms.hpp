@@ -1,0 +1,57 @@
+// What the parts of D3 and D4 share: the atoms with their neighbours, and the derivatives that pass between the parts.
+#pragma once
+
+#include "chem/atom_cells.hpp"
+#include "xc/dispersion/parameters.hpp"
+
+namespace hayate {
+
+/// A function of a distance, and its derivative by that distance over the distance.
+struct OfDistance {
+    double value, slope;
+};
+
+/// The derivatives of an energy by what belongs to one atom.
+struct AtomSlopes {
+    Vec3 position;
+    double coordination = 0, charge = 0;
+};
+
+/// None of them is a ghost.
+struct DispersionAtoms {
+    DispersionAtoms(const Molecule& molecule, DispersionChoice choice)
+        : model(choice), positions(molecule.positions()), kinds(molecule.elements()), cells(molecule.atoms) {
+        for (const Atom& atom : molecule.atoms) {
+            numbers.push_back(atom.element);
+            elements.push_back(model.element(atom.element));
+        }
+    }
+
+    [[nodiscard]] int size() const { return int(positions.size()); }
+
+    /// Calls body(i) for each atom, on threads if there are enough for that to pay.
+    template <class Body>
+    void for_each(const Body& body) const {
+        constexpr int least_for_threads = 50;
+#pragma omp parallel for schedule(dynamic, 4) if (size() >= least_for_threads)
+        for (int i = 0; i < size(); ++i) body(i);
+    }
+
+    /// Calls body(j, r_i - r_j) for the other atoms within reach of atom i.
+    template <class Body>
+    void for_each_near(int i, double reach, const Body& body) const {
+        const Vec3 centre = positions[i];
+        cells.view().for_each_within(centre, reach, [&](int j, Vec3 position) {
+            if (j != i) body(j, centre - position);
+        });
+    }
+
+    DispersionParameters model;
+    std::vector<Vec3> positions;
+    std::vector<int> numbers;                 ///< atomic
+    std::vector<int> kinds;                   ///< the distinct numbers
+    std::vector<DispersionElement> elements;  ///< by atom
+    AtomCells cells;
+};
+
+}  // namespace hayate

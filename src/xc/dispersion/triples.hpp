@@ -1,0 +1,12 @@
+// D4's three-body term, that of Axilrod, Teller and Muto.
+#pragma once
+
+#include "xc/dispersion/c6.hpp"
+
+namespace hayate {
+
+/// Over the triangles with no side above 40 bohr. Also adds to the slopes, unless there are none.
+double triple_energy(const DispersionAtoms& atoms, const C6Coefficients& c6, const Damping& damping,
+                     std::span<AtomSlopes> slopes);
+
+}  // namespace hayate
