@@ -52,6 +52,9 @@ public:
         std::ranges::copy(tape_.messages[played_++], bytes.begin());
         cost_.host_exchanges += ranks_ > 1 ? 1 : 0;
     }
+    void exchange(const Messages& /*to*/, const Messages& /*from*/) const override {
+        throw MachineError("only a job that diagonalises can be replayed");
+    }
     [[nodiscard]] std::vector<std::string> gather(const std::string& text) const override {
         return std::vector<std::string>(ranks_, text);
     }
@@ -74,6 +77,9 @@ public:
     }
     void broadcast(Buffer<double>& values, int root, const Work& meanwhile) override {
         count(root == ranks_ / 2 ? 0 : double(values.size()), meanwhile);
+    }
+    void exchange(Memory& /*memory*/, const Messages& /*to*/, const Messages& /*from*/) override {
+        throw MachineError("only a job that diagonalises can be replayed");
     }
 
 private:

@@ -89,6 +89,21 @@ void MpiCommunicator::broadcast(std::span<std::byte> bytes, int root) const {
     });
 }
 
+// Messages between two ranks arrive in the order in which they were sent, so all can have one tag.
+void MpiCommunicator::exchange(const Messages& to, const Messages& from) const {
+    std::vector<MPI_Request> requests;
+    for (int rank = 0; rank < size_; ++rank) {
+        for_each_piece(from[rank], [&](std::byte* piece, int count) {
+            check(MPI_Irecv(piece, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back()), "MPI_Irecv");
+        });
+        for_each_piece(to[rank], [&](std::byte* piece, int count) {
+            check(MPI_Isend(piece, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back()), "MPI_Isend");
+        });
+    }
+    const Waiting waiting;
+    check(MPI_Waitall(int(requests.size()), requests.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
+}
+
 std::vector<std::string> MpiCommunicator::gather(const std::string& text) const {
     const Waiting waiting;
     const std::uint64_t length = text.size();

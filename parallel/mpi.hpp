@@ -22,6 +22,7 @@ public:
     [[nodiscard]] int size() const override { return size_; }
     void sum(std::span<double> values) const override;
     void broadcast(std::span<std::byte> bytes, int root) const override;
+    void exchange(const Messages& to, const Messages& from) const override;
     [[nodiscard]] std::vector<std::string> gather(const std::string& text) const override;
 
     /// For a rank that has caught an error. True if every rank called this in time: then one can report the error and

@@ -102,6 +102,21 @@ public:
         });
     }
 
+    void exchange(Memory& /*memory*/, const Messages& to, const Messages& from) override {
+        beside({}, [&](cudaStream_t stream) {
+            check(ncclGroupStart(), "an exchange");
+            for (int rank = 0; rank < ranks_; ++rank) {
+                if (!to[rank].empty())
+                    check(ncclSend(to[rank].data(), to[rank].size(), ncclUint8, rank, communicator_, stream),
+                          "sending");
+                if (!from[rank].empty())
+                    check(ncclRecv(from[rank].data(), from[rank].size(), ncclUint8, rank, communicator_, stream),
+                          "receiving");
+            }
+            check(ncclGroupEnd(), "an exchange");
+        });
+    }
+
 private:
     /// NCCL tells of a failed connection only when it is asked.
     void check_network() const {
@@ -122,15 +137,15 @@ private:
         Waiting::give_up(error.what());
     }
 
-    template <class Exchange>
-    void beside(const Work& work, Exchange&& exchange) {
+    template <class Start>
+    void beside(const Work& work, Start&& start) {
         check_network();
         std::call_once(watching_,
                        [this] { watcher_ = std::jthread([this](const std::stop_token& end) { watch(end); }); });
         Waiting::begin_exchange();
-        if (!work) return exchange(stream_);
+        if (!work) return start(stream_);
         order(stream_, side_);
-        exchange(side_);
+        start(side_);
         work();
         order(side_, stream_);
     }

@@ -81,6 +81,10 @@ foreach(ranks 1 2 3 4)
   # More threads than cores would spin in one another's way.
   set_tests_properties(Mpi.On${ranks}Ranks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
 endforeach()
+foreach(ranks 5 8)
+  add_test(NAME Mpi.SparseOn${ranks}Ranks COMMAND ${launcher} ${ranks} $<TARGET_FILE:mpi_tests> --gtest_filter=*Sparse*)
+  set_tests_properties(Mpi.SparseOn${ranks}Ranks PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
+endforeach()
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 file(GLOB script_tests CONFIGURE_DEPENDS *_test.py)

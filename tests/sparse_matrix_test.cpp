@@ -19,7 +19,7 @@ protected:
         std::uniform_real_distribution<double> along(0, functions / 8.0), across(0, 1);
         centres_.clear();
         for (int i = 0; i < functions; ++i) centres_.push_back({across(random_), along(random_), across(random_)});
-        return {backend(), centres_};
+        return {MatrixDistribution::alone(backend()), centres_};
     }
 
     /// Symmetric, and decaying along the rod.

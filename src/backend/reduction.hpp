@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "backend/buffer.hpp"
@@ -25,6 +26,8 @@ public:
     virtual void sum(Buffer<double>& values, const Work& meanwhile) = 0;
     /// Replaces each value by one rank's, in the same way.
     virtual void broadcast(Buffer<double>& values, int root, const Work& meanwhile) = 0;
+    /// As Communicator::exchange(), with messages in a back end's memory.
+    virtual void exchange(Memory& memory, const Messages& to, const Messages& from) = 0;
 
     void sum(Buffer<double>& values) { sum(values, {}); }
     void broadcast(Buffer<double>& values, int root = 0) { broadcast(values, root, {}); }
@@ -56,6 +59,28 @@ public:
             if (!sends) values.upload(host);
         }
         if (meanwhile) meanwhile();
+    }
+
+    void exchange(Memory& memory, const Messages& to, const Messages& from) override {
+        std::vector<std::unique_ptr<std::byte[]>> room;
+        const auto on_host = [&](const Messages& messages) {
+            Messages twins;
+            for (const std::span<std::byte> message : messages) {
+                room.push_back(std::make_unique_for_overwrite<std::byte[]>(message.size()));
+                twins.emplace_back(room.back().get(), message.size());
+            }
+            return twins;
+        };
+        const auto transfer = [&](const Messages& targets, const Messages& sources) {
+            for (std::size_t rank = 0; rank < sources.size(); ++rank) {
+                if (!sources[rank].empty())
+                    memory.transfer(targets[rank].data(), sources[rank].data(), sources[rank].size());
+            }
+        };
+        const Messages sent = on_host(to), received = on_host(from);
+        transfer(sent, to);
+        ranks_.exchange(sent, received);
+        transfer(from, received);
     }
 
 private:

@@ -9,6 +9,9 @@
 
 namespace hayate {
 
+/// One for each rank, this one too. Any may be empty.
+using Messages = std::vector<std::span<std::byte>>;
+
 class Communicator {
 public:
     Communicator() = default;
@@ -23,6 +26,8 @@ public:
     virtual void sum(std::span<double> values) const = 0;
     /// Replaces the bytes by one rank's.
     virtual void broadcast(std::span<std::byte> bytes, int root) const = 0;
+    /// Sends each rank a message, and receives one whose length is known.
+    virtual void exchange(const Messages& to, const Messages& from) const = 0;
     /// Every rank's text, in the order of the ranks.
     [[nodiscard]] virtual std::vector<std::string> gather(const std::string& text) const = 0;
 
@@ -59,6 +64,9 @@ public:
     [[nodiscard]] int size() const override { return 1; }
     void sum(std::span<double> /*values*/) const override {}
     void broadcast(std::span<std::byte> /*bytes*/, int /*root*/) const override {}
+    void exchange(const Messages& to, const Messages& from) const override {
+        std::ranges::copy(to.front(), from.front().begin());
+    }
     [[nodiscard]] std::vector<std::string> gather(const std::string& text) const override { return {text}; }
 };
 

@@ -19,17 +19,19 @@ constexpr double stored_share = 30;
 
 }  // namespace
 
-InverseFactor::InverseFactor(const OperatorMatrix& overlap, std::span<const Vec3> centres, Truncation truncation)
-    : blocking_(overlap.layout().backend(), centres),
+InverseFactor::InverseFactor(const MatrixDistribution& distribution, const OperatorMatrix& overlap,
+                             std::span<const Vec3> centres, Truncation truncation)
+    : blocking_(distribution, centres),
       layout_(overlap.layout()),
       truncation_(truncation),
       packed_(blocking_.pattern_of(layout_)),
       overlap_(SparseMatrix::from_packed(blocking_, packed_, overlap, of_integrals(truncation))),
       near_(overlap_.pattern_over(near_overlap)) {}
 
-std::unique_ptr<InverseFactor> InverseFactor::of(const OperatorMatrix& overlap, std::span<const Vec3> centres,
-                                                 Truncation truncation, double least_eigenvalue) {
-    auto factor = std::make_unique<InverseFactor>(overlap, centres, truncation);
+std::unique_ptr<InverseFactor> InverseFactor::of(const MatrixDistribution& distribution, const OperatorMatrix& overlap,
+                                                 std::span<const Vec3> centres, Truncation truncation,
+                                                 double least_eigenvalue) {
+    auto factor = std::make_unique<InverseFactor>(distribution, overlap, centres, truncation);
     // Near the limit, only the eigenvalues themselves can tell.
     return factor->refine(2 * least_eigenvalue) ? std::move(factor) : nullptr;
 }
@@ -115,6 +117,7 @@ std::vector<double> InverseFactor::mean_values(const OperatorMatrix& matrix,
         const Buffer<double> orbital = as_map(z_)(*x);
         values.push_back(blocking_.backend().dot(orbital, as_map(sparse)(orbital)));
     }
+    blocking_.distribution().ranks.copy_from(0, values);
     return values;
 }
 

@@ -1,5 +1,5 @@
 // A block-sparse Z with Zᵀ S Z = 1, made from matrix products alone. But for truncation it is Löwdin's S^(-1/2), and
-// its columns are the orthonormal functions of a solver without orbitals. Each rank has all of it.
+// its columns are the orthonormal functions of a solver without orbitals.
 #pragma once
 
 #include <memory>
@@ -8,13 +8,16 @@
 
 namespace hayate {
 
+/// Its calls are collective over the ranks of its distribution.
 class InverseFactor {
 public:
     /// Null if the overlap has an eigenvalue under `least_eigenvalue`. The truncation is for all matrices
     /// over the orthonormal functions. `centres` is by function.
-    [[nodiscard]] static std::unique_ptr<InverseFactor> of(const OperatorMatrix& overlap, std::span<const Vec3> centres,
+    [[nodiscard]] static std::unique_ptr<InverseFactor> of(const MatrixDistribution& distribution,
+                                                           const OperatorMatrix& overlap, std::span<const Vec3> centres,
                                                            Truncation truncation, double least_eigenvalue);
-    InverseFactor(const OperatorMatrix& overlap, std::span<const Vec3> centres, Truncation truncation);
+    InverseFactor(const MatrixDistribution& distribution, const OperatorMatrix& overlap, std::span<const Vec3> centres,
+                  Truncation truncation);
     InverseFactor(const InverseFactor&) = delete;
     InverseFactor& operator=(const InverseFactor&) = delete;
 

@@ -32,6 +32,8 @@ struct Machine {
     bool holds_dense = true;
     /// Whether a model that leaves the choice open is purified.
     bool purifies = false;
+    /// Whether the ranks share the sparse matrices. If not, each has all of them.
+    bool shares_sparse = false;
 
     [[nodiscard]] bool tries_to_purify(DensitySolverChoice choice) const {
         return choice == DensitySolverChoice::automatic ? purifies : choice != DensitySolverChoice::diagonalisation;
@@ -45,6 +47,11 @@ struct Machine {
     }
 
     [[nodiscard]] MatrixDistribution all_ranks() const { return {ranks, backend, reduction}; }
+    /// In the memory of the dense matrices.
+    [[nodiscard]] MatrixDistribution sparse_distribution() const {
+        if (!shares_sparse) return MatrixDistribution::alone(distribution.backend);
+        return &distribution.backend == &backend ? all_ranks() : distribution;
+    }
     [[nodiscard]] Share share() const { return Share::even(ranks.rank(), ranks.size()); }
 
     /// Collective. A whole matrix on every rank's host, as rank 0's distribution has it.

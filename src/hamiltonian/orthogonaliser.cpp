@@ -15,8 +15,8 @@ Orthogonaliser::Orthogonaliser(const Machine& machine, OperatorMatrix packed_ove
       packing_(std::make_unique<Packing>(machine.distribution, overlap.layout())),
       cut_(cut) {
     if (request) {
-        factor_ = InverseFactor::of(packing_->bring(overlap.clone()), request->centres, request->truncation,
-                                    std::max(cut, request->least_eigenvalue));
+        factor_ = InverseFactor::of(machine.sparse_distribution(), packing_->bring(overlap.clone()), request->centres,
+                                    request->truncation, std::max(cut, request->least_eigenvalue));
         if (machine.ranks.total(factor_ ? 0 : 1) > 0) factor_.reset();
     }
     least_kept_ = factor_ ? machine.ranks.agree(factor_->least_eigenvalue()) : canonical().least_kept;

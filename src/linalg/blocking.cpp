@@ -27,13 +27,14 @@ BlockPattern::BlockPattern(Backend& backend, int blocks, const std::vector<std::
     lower = Buffer(backend, places);
 }
 
-Blocking::Blocking(Backend& backend, std::span<const Vec3> centres) : Blocking(backend, in_blocks(centres)) {}
+Blocking::Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres)
+    : Blocking(distribution, in_blocks(centres)) {}
 
-Blocking::Blocking(Backend& backend, std::vector<int> function_at)
-    : backend_(&backend),
+Blocking::Blocking(const MatrixDistribution& distribution, std::vector<int> function_at)
+    : distribution_(distribution),
       functions_(int(std::ranges::find(function_at, -1) - function_at.begin())),
       function_at_(std::move(function_at)),
-      on_backend_(backend, function_at_),
+      on_backend_(backend(), function_at_),
       diagonal_(pattern(std::equal_to())) {}
 
 BlockPattern Blocking::pattern_of(const PackedLayout& layout) const {
@@ -42,13 +43,13 @@ BlockPattern Blocking::pattern_of(const PackedLayout& layout) const {
     std::vector<std::uint8_t> marked(Index(blocks()) * blocks());
     layout.on_host().for_each_kept_pair(
         block_of, [&](int row, int column) { marked[row * blocks() + column] = marked[column * blocks() + row] = 1; });
-    return {*backend_, blocks(), marked};
+    return {backend(), blocks(), marked};
 }
 
 Buffer<double> Blocking::scattered_vector() const {
     std::vector<double> values(rows());
     for (int row = 0; row < functions_; ++row) values[row] = scattered(row);
-    return {*backend_, values};
+    return {backend(), values};
 }
 
 }  // namespace hayate

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "core/vec3.hpp"
+#include "linalg/kernels/block_plan_steps.hpp"
 #include "linalg/kernels/block_steps.hpp"
+#include "linalg/matrix_distribution.hpp"
 #include "linalg/packed_layout.hpp"
 
 namespace hayate {
@@ -22,12 +24,18 @@ struct BlockPattern {
 class Blocking {
 public:
     /// `centres` is by function. Every block but the last is full.
-    Blocking(Backend& backend, std::span<const Vec3> centres);
+    Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres);
 
     /// The blocks of a stored matrix.
-    Blocking(Backend& backend, std::vector<int> function_at);
+    Blocking(const MatrixDistribution& distribution, std::vector<int> function_at);
 
-    [[nodiscard]] Backend& backend() const { return *backend_; }
+    /// The ranks that share the matrices.
+    [[nodiscard]] const MatrixDistribution& distribution() const { return distribution_; }
+    [[nodiscard]] BlockOwners owners() const {
+        return {blocks(), distribution_.ranks.size(), distribution_.ranks.rank()};
+    }
+    [[nodiscard]] bool is_shared() const { return distribution_.ranks.size() > 1; }
+    [[nodiscard]] Backend& backend() const { return distribution_.backend; }
     [[nodiscard]] int functions() const { return functions_; }
     /// In a row.
     [[nodiscard]] int blocks() const { return rows() / block_order; }
@@ -45,7 +53,7 @@ public:
         std::vector<std::uint8_t> marked;
         for (int entry = 0; entry < blocks() * blocks(); ++entry)
             marked.push_back(is_marked(entry / blocks(), entry % blocks()));
-        return {*backend_, blocks(), marked};
+        return {backend(), blocks(), marked};
     }
     [[nodiscard]] const BlockPattern& diagonal_pattern() const { return diagonal_; }
     /// The blocks that hold any element of a packed matrix.
@@ -54,7 +62,7 @@ public:
     [[nodiscard]] Buffer<double> scattered_vector() const;
 
 private:
-    Backend* backend_;
+    MatrixDistribution distribution_;
     int functions_;
     std::vector<int> function_at_;
     Buffer<int> on_backend_;

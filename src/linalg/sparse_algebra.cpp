@@ -8,14 +8,17 @@ namespace {
 ScaledBlocks blocks_of(ScaledFactor x) { return {x.scale, x.factor.view()}; }
 
 /// Of no terms yet.
-BlockFormula formula_for(const Blocking& blocking, Storage storage, double shift, Truncation truncation) {
-    return {blocking.blocks(), blocking.functions(), storage == Storage::symmetric, {}, {}, {}, {}, shift, truncation};
+SparseFormula formula_for(const Blocking& blocking, Storage storage, double shift, Truncation truncation) {
+    return {
+        {blocking.blocks(), blocking.functions(), storage == Storage::symmetric, {}, {}, {}, {}, shift, truncation}};
 }
 
-BlockFormula formula_for(ScaledFactor a, SparseFactor b, Storage storage, double shift, Truncation truncation) {
-    BlockFormula formula = formula_for(b.matrix.blocking(), storage, shift, truncation);
+SparseFormula formula_for(ScaledFactor a, SparseFactor b, Storage storage, double shift, Truncation truncation) {
+    SparseFormula formula = formula_for(b.matrix.blocking(), storage, shift, truncation);
     formula.a = blocks_of(a);
     formula.b = b.view();
+    formula.of_a = &a.factor.matrix;
+    formula.of_b = &b.matrix;
     return formula;
 }
 
@@ -23,7 +26,7 @@ BlockFormula formula_for(ScaledFactor a, SparseFactor b, Storage storage, double
 
 SparseMatrix sum(ScaledFactor x, ScaledFactor y, double shift, Truncation truncation) {
     const Blocking& blocking = x.factor.matrix.blocking();
-    BlockFormula formula =
+    SparseFormula formula =
         formula_for(blocking, std::max(x.factor.matrix.storage(), y.factor.matrix.storage()), shift, truncation);
     formula.x = blocks_of(x);
     formula.y = blocks_of(y);
@@ -53,7 +56,7 @@ SparseMatrix product_within(const BlockPattern& pattern, SparseFactor a, SparseF
 
 SparseMatrix product_plus(ScaledFactor a, SparseFactor b, ScaledFactor x, double shift, Storage storage,
                           Truncation truncation) {
-    BlockFormula formula = formula_for(a, b, storage, shift, truncation);
+    SparseFormula formula = formula_for(a, b, storage, shift, truncation);
     formula.x = blocks_of(x);
     return {b.matrix.blocking(), formula, nullptr, truncation.cut};
 }
@@ -64,7 +67,7 @@ SparseMatrix product(const TripleProduct& triple) {
     const double least_norm = triple.only != nullptr || triple.shift != 0 ? 0 : triple.outer.cut;
     SparseMatrix total;
     for (int panel = 0; panel < panels; ++panel) {
-        const auto in_panel = [&](BlockFormula formula) {
+        const auto in_panel = [&](SparseFormula formula) {
             formula.first_column = blocking.blocks() * panel / panels;
             formula.end_column = blocking.blocks() * (panel + 1) / panels;
             return formula;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "linalg/halo.hpp"
 #include "linalg/sparse_algebra.hpp"
 #include "linalg/steps.hpp"
 
@@ -48,20 +49,60 @@ void SparseMatrix::arrange(Buffer<std::uint32_t> kinds, Buffer<BlockCounts>& cou
         found.all, step::PlaceBlocks{blocking_->blocks(), is_symmetric(), order.data(), places_.data(), slots_.data()});
     doubles_ = {backend(), std::size_t(found.large) * block_elements};
     constexpr int largest_half_exponent = 15;
-    unit_ = std::ldexp(1, found.exponent - largest_half_exponent);
+    unit_ = blocking_->distribution().ranks.largest(std::ldexp(1, found.exponent - largest_half_exponent));
 }
 
-SparseMatrix::SparseMatrix(const Blocking& blocking, const BlockFormula& formula, const BlockPattern* only,
+SparseMatrix::SparseMatrix(const Blocking& blocking, const SparseFormula& formula, const BlockPattern* only,
                            double least_norm)
     : SparseMatrix(blocking, formula.symmetric ? Storage::symmetric : Storage::general) {
     Buffer<std::uint32_t> kinds(backend(), BlockPlaces{formula.blocks}.size());
     Buffer<BlockCounts> counts = no_counts(backend());
-    backend().for_each(Index(kinds.size()), step::BoundBlocks{formula, only != nullptr ? only->table.data() : nullptr,
-                                                              norms_.data(), kinds.data(), counts.data()});
+    backend().for_each(Index(kinds.size()),
+                       step::BoundBlocks{formula, blocking.owners(), only != nullptr ? only->table.data() : nullptr,
+                                         norms_.data(), kinds.data(), counts.data()});
     arrange(std::move(kinds), counts);
     halves_ = {backend(), std::size_t(elements_at(places_))};
+    if (blocking.is_shared() && formula.of_a != nullptr) {
+        evaluate_with_halos(formula, least_norm);
+    } else {
+        evaluate(formula, least_norm);
+    }
+    share_norms();
+}
+
+void SparseMatrix::evaluate(const BlockFormula& formula, double least_norm) {
     backend().evaluate({formula, int(places_.size()), view().exact, places_.data(), doubles_.data(), halves_.data(),
                         unit_, norms_.data(), least_norm});
+}
+
+// A square needs one halo for both its factors.
+void SparseMatrix::evaluate_with_halos(SparseFormula formula, double least_norm) {
+    const bool is_square = formula.of_a == formula.of_b;
+    auto wanted = Buffer<std::uint8_t>::zeros(backend(), (is_square ? 1 : 2) * norms_.size());
+    std::uint8_t *const of_a = wanted.data(), *const of_b = of_a + wanted.size() - norms_.size();
+    backend().for_each(Index(places_.size()) * formula.blocks,
+                       step::MarkFactors{formula, places_.data(), norms_.data(), of_a, of_b});
+    const Halo a(*blocking_, formula.of_a->view(), formula.of_a->is_large_.data(), of_a);
+    std::optional<Halo> b;
+    if (!is_square) b.emplace(*blocking_, formula.of_b->view(), formula.of_b->is_large_.data(), of_b);
+    formula.a.matrix = a.in_place_of(formula.a.matrix);
+    formula.b = (b ? *b : a).in_place_of(formula.b);
+    evaluate(formula, least_norm);
+}
+
+void SparseMatrix::share_norms() {
+    if (!blocking_->is_shared()) return;
+    backend().for_each(view().exact,
+                       step::SignNorms{blocking_->blocks(), is_symmetric(), places_.data(), norms_.data()});
+    norms_ = summed(std::move(norms_));
+    is_large_ = {backend(), norms_.size()};
+    backend().for_each(Index(norms_.size()),
+                       step::SplitNorms{blocking_->owners(), norms_.data(), is_large_.data(), slots_.data()});
+}
+
+Buffer<double> SparseMatrix::summed(Buffer<double> values) const {
+    blocking_->distribution().reduction.sum(values);
+    return values;
 }
 
 SparseMatrix SparseMatrix::filled(const Blocking& blocking, Storage storage, const BlockPattern& pattern,
@@ -70,13 +111,14 @@ SparseMatrix SparseMatrix::filled(const Blocking& blocking, Storage storage, con
     SparseMatrix whole(blocking, storage);  // it has no halves, and so can only be copied
     Buffer<std::uint32_t> kinds(backend, BlockPlaces{blocking.blocks()}.size());
     backend.for_each(Index(kinds.size()),
-                     step::ChoosePattern{blocking.blocks(), whole.is_symmetric(), pattern.table.data(), kinds.data()});
+                     step::ChoosePattern{blocking.owners(), whole.is_symmetric(), pattern.table.data(), kinds.data()});
     Buffer<BlockCounts> counts = no_counts(backend);
     whole.arrange(std::move(kinds), counts);
     fill(elements_at(whole.places_), blocking.elements_of(whole.places_), whole.doubles_.data());
     backend.for_each(Index(whole.places_.size()),
                      step::MeasureBlocks{blocking.blocks(), whole.is_symmetric(), whole.places_.data(),
                                          whole.doubles_.data(), whole.norms_.data()});
+    whole.share_norms();
     std::ignore = whole.norm();  // it throws if an element is not a number, whose block truncation would drop
     return truncated(whole, truncation);
 }
@@ -137,6 +179,7 @@ DensityMatrix SparseMatrix::to_density(const PackedLayout& layout, double factor
     DensityMatrix density = DensityMatrix::zeros(layout);
     backend().for_each(elements_at(places_), step::BlocksToDensity{blocking_->elements_of(places_), layout.index(),
                                                                    view(), factor, density.data()});
+    blocking_->distribution().reduction.sum(density);
     return density;
 }
 
@@ -144,14 +187,18 @@ double SparseMatrix::squared_norm_outside(const PackedLayout& layout) const {
     Buffer<double> norms(backend(), places_.size() * block_order);
     backend().for_each(Index(norms.size()),
                        step::WeighUnpacked{blocking_->elements_of(places_), layout.index(), view(), norms.data()});
-    return backend().dot(norms, norms);
+    return blocking_->distribution().ranks.total(norms.size() > 0 ? backend().dot(norms, norms) : 0);
 }
 
 SharedMatrix SparseMatrix::to_dense(const MatrixDistribution& distribution) const {
     SharedMatrix dense = distribution.zeros(blocking_->functions(), blocking_->functions());
-    backend().for_each(elements_at(places_),
-                       step::BlocksToDense{blocking_->elements_of(places_), view(), dense.rows(), dense.first,
-                                           dense.first + dense.slab.columns(), dense.slab.data()});
+    std::optional<Halo> all;
+    if (blocking_->is_shared()) all.emplace(*blocking_, view(), is_large_.data(), nullptr);
+    const Buffer<BlockPlace>& places = all ? all->places() : places_;
+    backend().for_each(
+        elements_at(places),
+        step::BlocksToDense{blocking_->elements_of(places), all ? all->in_place_of(view()) : view(), dense.rows(),
+                            dense.first, dense.first + dense.slab.columns(), dense.slab.data()});
     return dense;
 }
 
@@ -159,21 +206,21 @@ StoredBlocks SparseMatrix::to_stored() const {
     const Buffer<BlockPlace> places = pattern_over(0).lower;
     Buffer<double> values(backend(), elements_at(places));
     backend().for_each(elements_at(places), step::ReadBlocks{blocking_->elements_of(places), view(), values.data()});
-    return {blocking_->function_at(), places.download(), values.download()};
+    return {blocking_->function_at(), places.download(), summed(std::move(values)).download()};
 }
 
 Buffer<double> SparseMatrix::antisymmetric_part(const BlockPattern& pattern) const {
     Buffer<double> values(backend(), elements_at(pattern.lower));
     backend().for_each(Index(values.size()),
                        step::ReadAntisymmetricPart{blocking_->elements_of(pattern.lower), view(), values.data()});
-    return values;
+    return summed(std::move(values));
 }
 
 Buffer<double> SparseMatrix::times_transpose(const BlockPattern& pattern) const {
     Buffer<double> values(backend(), elements_at(pattern.lower));
     backend().for_each(Index(values.size()),
                        step::ReadTimesTranspose{blocking_->elements_of(pattern.lower), view(), values.data()});
-    return values;
+    return summed(std::move(values));
 }
 
 BlockPattern SparseMatrix::pattern_over(double norm) const {
@@ -184,7 +231,7 @@ BlockPattern SparseMatrix::pattern_over(double norm) const {
 double SparseMatrix::fill() const { return 1 - double(std::ranges::count(block_norms(), 0.0)) / double(norms_.size()); }
 
 double SparseMatrix::norm() const {
-    const double square = backend().dot(norms_, norms_);
+    const double square = blocking_->distribution().ranks.agree(backend().dot(norms_, norms_));
     if (std::isnan(square)) throw MachineError("a sparse matrix holds an element that is not a number");
     return std::sqrt(square);
 }
@@ -193,7 +240,8 @@ std::vector<double> SparseMatrix::diagonal() const {
     Buffer<double> by_row(backend(), blocking_->functions());
     backend().for_each(blocking_->functions(), step::ReadDiagonal{view(), by_row.data()});
     std::vector<double> by_function(blocking_->functions());
-    for (int row = 0; const double value : by_row.download()) by_function[blocking_->function_at()[row++]] = value;
+    for (int row = 0; const double value : summed(std::move(by_row)).download())
+        by_function[blocking_->function_at()[row++]] = value;
     return by_function;
 }
 
@@ -203,10 +251,12 @@ double SparseMatrix::trace() const {
 }
 
 LinearMap as_map(SparseFactor factor) {
-    return [&backend = factor.matrix.blocking().backend(), view = factor.view()](const Buffer<double>& x) {
+    return [&blocking = factor.matrix.blocking(), view = factor.view()](const Buffer<double>& x) {
+        Backend& backend = blocking.backend();
         auto y = Buffer<double>::zeros(backend, x.size());
         backend.for_each(Index(y.size()) * step::MultiplyBlockRows::slices,
                          step::MultiplyBlockRows{view, x.data(), y.data()});
+        blocking.distribution().reduction.sum(y);
         return y;
     };
 }

@@ -1,7 +1,8 @@
 // Block-sparse matrices over the basis functions, wholly in a back end's memory. Every norm is Frobenius's.
 //
 // A matrix finds its blocks through a table of all places. With 12 bytes for 4,096 elements, that is 33 MB at 100,000
-// functions.
+// functions. Ranks that share a matrix each have the norms of all blocks, and the elements of their own. Whatever reads
+// elements is then collective, and gives every rank the whole result.
 #pragma once
 
 #include <functional>
@@ -26,6 +27,11 @@ struct SparseFactor {
     [[nodiscard]] BlockView view() const;
 };
 
+/// A formula, and the matrices of its product if it has one.
+struct SparseFormula : BlockFormula {
+    const SparseMatrix *of_a = nullptr, *of_b = nullptr;
+};
+
 /// A symmetric matrix on the host, for a checkpoint or for another geometry, whose blocks are others.
 struct StoredBlocks {
     std::vector<int> function_at;    ///< by row, as in Blocking
@@ -38,7 +44,7 @@ class SparseMatrix {
 public:
     SparseMatrix() = default;
     /// The formula's value, within a pattern if there is one. Blocks with less than `least_norm` are dropped.
-    SparseMatrix(const Blocking& blocking, const BlockFormula& formula, const BlockPattern* only, double least_norm);
+    SparseMatrix(const Blocking& blocking, const SparseFormula& formula, const BlockPattern* only, double least_norm);
     /// Runs a step that writes `count` elements.
     using Fill = std::function<void(Index count, BlockElements elements, double* blocks)>;
     [[nodiscard]] static SparseMatrix filled(const Blocking& blocking, Storage storage, const BlockPattern& pattern,
@@ -75,6 +81,7 @@ public:
     [[nodiscard]] std::vector<double> diagonal() const;
     [[nodiscard]] double trace() const;
 
+    /// Other ranks' blocks have no slots.
     [[nodiscard]] BlockView view() const;
     [[nodiscard]] SparseFactor t() const { return {*this, true}; }
     operator SparseFactor() const { return {*this}; }  // NOLINT(google-explicit-constructor)
@@ -83,12 +90,20 @@ private:
     SparseMatrix(const Blocking& blocking, Storage storage);
     /// Gives slots and room to the blocks of each kind.
     void arrange(Buffer<std::uint32_t> kinds, Buffer<BlockCounts>& counts);
+    void evaluate(const BlockFormula& formula, double least_norm);
+    /// The same for a product of shared matrices.
+    void evaluate_with_halos(SparseFormula formula, double least_norm);
+    /// Tells every rank the norms and kinds of the others' blocks.
+    void share_norms();
+    /// Of values of which each rank has its own blocks' part.
+    [[nodiscard]] Buffer<double> summed(Buffer<double> values) const;
     [[nodiscard]] Backend& backend() const { return blocking_->backend(); }
     [[nodiscard]] bool is_symmetric() const { return storage_ == Storage::symmetric; }
 
     const Blocking* blocking_ = nullptr;
     Storage storage_ = Storage::general;
     Buffer<double> norms_;
+    Buffer<std::uint8_t> is_large_;  ///< beside those, if it is shared
     Buffer<int> slots_;
     Buffer<BlockPlace> places_;  ///< by slot, with those that have been dropped
     Buffer<double> doubles_;

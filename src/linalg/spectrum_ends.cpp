@@ -13,24 +13,26 @@ namespace hayate {
 SpectrumEnds spectrum_ends(const Blocking& blocking, const LinearMap& map, double tolerance, int most_steps) {
     constexpr int steps_between_checks = 5;
     Backend& backend = blocking.backend();
+    const Communicator& ranks = blocking.distribution().ranks;  // all must take the same number of steps
+    const auto length_of = [&](const Buffer<double>& x) { return ranks.agree(std::sqrt(backend.dot(x, x))); };
     const int size = blocking.rows();
     most_steps = std::min(most_steps, blocking.functions());
     Matrix basis(backend, size, most_steps);
     std::vector<double> diagonal, lengths;
     Buffer<double> next = blocking.scattered_vector();
-    double length = std::sqrt(backend.dot(next, next));
+    double length = length_of(next);
     for (int steps = 1;; ++steps) {
         backend.for_each(size, step::Combine{1 / length, next.data(), 0, next.data(), next.data()});
         backend.copy(basis.data() + Index(steps - 1) * size, next.data(), sizeof(double) * size);
         next = map(next);
         const Factor known = basis.column_range(0, steps), image{next.data(), size, 1, size};
-        const double image_length = std::sqrt(backend.dot(next, next));
+        const double image_length = length_of(next);
         for (const bool first_pass : {true, false}) {
             const Matrix overlaps = backend.product(known.t(), image);
             backend.multiply(-1, known, overlaps, 1, next.data());
-            if (first_pass) diagonal.push_back(overlaps.values().download().back());
+            if (first_pass) diagonal.push_back(ranks.agree(overlaps.values().download().back()));
         }
-        length = lengths.emplace_back(std::sqrt(backend.dot(next, next)));
+        length = lengths.emplace_back(length_of(next));
         const bool is_last = steps == most_steps || length <= 1e-10 * image_length;
         if (!is_last && steps % steps_between_checks != 0) continue;
 

@@ -6,6 +6,7 @@
 #include "backend/backend.hpp"
 #include "linalg/kernels/block_plan_steps.hpp"
 #include "linalg/kernels/block_steps.hpp"
+#include "linalg/kernels/halo_steps.hpp"
 
 namespace hayate {
 
@@ -13,7 +14,8 @@ struct BlockStep
     : std::variant<step::BoundBlocks, step::ChoosePattern, step::CountBlocks, step::PlaceBlocks, step::MeasureBlocks,
                    step::ReadDiagonal, step::ReadBlocks, step::ReadAntisymmetricPart, step::ReadTimesTranspose,
                    step::MultiplyBlockRows, step::BlocksFromPacked, step::BlocksFromDense, step::BlocksOfPermutation,
-                   step::BlocksToDensity, step::WeighUnpacked, step::BlocksToDense> {
+                   step::BlocksToDensity, step::WeighUnpacked, step::BlocksToDense, step::SignNorms, step::SplitNorms,
+                   step::MarkFactors, step::KeyByOwner, step::FindFirstOfKeys, step::PackBlocks> {
     using variant::variant;
 };
 

@@ -33,13 +33,14 @@ std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, cons
     return std::max(rotating, diagonalising) + waiting + spins * (history + 4 * packed) + packed;
 }
 
-// The blocks in a row are those of liquid water in def2-SVP, which has more than a protein in 6-31G.
-double sparse_footprint(ScfSize size, int depth) {
+// The blocks in a row are those of liquid water in def2-SVP, which has more than a protein in 6-31G. A rank that
+// shares them is counted as holding all, since the halos of a product may be nearly whole.
+double sparse_footprint(ScfSize size, int sharers, int depth) {
     constexpr double factor_row = 130e3, work_row = 240e3, kept_row = 50e3, error_row = 8e3;  // bytes
     const double packed =
         sizeof(double) * (size.exchange_functions > 0 ? size.exchange_share * size.functions / 2 : 1400);
     return size.functions * (factor_row + work_row + (size.spins - 1) * kept_row +
-                             size.spins * ((depth + 1) * error_row + (depth + 4) * packed));
+                             size.spins * (((depth + 1) * error_row + depth * packed) / sharers + 4 * packed));
 }
 
 // For each spin, the density and K over the Cartesian functions, whose rows all have the length of the longest, in

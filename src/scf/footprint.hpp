@@ -14,7 +14,7 @@ namespace hayate {
 [[nodiscard]] std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, const Eigensolver& solver);
 
 /// The same for purification alone. It is an estimate, since the fill is not known beforehand.
-[[nodiscard]] double sparse_footprint(ScfSize size, int depth);
+[[nodiscard]] double sparse_footprint(ScfSize size, int sharers, int depth);
 
 /// The bytes of the matrices that exact exchange needs on every rank.
 [[nodiscard]] double exchange_footprint(ScfSize size, bool purified);

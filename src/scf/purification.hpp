@@ -1,5 +1,5 @@
 // The density solver that has no orbitals. It takes the Fock matrix to the projector on its lowest levels by matrix
-// products alone, over the orthonormal functions of an InverseFactor. Each rank does all of it.
+// products alone, over the orthonormal functions of an InverseFactor.
 #pragma once
 
 #include "scf/density_solver.hpp"

@@ -43,6 +43,20 @@ TEST(Communicator, BroadcastsFromTheFirstRank) {
     EXPECT_EQ(world().agree(world().rank() + 7), 7);
 }
 
+TEST(Communicator, ExchangesMessagesOfAnyLength) {
+    const auto message = [](int from, int to) {
+        return counting_from(100 * from + to, from == 1 && to == 0 ? long_count : (from + 2 * to) % 3);
+    };
+    std::vector<std::vector<double>> sent, received;
+    Messages to, from;
+    for (int other = 0; other < world().size(); ++other) {
+        to.push_back(std::as_writable_bytes(std::span(sent.emplace_back(message(world().rank(), other)))));
+        from.push_back(std::as_writable_bytes(std::span(received.emplace_back(message(other, world().rank()).size()))));
+    }
+    world().exchange(to, from);
+    for (int other = 0; other < world().size(); ++other) EXPECT_TRUE(received[other] == message(other, world().rank()));
+}
+
 TEST(Communicator, GathersTextsOfAnyLength) {
     const auto text_of = [](int rank) { return std::string(3 * rank, static_cast<char>('a' + rank)); };
     std::vector<std::string> expected;

@@ -25,15 +25,17 @@ constexpr int least_diis_depth = Machine::full_diis_depth / 2;
 /// What the Fock build likes to have: 15 GB for 24,000 functions. On a small card it gets half, and works in batches.
 constexpr double build_bytes_by_function = 6.25e5;
 
+/// Between GPUs, traffic through the host is never repaid.
+bool has_direct_sums(const Means& means) { return means.gpu == nullptr || means.reduction.name() == "nccl"; }
+
 bool sharing_pays(const Means& means, int functions) {
-    if (means.gpu == nullptr) return functions >= cpus_share_from;
-    return means.reduction.name() == "nccl" && functions >= gpus_share_from;  // through the host it is never repaid
+    return has_direct_sums(means) && functions >= (means.gpu == nullptr ? cpus_share_from : gpus_share_from);
 }
 
 /// On a GPU the two are level at about half of this (docs/scaling.md), but orbitals are worth a second. The size on
-/// CPUs is an estimate from the operations, of which each rank does all.
+/// CPUs is an estimate from the operations.
 bool purification_pays(const Means& means, ScfSize size) {
-    const int from = means.gpu != nullptr ? 6000 : 12'000 * means.ranks.size();
+    const int from = means.gpu != nullptr ? 6000 : 12'000;
     return size.sparse == SparseUse::if_faster && size.functions >= from;
 }
 
@@ -87,10 +89,12 @@ AlgebraChoice::AlgebraChoice(EigensolverChoice choice, const Means& means, ScfSi
 }
 
 void AlgebraChoice::keep_to_sparse() {
-    holds_dense_ = shared_ = false;
+    holds_dense_ = false;
+    shared_ = means_.ranks.size() > 1 && has_direct_sums(means_);
+    const int sharers = shared_ ? means_.ranks.size() : 1;
     const double room = means_.ranks.least(double(means_.backend.available())) - exchange_footprint(size_, true) -
                         means_.least_for_build;
-    while (diis_depth_ > least_diis_depth && sparse_footprint(size_, diis_depth_) > room) --diis_depth_;
+    while (diis_depth_ > least_diis_depth && sparse_footprint(size_, sharers, diis_depth_) > room) --diis_depth_;
     description_ = "none, since only sparse matrices fit the memory";
     if (diis_depth_ < Machine::full_diis_depth) description_ += fmt::format("; DIIS keeps {} cycles", diis_depth_);
 }
@@ -109,7 +113,7 @@ void AlgebraChoice::use_scalapack() {
 }
 
 std::optional<double> AlgebraChoice::footprint(int sharers, int depth, const Eigensolver& solver) const {
-    if (!holds_dense_) return sparse_footprint(size_, depth);
+    if (!holds_dense_) return sparse_footprint(size_, sharers, depth);
     const std::optional<double> bytes = dense_footprint(size_, sharers, depth, solver);
     return bytes && means_.on_host ? *bytes + solver.host_bytes(size_.functions) : bytes;
 }
@@ -162,13 +166,20 @@ Machine AlgebraChoice::machine() const {
                                             : shared_
                                                 ? MatrixDistribution{means_.ranks, means_.backend, means_.reduction}
                                                 : MatrixDistribution::alone(means_.backend);
-    const double bytes = plans_sparse() ? sparse_footprint(size_, diis_depth_)
+    const double bytes = plans_sparse() ? sparse_footprint(size_, distribution.ranks.size(), diis_depth_)
                          : host_        ? 0
                                         : footprint(distribution.ranks.size(), diis_depth_, *eigensolver_).value_or(0);
-    return {
-        means_.ranks, means_.backend, means_.reduction, *eigensolver_,
-        may_rotate_,  distribution,   diis_depth_,      std::size_t(bytes + exchange_footprint(size_, plans_sparse())),
-        holds_dense_, purifies()};
+    return {.ranks = means_.ranks,
+            .backend = means_.backend,
+            .reduction = means_.reduction,
+            .eigensolver = *eigensolver_,
+            .may_rotate = may_rotate_,
+            .distribution = distribution,
+            .diis_depth = diis_depth_,
+            .dense_bytes = std::size_t(bytes + exchange_footprint(size_, plans_sparse())),
+            .holds_dense = holds_dense_,
+            .purifies = purifies(),
+            .shares_sparse = host_ || has_direct_sums(means_)};
 }
 
 std::optional<Machine> AlgebraChoice::machine_alone() const {

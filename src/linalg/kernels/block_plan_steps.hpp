@@ -27,6 +27,18 @@ struct BlockPlaces {
     }
 };
 
+/// Each rank has a run of the rows, which is a region of space. Of the blocks between two regions, each has every
+/// other. A block and its mirror image have one owner, so a sum or a transpose needs no other rank's.
+struct BlockOwners {
+    int blocks, ranks, rank;
+
+    [[nodiscard]] HAYATE_INLINE int of(BlockPlace place) const {
+        const bool by_row = ((place.row + place.column) % 2 == 0) == (place.row < place.column);
+        return (by_row ? place.row : place.column) * ranks / blocks;
+    }
+    [[nodiscard]] HAYATE_INLINE bool is_own(BlockPlace place) const { return ranks == 1 || of(place) == rank; }
+};
+
 struct BlockCounts {
     int large, all;
     int exponent;  ///< no element is as large as 2 to this power
@@ -37,6 +49,7 @@ namespace step {
 /// For each of the BlockPlaces, its largest bound and its kind.
 struct BoundBlocks {
     BlockFormula formula;
+    BlockOwners owners;
     const std::uint8_t* wanted;  ///< by row × blocks + column; null for all
     double* sizes;
     std::uint32_t* kinds;
@@ -49,7 +62,7 @@ struct BoundBlocks {
         if (!all.holds(place) || (formula.symmetric && place.row < place.column)) return;
         const int entry = place.row * formula.blocks + place.column;
         if (place.column < formula.first_column || place.column >= formula.end_column) return;
-        if (wanted != nullptr && wanted[entry] == 0) return;
+        if ((wanted != nullptr && wanted[entry] == 0) || !owners.is_own(place)) return;
 
         double size =
             formula.x.norm(place) + formula.y.norm(place) + (place.row == place.column ? std::fabs(formula.shift) : 0);
@@ -70,16 +83,17 @@ struct BoundBlocks {
 
 /// For each of the BlockPlaces, its kind in a matrix that has all of a pattern's blocks in double precision.
 struct ChoosePattern {
-    int blocks;
+    BlockOwners owners;
     bool symmetric;
     const std::uint8_t* wanted;
     std::uint32_t* kinds;
 
     HAYATE_HD void operator()(Index i) const {
-        const BlockPlaces all{blocks};
+        const BlockPlaces all{owners.blocks};
         const auto [row, column] = all[i];
-        const bool kept = all.holds(all[i]) && (!symmetric || column <= row) && wanted[row * blocks + column] != 0;
-        kinds[i] = kept ? large_block : no_block;
+        const bool kept =
+            all.holds(all[i]) && (!symmetric || column <= row) && wanted[row * owners.blocks + column] != 0;
+        kinds[i] = kept && owners.is_own(all[i]) ? large_block : no_block;
     }
 };
 
