@@ -8,9 +8,50 @@
 #include "restart/format.hpp"
 #include "restart/hdf5.hpp"
 #include "restart/replayed_surface.hpp"
+#include "scf/history.hpp"
 
 namespace hayate {
 namespace {
+
+ScfHistory random_history(const std::function<double()>& number, int spins, int cycles) {
+    ScfHistory history{{}, {}, {},           {number(), 2, 3}, number(),    number(),
+                       4,  5,  number() > 0, number() > 0,     number() > 0};
+    for (int spin = 0; spin < spins; ++spin) {
+        history.outlooks.push_back({2 + std::abs(number()), std::vector(cycles > 0 ? 2 : 0, number()), number()});
+        StoredSubspace& subspace = history.subspaces.emplace_back();
+        std::ranges::generate(subspace.next_fock = std::vector<double>(20), number);
+        for (int i = 0; i < cycles; ++i)
+            subspace.entries.push_back({{number(), {0x8001, 2}, {7, 8, 0x9000}}, {number(), number()}});
+    }
+    for (int i = 1; i < cycles; ++i)
+        history.energies.push_back({number(), number(), number(), std::vector(i, number())});
+    return history;
+}
+
+std::vector<double> numbers_of(const ScfHistory& history) {
+    std::vector<double> all{history.energy, history.gradient, history.tally.best};
+    const auto add = [&](const auto& some) { all.insert(all.end(), some.begin(), some.end()); };
+    add(std::array{history.tally.waited, history.tally.smeared, history.error_blocks, history.tightenings});
+    add(std::array{history.climbing, history.sorted, history.doubtful});
+    for (const auto& [looseness, frontier, margin] : history.outlooks) {
+        add(std::array{looseness, margin});
+        add(frontier);
+    }
+    for (const auto& [energy, free_energy, own_product, bends] : history.energies) {
+        add(std::array{energy, free_energy, own_product});
+        add(bends);
+    }
+    for (const auto& [next_fock, entries] : history.subspaces) {
+        add(next_fock);
+        for (const auto& [offset, error] : entries) {
+            all.push_back(offset.unit);
+            add(offset.marks);
+            add(offset.halves);
+            add(error);
+        }
+    }
+    return all;
+}
 
 Checkpoint random_checkpoint(unsigned seed) {
     std::mt19937 random(seed);
@@ -51,6 +92,8 @@ Checkpoint random_checkpoint(unsigned seed) {
         for (int spin = 0; spin < molecule.multiplicity; ++spin)
             orbitals.projectors.push_back({(molecule.electrons() + 1 - spin) / 2, stored});
         orbitals.coefficients.clear();
+        if (seed > 3)
+            orbitals.history = std::make_shared<ScfHistory>(random_history(number, orbitals.spins(), int(seed % 13)));
     }
     checkpoint.orbitals.push_back({vectors(), std::make_shared<NearbyOrbitals>(orbitals)});
     for (unsigned i = 0; i < seed % 4; ++i) checkpoint.trails["scan 1"].push_back({vectors(), number(), vectors()});
@@ -78,6 +121,7 @@ std::vector<double> numbers_of(const Checkpoint& checkpoint) {
         add(components(positions));
         add(std::array{orbitals->solved, orbitals->delicate});
         for (const std::vector<double>& set : orbitals->coefficients) add(set);
+        if (orbitals->history) add(numbers_of(*orbitals->history));
         for (const auto& [occupied, stored] : orbitals->projectors) {
             add(stored.function_at);
             add(stored.values);
@@ -128,6 +172,46 @@ TEST(Checkpoint, IsRefusedOrUnharmedAfterAnyCutOrChangedByte) {
             EXPECT_THAT(error.what(), testing::StartsWith("c.h5: it is"));
         }
     }
+}
+
+TEST(Checkpoint, WhoseHistoryDoesNotHangTogetherIsRefused) {
+    for (const auto& spoil : std::vector<std::function<void(ScfHistory&)>>{
+             [](ScfHistory& history) { history.subspaces[0].entries[1].offset.halves.pop_back(); },
+             [](ScfHistory& history) { history.subspaces[0].entries[1].error.pop_back(); },
+             [](ScfHistory& history) { history.subspaces[0].next_fock.resize(40); },
+             [](ScfHistory& history) { history.subspaces[0].entries.resize(1); },
+             [](ScfHistory& history) { history.outlooks[0].frontier.pop_back(); }}) {
+        Checkpoint written = random_checkpoint(7);
+        NearbyOrbitals orbitals = *written.orbitals[0].orbitals;
+        ASSERT_NE(orbitals.history, nullptr);
+        ScfHistory history = *orbitals.history;
+        spoil(history);
+        orbitals.history = std::make_shared<ScfHistory>(history);
+        written.orbitals[0].orbitals = std::make_shared<NearbyOrbitals>(orbitals);
+        EXPECT_TRUE(refuses([&] { return from_bytes(to_bytes(written), "c.h5"); }, "damaged"));
+    }
+}
+
+TEST(Checkpoint, HasAHeadThatIsReadWithoutItsArrays) {
+    Checkpoint written = random_checkpoint(2);
+    written.job = {"abc-2", "file def"};
+    std::string bytes = to_bytes(written);
+    const std::vector<double>& coefficients = written.orbitals[0].orbitals->coefficients[0];
+    bytes.at(bytes.find(std::string_view(reinterpret_cast<const char*>(coefficients.data()), 16))) ^= 1;
+    EXPECT_TRUE(refuses([&] { return from_bytes(bytes, "c.h5"); }, "damaged"));
+    const auto head_of = [](const std::string& text) { return checkpoint_head(TemporaryFile("c.h5", text).path()); };
+    const CheckpointHead head = head_of(bytes).value();
+    EXPECT_EQ(head.job.identity + head.job.replaces, "abc-2file def");
+    EXPECT_TRUE(head.is_interrupted() && head.has_gradients);
+    for (const std::string& other : {bytes.substr(0, bytes.size() - 1), std::string("notes"), std::string()})
+        EXPECT_FALSE(head_of(other));
+
+    written.trails.clear();
+    EXPECT_TRUE(head_of(to_bytes(written)).value().has_gradients);
+    written.orbitals.clear();
+    written.hessians.at("end") = Differences(written.molecule.positions());
+    const CheckpointHead bare = head_of(to_bytes(written)).value();
+    EXPECT_FALSE(bare.is_interrupted() || bare.has_gradients);
 }
 
 TEST(Checkpoint, OfAnotherProgramOrALaterVersionIsRefused) {

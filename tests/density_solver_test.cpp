@@ -5,6 +5,7 @@
 #include "core/components.hpp"
 #include "molecules.hpp"
 #include "properties/populations.hpp"
+#include "scf/diis.hpp"
 #include "scf/solution.hpp"
 
 namespace hayate::support {
@@ -165,9 +166,108 @@ TEST_P(WithoutOrbitals, AStoppedOrAFinishedScfIsTakenUpAgain) {
     run(&interruption, nullptr);
     const auto resumed = run(nullptr, &interruption.kept), repeated = run(nullptr, &finished);
     EXPECT_NEAR(std::get<0>(resumed), energy, 1e-10);
-    EXPECT_LT(std::get<1>(resumed), cycles - 2);
+    EXPECT_EQ(std::get<1>(resumed), cycles - 7);
     EXPECT_NEAR(std::get<0>(repeated), energy, 1e-10);
     EXPECT_LE(std::get<1>(repeated), 3);
+}
+
+/// The cycles of an SCF that is stopped after each `builds` of them, and taken up again.
+std::vector<Cycle> cycles_in_pieces(const Machine& machine, const KohnShamModel& model, int builds,
+                                    const std::function<void(ScfHistory&)>& alter = {}) {
+    std::vector<Cycle> cycles;
+    const auto report = [&](const Cycle& cycle) { cycles.push_back(cycle); };
+    for (std::optional<NearbyOrbitals> from; cycles.size() < 100;) {
+        Timings timings;
+        Hamiltonian hamiltonian(machine, model, timings);
+        Interruption interruption;
+        interruption.builds_left = builds - 1;
+        ScfSettings settings = unchecked(model.accuracy.convergence);
+        settings.watch = &interruption;
+        if (run_scf(hamiltonian, settings, report, {from ? &*from : nullptr}).converged) break;
+        ScfHistory history = *interruption.kept.history;
+        if (alter) alter(history);
+        from = std::move(interruption.kept);
+        from->history = std::make_shared<ScfHistory>(std::move(history));
+    }
+    return cycles;
+}
+
+/// In the cycles whose gradient is over `least`.
+void expect_same_course(const std::vector<Cycle>& pieces, const std::vector<Cycle>& whole, double least) {
+    EXPECT_NEAR(pieces.back().energy / whole.back().energy, 1, 1e-10);
+    for (std::size_t i = 1; i < whole.size() && whole[i].gradient_norm > least; ++i) {
+        const Cycle& cycle = pieces.at(i);
+        EXPECT_EQ(std::tie(cycle.step, cycle.smeared, cycle.rough),
+                  std::tie(whole[i].step, whole[i].smeared, whole[i].rough))
+            << i;
+        EXPECT_NEAR(cycle.gradient_norm.value() / whole[i].gradient_norm.value(), 1, 0.1) << i;
+    }
+}
+
+TEST_P(WithoutOrbitals, AnScfThatIsStoppedInEveryCycleTakesTheSameCycles) {
+    const Machine here = without_dense(machine());
+    const KohnShamModel model = tight(water_cation(), "hf");
+    const std::vector<Cycle> pieces = cycles_in_pieces(here, model, 1), whole = cycles_in_pieces(here, model, 100);
+    EXPECT_EQ(pieces.size(), whole.size());
+    expect_same_course(pieces, whole, 1e-5);
+}
+
+// A diatomic has so few directions that DIIS ends with leaps, which are beyond the three digits of a history.
+TEST_P(WithoutOrbitals, AStopKeepsTheCourseOfSmearingAndEdiis) {
+    const Machine here = without_dense(machine());
+    const KohnShamModel ionic = tight(diatomic(3, 9, 2.5), "pbe"), stretched = tight(diatomic(7, 7, 2.2), "pbe");
+    const std::vector<Cycle> climbing = cycles_in_pieces(here, ionic, 100),
+                             cooling = cycles_in_pieces(here, stretched, 100);
+    EXPECT_GT(std::ranges::count(climbing, Cycle::Step::ediis, &Cycle::step), 0);
+    EXPECT_GT(std::ranges::count(cooling, true, &Cycle::smeared), 1);
+    expect_same_course(cycles_in_pieces(here, ionic, 1), climbing, 1e-3);
+    expect_same_course(cycles_in_pieces(here, stretched, 1), cooling, 5e-4);
+}
+
+TEST_P(WithoutOrbitals, AStoppedScfWhoseErrorsAreFoldedTakesTheSameCycles) {
+    const Machine here = without_dense(machine());
+    const KohnShamModel model = model_of(waters(48, 5.5), "pbe", "6-31g", "20,50");
+    const auto check = [](const ScfHistory& history) { EXPECT_GT(history.error_blocks * block_elements, folded_size); };
+    const std::vector<Cycle> pieces = cycles_in_pieces(here, model, 4, check),
+                             whole = cycles_in_pieces(here, model, 100);
+    EXPECT_EQ(pieces.size(), whole.size());
+    expect_same_course(pieces, whole, 1e-4);
+}
+
+TEST_P(WithoutOrbitals, AHistoryInAnotherLayoutGivesWayToTheDensity) {
+    const Machine here = without_dense(machine());
+    const KohnShamModel model = tight(water(), "hf");
+    const double energy = solve(here, model, unchecked()).energy;
+    for (const auto& alter : std::vector<std::function<void(ScfHistory&)>>{
+             [](ScfHistory& history) { history.subspaces[0].next_fock.pop_back(); },
+             [](ScfHistory& history) { history.subspaces[0].entries[0].error.pop_back(); },
+             [](ScfHistory& history) { ++history.error_blocks; }}) {
+        const std::vector<Cycle> cycles = cycles_in_pieces(here, model, 8, alter);
+        EXPECT_EQ(cycles.at(8).step, Cycle::Step::guess);
+        EXPECT_NEAR(cycles.back().energy, energy, 1e-10);
+    }
+}
+
+TEST_P(WithoutOrbitals, FoldedErrorsKeepTheirProductsAndRoundedVectorsThreeDigits) {
+    std::mt19937 random(3);
+    std::vector<double> x(9 * folded_size + 1234), y(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) {  // over ten decades, as in a packed matrix
+        const double size = 1e-6 * std::pow(10, -std::uniform_real_distribution(0.0, 10.0)(random));
+        x[i] = size * std::normal_distribution(0.0, 1.0)(random);
+        y[i] = x[i] / 2 + size * std::normal_distribution(0.0, 1.0)(random);
+    }
+    Backend& memory = backend();
+    const Buffer<double> a(memory, x), b(memory, y), folded_a = folded(memory, a);
+    const double square = memory.dot(a, a);
+    EXPECT_NEAR(memory.dot(folded_a, folded_a), square, 0.02 * square);
+    EXPECT_NEAR(memory.dot(folded_a, folded(memory, b)), memory.dot(a, b), 0.02 * square);
+
+    const RoundedVector rounded = RoundedVector::of(memory, a);
+    const Buffer<double> error = memory.difference(rounded.in(memory, x.size()), a);
+    EXPECT_LT(std::sqrt(memory.dot(error, error) / square), 1e-3);
+    EXPECT_LT(rounded.halves.size(), x.size() / 2);
+    const Buffer<double> zeros = Buffer<double>::zeros(memory, 21);
+    EXPECT_EQ(RoundedVector::of(memory, zeros).in(memory, 21).download(), zeros.download());
 }
 
 TEST_P(WithoutOrbitals, ASmallGapNewtonsMethodAndTheStabilityCheckGetTheirOrbitals) {

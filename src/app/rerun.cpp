@@ -9,7 +9,7 @@
 #include "driver/identity.hpp"
 #include "driver/job_files.hpp"
 #include "io/output_file.hpp"
-#include "restart/checkpoint_file.hpp"
+#include "restart/format.hpp"
 
 namespace hayate {
 namespace {
@@ -46,8 +46,8 @@ public:
 private:
     const Stored& stored_in(const fs::path& file) {
         const auto [entry, is_new] = stored_.try_emplace(file);
-        if (const auto checkpoint = is_new ? checkpoint_in(file) : std::nullopt)
-            entry->second = {checkpoint->job, checkpoint->ended == "converged"};
+        if (const auto head = is_new ? checkpoint_head(file) : std::nullopt)
+            entry->second = {head->job, head->ended == "converged"};
         return entry->second;
     }
 

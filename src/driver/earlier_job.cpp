@@ -9,7 +9,6 @@
 #include "driver/resume.hpp"
 #include "io/output_file.hpp"
 #include "io/results/fchk.hpp"
-#include "restart/checkpoint_file.hpp"
 #include "restart/format.hpp"
 
 namespace hayate {
@@ -120,19 +119,22 @@ std::vector<fs::path> possible_sources(const Calculation& job) {
 fs::path find_earlier_run(const Calculation& job, const std::string& identity) {
     const fs::path own = job.options.checkpoint_file();
     for (const fs::path& file : {own, second_name(own, identity), job.options.restart.value_or("")}) {
-        const std::optional<Checkpoint> stored = checkpoint_in(file);
+        const std::optional<CheckpointHead> stored = checkpoint_head(file);
         if (stored && stored->job.identity == identity &&
-            (stored->is_interrupted() || (job.replays && !stored->orbitals.empty())))
+            (stored->is_interrupted() || (job.replays && stored->has_orbitals)))
             return file;
     }
     return {};
 }
 
 std::optional<EarlierJob> read_earlier_run(const Calculation& job, const std::string& identity,
-                                           const Communicator& ranks) {
+                                           const Communicator& ranks) try {
     std::optional<EarlierJob> run = read_found([&] { return find_earlier_run(job, identity); }, ranks);
     const bool is_own = ranks.agree(run && run->state.job.identity == identity);  // another job may have written since
-    return is_own ? run : std::nullopt;
+    if (!is_own) run.reset();
+    return run;
+} catch (const InputError&) {
+    return std::nullopt;  // it is damaged behind its head, and is refused later if the command names it
 }
 
 std::optional<EarlierJob> take_from_earlier_job(Calculation& job, const std::optional<EarlierJob>& earlier_run,

@@ -20,8 +20,9 @@ bool restarts_in_place(const Options& options) {
     return options.checkpoint && options.restart && same_file(*options.checkpoint, *options.restart);
 }
 
-void refuse_foreign_file(const Options& options) {
+void refuse_foreign_file(const Options& options, const EarlierJob* already_read) {
     if (!options.checkpoint || restarts_in_place(options) || !has_contents(*options.checkpoint)) return;
+    if (already_read != nullptr && same_file(already_read->file, *options.checkpoint)) return;
     try {
         std::ignore = from_bytes(read_checkpoint_bytes(*options.checkpoint), *options.checkpoint);
     } catch (const InputError& error) {
@@ -98,7 +99,7 @@ Resumed resume(const Options& options, const KohnShamModel& model, const Origin&
                      {},
                      {}}};
     resumed.state.job = origin.job;
-    on_rank_0(ranks, [&] { refuse_foreign_file(options); });
+    on_rank_0(ranks, [&] { refuse_foreign_file(options, origin.earlier_run); });
     if (origin.earlier_run != nullptr) {
         take_over(origin.earlier_run->state, origin.earlier_run->file, model, origin.start, false, resumed);
     } else if (std::string bytes = text_of_rank_0(ranks, [&] { return restart_bytes(options); }); !bytes.empty()) {

@@ -34,7 +34,7 @@ constexpr double grid_in_double = 0.1, all_in_double = 0.01;
 Truncation block_truncation(const AccuracyRequest& request) {
     constexpr double usual_truncation = 3e-6, tight_convergence = 1e-10;
     const double cut = usual_truncation * std::min(1.0, std::sqrt(request.convergence / tight_convergence));
-    return {cut, request.precision == Precision::mixed ? 1000 * cut : 0};
+    return {cut, request.precision == Precision::mixed ? rounding_per_cut * cut : 0};
 }
 
 Accuracy::Accuracy(const AccuracyRequest& request, double least_overlap, int direct_atoms)

@@ -17,6 +17,7 @@ struct AccuracyRequest {
     std::optional<double> coulomb_skip, coulomb_double;
 };
 
+inline constexpr double rounding_per_cut = 1000;  ///< of the truncation below, in mixed precision
 /// What the sparse matrices of purification drop, and what they round to half precision.
 [[nodiscard]] Truncation block_truncation(const AccuracyRequest& request);
 

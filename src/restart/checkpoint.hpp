@@ -20,6 +20,18 @@ struct JobMark {
     std::string replaces{};  ///< the digest of what its input read from this file before overwriting it
 };
 
+/// What a checkpoint says of its job.
+struct CheckpointHead {
+    std::string ended;
+    JobMark job;
+    bool has_orbitals, has_gradients;
+
+    /// Whether its job was stopped, was killed or is still running, and had come as far as orbitals.
+    [[nodiscard]] bool is_interrupted() const {
+        return ended != "converged" && ended != "not_converged" && has_orbitals;
+    }
+};
+
 struct Checkpoint {
     /// "running", "converged", or the reason that a job gives with exit status 3.
     std::string ended = "running";
@@ -37,10 +49,6 @@ struct Checkpoint {
     std::optional<Curvature> curvature{};  ///< the latest whole Hessian, for another job
     JobMark job{};
 
-    /// Whether its job was stopped, was killed or is still running, and had come as far as orbitals.
-    [[nodiscard]] bool is_interrupted() const {
-        return ended != "converged" && ended != "not_converged" && !orbitals.empty();
-    }
     /// Where the atoms have come to.
     [[nodiscard]] Positions last_positions() const;
     /// Those in the trails and the Hessians.

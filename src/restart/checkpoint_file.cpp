@@ -11,20 +11,11 @@ namespace hayate {
 namespace {
 
 bool is_of_job(const std::filesystem::path& file, const std::string& identity) {
-    const std::optional<Checkpoint> stored = checkpoint_in(file);
+    const std::optional<CheckpointHead> stored = checkpoint_head(file);
     return stored && stored->job.identity == identity;
 }
 
 }  // namespace
-
-std::optional<Checkpoint> checkpoint_in(const std::filesystem::path& file) {
-    if (!has_contents(file)) return std::nullopt;
-    try {
-        return from_bytes(read_checkpoint_bytes(file), file);
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
-}
 
 CheckpointFile::CheckpointFile(std::filesystem::path path, bool continued, Note note)
     : path_(std::move(path)), note_(std::move(note)) {
@@ -51,8 +42,8 @@ double CheckpointFile::write(const Checkpoint& state) {
 }
 
 void CheckpointFile::keep_unfinished_work() const {
-    const std::optional<Checkpoint> stored = checkpoint_in(path_);
-    if (stored && (stored->ended == "converged" || (!stored->is_interrupted() && stored->gradients() == 0))) return;
+    const std::optional<CheckpointHead> stored = checkpoint_head(path_);
+    if (stored && (stored->ended == "converged" || (!stored->is_interrupted() && !stored->has_gradients))) return;
     const bool goes_on = stored && stored->is_interrupted() && !stored->job.identity.empty();
     const std::filesystem::path aside = set_aside(path_, goes_on ? stored->job.identity : digest_of_file(path_));
     note_(fmt::format("{} held unfinished work, which is now in {}", path_.string(), aside.string()));

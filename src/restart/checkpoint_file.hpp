@@ -8,9 +8,6 @@
 
 namespace hayate {
 
-/// Nothing if the file is missing, or is no checkpoint that can be read.
-[[nodiscard]] std::optional<Checkpoint> checkpoint_in(const std::filesystem::path& file);
-
 class CheckpointFile {
 public:
     using Note = std::function<void(const std::string&)>;

@@ -8,12 +8,15 @@
 #include <numeric>
 
 #include "chem/elements.hpp"
+#include "io/output_file.hpp"
 #include "restart/hdf5.hpp"
+#include "restart/history_format.hpp"
 
 namespace hayate {
 namespace {
 
 using hdf5::Path;
+using hdf5::require;
 
 constexpr const char* format_name = "Hayate checkpoint";
 constexpr std::array spin_names{"alpha", "beta"}, projector_names{"alpha_density", "beta_density"};
@@ -25,6 +28,7 @@ std::size_t expected_bytes(const Checkpoint& checkpoint) {
     for (const auto& [positions, orbitals] : checkpoint.orbitals) {
         for (const std::vector<double>& set : orbitals->coefficients) numbers += set.size();
         for (const StoredProjector& projector : orbitals->projectors) numbers += projector.blocks.values.size();
+        if (orbitals->history) numbers += bytes_of(*orbitals->history) / sizeof(double);
     }
     for (const auto& [name, trail] : checkpoint.trails)
         numbers += 500 + trail.size() * (6 * checkpoint.molecule.atoms.size() + 1);
@@ -115,6 +119,7 @@ void write_orbitals(hdf5::Writer& file, Path group, const PlacedOrbitals& placed
     }
     for (std::size_t spin = 0; spin < orbitals.projectors.size(); ++spin)
         write_projector(file, group + projector_names.at(spin) + "/", orbitals.projectors[spin].blocks);
+    if (orbitals.history) write_history(file, group + "history/", *orbitals.history);
 }
 
 void write_trail(hdf5::Writer& file, Path group, const std::vector<Sample>& trail, std::size_t atoms) {
@@ -135,10 +140,6 @@ void write_hessian(hdf5::Writer& file, Path group, const Differences& sums) {
     file.array(group + "done", sums.done);
     file.array(group + "gradient_slopes", sums.slopes.values, {sums.slopes.size, sums.slopes.size});
     write_vectors(file, group + "dipole_slopes", sums.dipole_slopes);
-}
-
-void require(bool met, std::string_view fault) {
-    if (!met) throw hdf5::Error(std::string(fault));
 }
 
 bool has(const hdf5::Reader& file, Path group, std::string_view member) {
@@ -255,6 +256,8 @@ PlacedOrbitals read_orbitals(const hdf5::Reader& file, Path group, const Checkpo
             orbitals.coefficients.push_back(file.reals(group + "/" + spin_names.at(spin), {functions, occupied}));
         }
     }
+    if (purified && has(file, group, "history"))
+        orbitals.history = std::make_shared<ScfHistory>(read_history(file, group + "/history/", orbitals.spins()));
     return {read_vectors(file, group + "/positions", {molecule.atoms.size(), 3}),
             std::make_shared<NearbyOrbitals>(std::move(orbitals))};
 }
@@ -281,13 +284,31 @@ Differences read_hessian(const hdf5::Reader& file, Path group, std::size_t atoms
     return sums;
 }
 
+JobMark read_mark(const hdf5::Reader& file) {
+    JobMark mark;
+    for (const std::string& name : file.attributes("/")) {
+        if (name == "job") mark.identity = file.text(name);
+        if (name == "replaces") mark.replaces = file.text(name);
+    }
+    return mark;
+}
+
+std::optional<CheckpointHead> read_head(const hdf5::Reader& file) {
+    if (file.text("format") != format_name || file.integer("version") > checkpoint_version) return std::nullopt;
+    const auto has_steps = [&](Path name) { return file.length("trails/" + name + "/energies") > 0; };
+    const auto has_displacements = [&](Path name) {
+        const std::string done = "hessians/" + name + "/done";
+        return std::ranges::any_of(file.integers(done, file.length(done)), std::identity());
+    };
+    return CheckpointHead{file.text("ended"), read_mark(file), !file.members("orbitals").empty(),
+                          std::ranges::any_of(file.members("trails"), has_steps) ||
+                              std::ranges::any_of(file.members("hessians"), has_displacements)};
+}
+
 Checkpoint read_contents(const hdf5::Reader& file) {
     Checkpoint checkpoint;
     checkpoint.ended = file.text("ended");
-    for (const std::string& name : file.attributes("/")) {
-        if (name == "job") checkpoint.job.identity = file.text(name);
-        if (name == "replaces") checkpoint.job.replaces = file.text(name);
-    }
+    checkpoint.job = read_mark(file);
     read_input(file, checkpoint);
     checkpoint.basis = read_basis(file, checkpoint.molecule);
     read_cores(file, checkpoint);
@@ -363,6 +384,19 @@ Checkpoint from_bytes(std::string bytes, const std::filesystem::path& source) tr
     return read_contents(file);
 } catch (const hdf5::Error& error) {
     throw refusal(source, fmt::format("it is truncated or damaged ({})", error.what()));
+}
+
+std::optional<CheckpointHead> checkpoint_head(const std::filesystem::path& file) try {
+    if (!has_contents(file)) return std::nullopt;
+    try {
+        return read_head(hdf5::Reader(file));
+    } catch (const hdf5::Error&) {  // the file system may be at fault, and not the file
+        return read_head(hdf5::Reader(read_checkpoint_bytes(file)));
+    }
+} catch (const hdf5::Error&) {
+    return std::nullopt;
+} catch (const InputError&) {
+    return std::nullopt;
 }
 
 std::string read_checkpoint_bytes(const std::filesystem::path& path) {

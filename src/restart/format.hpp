@@ -14,6 +14,8 @@ inline constexpr int checkpoint_version = 2;
 [[nodiscard]] std::string to_bytes(const Checkpoint& checkpoint);
 /// Throws InputError, which names `source`, if the file is foreign, damaged or newer.
 [[nodiscard]] Checkpoint from_bytes(std::string bytes, const std::filesystem::path& source);
+/// Reads none of the large arrays. Nothing if the file is missing, foreign, newer or truncated, or its head is damaged.
+[[nodiscard]] std::optional<CheckpointHead> checkpoint_head(const std::filesystem::path& file);
 /// Throws InputError, without reading further, if the file does not begin as a checkpoint does.
 [[nodiscard]] std::string read_checkpoint_bytes(const std::filesystem::path& path);
 

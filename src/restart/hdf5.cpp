@@ -173,12 +173,19 @@ void Writer::array(Path path, std::span<const int> values) {
     write_array(file_, path, H5T_NATIVE_INT, values.data(), {values.size()});
 }
 
+void Writer::array(Path path, std::span<const std::uint16_t> values) {
+    write_array(file_, path, H5T_NATIVE_UINT16, values.data(), {values.size()});
+}
+
 std::string Writer::bytes() && {
     file_.close();
     return std::move(bytes_);
 }
 
 Reader::Reader(std::string bytes) : bytes_(std::move(bytes)), file_(open_in(bytes_), "the file's head") {}
+
+Reader::Reader(const std::filesystem::path& file)
+    : file_(H5Fopen(file.c_str(), H5F_ACC_RDONLY, Handle(new_access(), "the file's head")), "the file's head") {}
 
 bool Reader::has_signature(std::string_view bytes) { return bytes.starts_with("\211HDF\r\n\032\n"); }
 
@@ -238,7 +245,9 @@ std::vector<T> Reader::array(Path path, const Shape& shape, std::int64_t type) c
             fmt::format("{} has the shape ({}), and not ({})", path, fmt::join(found, ", "), fmt::join(shape, ", ")));
     constexpr double most_compression = 1000;  // as by h5repack
     const double count = std::reduce(shape.begin(), shape.end(), 1.0, [](double a, double b) { return a * b; });
-    if (count > most_compression * double(bytes_.size())) throw Error(fmt::format("{} is larger than the file", path));
+    hsize_t size = 0;
+    check(H5Fget_filesize(file_, &size), path);
+    if (count > most_compression * double(size)) throw Error(fmt::format("{} is larger than the file", path));
     std::vector<T> values(static_cast<std::size_t>(count));
     const Handle array(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path);
     if (!values.empty()) check(H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), path);
@@ -254,6 +263,10 @@ std::vector<double> Reader::reals(Path path, const Shape& shape) const {
 
 std::vector<int> Reader::integers(Path path, std::size_t length) const {
     return array<int>(path, {length}, H5T_NATIVE_INT);
+}
+
+std::vector<std::uint16_t> Reader::words(Path path, std::size_t length) const {
+    return array<std::uint16_t>(path, {length}, H5T_NATIVE_UINT16);
 }
 
 }  // namespace hayate::hdf5

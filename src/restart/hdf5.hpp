@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,10 @@ namespace hayate::hdf5 {
 struct Error : MachineError {
     using MachineError::MachineError;
 };
+
+inline void require(bool met, std::string_view fault) {
+    if (!met) throw Error(std::string(fault));
+}
 
 /// Closes what it names.
 class Handle {
@@ -49,6 +54,7 @@ public:
     void integer(Path path, int value);
     void array(Path path, std::span<const double> values, const Shape& shape);
     void array(Path path, std::span<const int> values);
+    void array(Path path, std::span<const std::uint16_t> values);
     /// Closes the file.
     [[nodiscard]] std::string bytes() &&;
 
@@ -60,6 +66,8 @@ private:
 class Reader {
 public:
     explicit Reader(std::string bytes);
+    /// Reads from the disk only what it is asked for. This takes a lock, which some file systems refuse.
+    explicit Reader(const std::filesystem::path& file);
 
     /// Whether the bytes begin as a file without a user block does.
     [[nodiscard]] static bool has_signature(std::string_view bytes);
@@ -75,6 +83,7 @@ public:
     /// The array must have this shape, and finite values.
     [[nodiscard]] std::vector<double> reals(Path path, const Shape& shape) const;
     [[nodiscard]] std::vector<int> integers(Path path, std::size_t length) const;
+    [[nodiscard]] std::vector<std::uint16_t> words(Path path, std::size_t length) const;
 
 private:
     [[nodiscard]] Shape shape_of(Path path) const;

@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "linalg/products.hpp"
+#include "scf/history.hpp"
 
 namespace hayate {
 
@@ -85,7 +86,13 @@ void Cycles::offer(const std::function<NearbyOrbitals()>& orbitals, bool last) c
 bool Cycles::tighten() {
     if (!problem.accuracy.tighten()) return false;
     problem.terms.forget();
+    ++tightenings_;
     return true;
+}
+
+void Cycles::take_up(const ScfHistory& history) {
+    last_gradient_ = history.gradient;
+    while (tightenings_ < history.tightenings && tighten()) continue;
 }
 
 // Rounding and truncation move a large molecule's energy by more than the convergence in every cycle. They hardly touch

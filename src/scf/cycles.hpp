@@ -21,6 +21,9 @@ public:
     [[nodiscard]] FockResponse linearise(std::span<const DensityMatrix> densities, ResponseRequest request);
     /// Makes the next build a whole and more accurate one. False if the accuracy is at its best already.
     bool tighten();
+    [[nodiscard]] int tightenings() const { return tightenings_; }
+    /// Goes on from the last cycle of an SCF that has ended early.
+    void take_up(const ScfHistory& history);
 
     [[nodiscard]] double gradient_limit() const {
         return std::min(std::sqrt(settings.convergence), settings.gradient_limit.value_or(1));
@@ -60,7 +63,7 @@ private:
 
     Timings& timings_;
     const CycleReport& report_;
-    int done_ = 0, builds_ = 0, builds_reported_ = 0;
+    int done_ = 0, builds_ = 0, builds_reported_ = 0, tightenings_ = 0;
     double seconds_reported_, last_gradient_ = INFINITY;
     int limit_ = settings.max_cycles;
     bool stopped_ = false;

@@ -4,11 +4,23 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <random>
 
 #include "backend/steps.hpp"
 #include "core/lapack.hpp"
 
 namespace hayate {
+
+Buffer<double> folded(Backend& backend, const Buffer<double>& error) {
+    const auto size = Index(error.size());
+    Buffer<double> sum = Buffer<double>::zeros(backend, std::min(size, folded_size));
+    std::mt19937 signs;  // NOLINT(bugprone-random-generator-seed): every error needs the same
+    for (Index first = 0; first < size; first += folded_size) {
+        backend.for_each(std::min(folded_size, size - first),
+                         step::Combine{signs() % 2 == 0 ? 1.0 : -1.0, error.data() + first, 1, sum.data(), sum.data()});
+    }
+    return sum;
+}
 
 Diis::Parts Diis::slices_of(const Whole& value) {
     size_ = Index(value.front()->size());
@@ -104,6 +116,37 @@ Diis::Parts Diis::sum_of(std::span<const Parts* const> values, std::span<const d
         distribution_.reduction.sum(result.back());
     }
     return result;
+}
+
+// The larger an entry's offset, the less weight it gets, so three digits of each are enough at any stage.
+std::vector<StoredSubspace> Diis::stored(const Whole& next) const {
+    Backend& backend = distribution_.backend;
+    std::vector<StoredSubspace> spins;
+    for (const Buffer<double>* part : next) spins.push_back({part->download(), {}});
+    for (const Entry& entry : entries_) {
+        Parts offset = sum_of(std::array{&entry.value}, std::array{1.0});
+        for (std::size_t spin = 0; spin < spins.size(); ++spin) {
+            backend.add(-1, *next[spin], offset[spin]);
+            spins[spin].entries.push_back({RoundedVector::of(backend, offset[spin]), entry.error[spin].download()});
+        }
+    }
+    return spins;
+}
+
+Diis::Parts Diis::restore(std::span<const StoredSubspace> spins) {
+    Backend& backend = distribution_.backend;
+    Parts next;
+    for (const StoredSubspace& spin : spins) next.emplace_back(backend, spin.next_fock);
+    for (std::size_t i = 0; i < spins.front().entries.size(); ++i) {
+        Parts value, error(spins.size());
+        for (std::size_t spin = 0; spin < spins.size(); ++spin) {
+            const StoredSubspace::Entry& entry = spins[spin].entries[i];
+            backend.add(1, next[spin], value.emplace_back(entry.offset.in(backend, next[spin].size())));
+            if (distribution_.ranks.rank() == 0) error[spin] = Buffer(backend, entry.error);
+        }
+        add(value, std::move(error));
+    }
+    return next;
 }
 
 }  // namespace hayate

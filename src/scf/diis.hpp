@@ -4,10 +4,18 @@
 #include <deque>
 
 #include "linalg/matrix_distribution.hpp"
+#include "scf/history.hpp"
 
 namespace hayate {
 
-/// Each rank of the distribution keeps a slice of every value and error. Every call but clear() is collective.
+/// DIIS needs only the errors' dot products. A sum of a long error's pieces, with random signs, keeps those to about
+/// 1 / sqrt(folded_size) of the norms, if the pieces are unlike. The size is a prime, so that they are in a periodic
+/// molecule too.
+inline constexpr Index folded_size = 65521;
+[[nodiscard]] Buffer<double> folded(Backend& backend, const Buffer<double>& error);
+
+/// Each rank of the distribution keeps a slice of every value, and a part of every error. Every call but clear() is
+/// collective.
 class Diis {
 public:
     /// A value or an error has a part for each spin.
@@ -40,6 +48,11 @@ public:
     [[nodiscard]] Parts extrapolate() const;
     /// The whole combination of the last values, one for each weight.
     [[nodiscard]] Parts combine(std::vector<double> weights) const;
+
+    /// By spin, the value that comes next, and the entries. Those have their errors only if rank 0 holds them whole.
+    [[nodiscard]] std::vector<StoredSubspace> stored(const Whole& next) const;
+    /// Adds the entries, and returns the next value.
+    [[nodiscard]] Parts restore(std::span<const StoredSubspace> spins);
 
 private:
     struct Entry {

@@ -2,19 +2,21 @@
 
 namespace hayate {
 
+void Ediis::forget_oldest() {
+    entries_.erase(entries_.begin());
+    for (EnergyEntry& entry : entries_) entry.bends.erase(entry.bends.begin());
+}
+
 void Ediis::add(double energy, double entropy_term, std::span<const double> products) {
-    if (std::ssize(entries_) == depth_) {
-        entries_.pop_front();
-        for (Entry& entry : entries_) entry.bends.pop_front();
-    }
-    Entry& added = entries_.emplace_back(Entry{energy, energy - entropy_term, products.back(), {}});
+    if (std::ssize(entries_) == depth_) forget_oldest();
+    EnergyEntry& added = entries_.emplace_back(EnergyEntry{energy, energy - entropy_term, products.back(), {}});
     for (std::size_t j = 0; j < entries_.size(); ++j) {
         added.bends.push_back(energy - entries_[j].energy - (products[j] - entries_[j].own_product));
     }
 }
 
 std::size_t Ediis::lowest() const {
-    return std::ranges::min_element(entries_, {}, &Entry::free_energy) - entries_.begin();
+    return std::ranges::min_element(entries_, {}, &EnergyEntry::free_energy) - entries_.begin();
 }
 
 double Ediis::rise() const {

@@ -6,9 +6,10 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
 #include <span>
 #include <vector>
+
+#include "scf/history.hpp"
 
 namespace hayate {
 
@@ -29,19 +30,21 @@ public:
     /// For each cycle. None is negative, and they sum to 1.
     [[nodiscard]] std::vector<double> weights() const;
 
-private:
-    struct Entry {
-        double energy, free_energy, own_product;
-        std::deque<double> bends;  ///< M with the earlier entries and itself
-    };
+    [[nodiscard]] const std::vector<EnergyEntry>& stored() const { return entries_; }
+    void restore(std::vector<EnergyEntry> entries) {
+        entries_ = std::move(entries);
+        while (std::ssize(entries_) > depth_) forget_oldest();
+    }
 
+private:
+    void forget_oldest();
     [[nodiscard]] double bend(std::size_t i, std::size_t j) const {
         return entries_[std::max(i, j)].bends[std::min(i, j)];
     }
     [[nodiscard]] std::size_t lowest() const;
 
     int depth_;
-    std::deque<Entry> entries_;
+    std::vector<EnergyEntry> entries_;
 };
 
 }  // namespace hayate

@@ -40,7 +40,9 @@ public:
     }
 
     std::optional<Unfinished> run() {
-        if (const NearbyOrbitals* nearby = cycles_.problem.nearby) {
+        if (const NearbyOrbitals* nearby = cycles_.problem.nearby; nearby != nullptr && has_history(*nearby)) {
+            take_up(*nearby->history);
+        } else if (nearby != nullptr) {
             adopt(*nearby);
             if (nearby->delicate) return Unfinished{occupied(), false};
         } else if (!start_from_guess()) {
@@ -79,8 +81,19 @@ private:
     [[nodiscard]] Verdict judge(const Cycle& cycle) {
         const double noise = diagonalises() ? 0 : purifications_.front().roughness();
         const Verdict verdict = machine_.ranks.agree(progress_.judge(cycle, ediis_.rise() - noise));
-        if (smearing_ != Smearing::on) cycles_.offer([&] { return under_way(); }, cycles_.left() == 1);
+        if (smearing_ != Smearing::on) offer([&] { return history_after(cycle, verdict); });
         return verdict;
+    }
+
+    /// A history takes longer to gather than the projectors, so only the last cycle pays for one.
+    void offer(const std::function<ScfHistory()>& history) {
+        const bool last = cycles_.left() == 1;
+        const auto with_history = [&] {
+            NearbyOrbitals kept = under_way();
+            if (last && !diagonalises()) kept.history = std::make_shared<ScfHistory>(history());
+            return kept;
+        };
+        cycles_.offer(with_history, last);
     }
 
     [[nodiscard]] NearbyOrbitals under_way() {
@@ -89,6 +102,65 @@ private:
         if (diagonalises())
             kept.coefficients = gather_orbitals(machine_, spins_, [&](int spin) { return solver(spin).occupied(); });
         return kept;
+    }
+
+    [[nodiscard]] ScfHistory history_before(const Diis::Whole& next_fock, const Cycle& cycle) const {
+        ScfHistory history{.subspaces = diis_.stored(next_fock),
+                           .outlooks = {},
+                           .energies = ediis_.stored(),
+                           .tally = progress_.tally,
+                           .energy = cycle.energy,
+                           .gradient = cycle.gradient_norm.value_or(Tally::unknown),
+                           .error_blocks = purifications_.front().error_blocks(),
+                           .tightenings = cycles_.tightenings(),
+                           .sorted = smearing_ == Smearing::over,
+                           .doubtful = doubtful_};
+        for (const Purification& purification : purifications_) history.outlooks.push_back(purification.outlook());
+        return history;
+    }
+
+    /// As extrapolated_fock() would leave the iteration.
+    [[nodiscard]] ScfHistory history_after(const Cycle& cycle, Verdict verdict) const {
+        ScfHistory history = history_before(mixture(verdict), cycle);
+        history.climbing = verdict == Verdict::climbing;
+        if (history.climbing && spins_.count() == 2) history.doubtful = true;
+        if (verdict == Verdict::cooling) {
+            history.sorted = true;
+            history.energies.clear();
+            for (StoredSubspace& subspace : history.subspaces) subspace.entries.clear();
+        }
+        return history;
+    }
+
+    /// One whose matrices are laid out as this SCF's are.
+    [[nodiscard]] bool has_history(const NearbyOrbitals& nearby) const {
+        if (diagonalises() || !nearby.history) return false;
+        const auto& [next_fock, entries] = nearby.history->subspaces.front();
+        const Blocking& blocking = cycles_.problem.orthogonaliser.factor()->blocking();
+        const int blocks = purifications_.front().error_blocks();
+        const Index error_size = std::min(Index(blocks) * block_elements, folded_size);
+        return machine_.ranks.agree(std::ssize(next_fock) == cycles_.problem.layout.size() &&
+                                    nearby.projectors.front().blocks.function_at == blocking.function_at() &&
+                                    nearby.history->error_blocks == blocks &&
+                                    (entries.empty() || std::ssize(entries.front().error) == error_size));
+    }
+
+    /// Makes the densities that the SCF of a history would have made next.
+    void take_up(const ScfHistory& history) {
+        cycles_.take_up(history);
+        for (int spin = 0; spin < spins_.count(); ++spin) purifications_[spin].restore(history.outlooks[spin]);
+        ediis_.restore(history.energies);
+        progress_.tally = history.tally;
+        result_.energy = history.energy;
+        step_ = history.climbing ? Cycle::Step::ediis : Cycle::Step::diis;
+        if (history.sorted) smearing_ = Smearing::over;
+        doubtful_ = doubtful_ || history.doubtful;
+        Diis::Parts next = diis_.restore(history.subspaces);
+        if (history.gradient == Tally::unknown) diis_.start_from(next);  // that cycle was the guess
+        occupy(std::move(next));
+        result_.densities.resize(spins_.count());
+        make_densities();
+        cycles_.lap(Part::orbitals_and_density);
     }
 
     /// After the last cycle: the result is final, or goes on to Newton's method or to the check of its stability.
@@ -113,6 +185,7 @@ private:
         if (verdict == Verdict::near && spins_.kind == Spins::Kind::restricted_open)
             return hand_over(cycle, occupied(), false);
         if (verdict != Verdict::stalled && verdict != Verdict::noisy) return std::nullopt;
+        progress_.start_over();
         cycle.tightened = cycles_.tighten();
         if (!machine_.holds_dense || (verdict == Verdict::noisy && cycle.tightened && !doubtful_)) return std::nullopt;
         return hand_over(cycle, lowest_.empty() ? occupied() : std::move(lowest_), false);
@@ -130,12 +203,15 @@ private:
         result_.energy = fock.energy;
         result_.energies = fock.energies;
         const Cycle cycle{Cycle::Step::guess, fock.energy};
+        std::optional<ScfHistory> history;
+        if (cycles_.left() == 1 && !diagonalises()) history = history_before(fock.matrices, cycle);
         if (diagonalises() && !by_spin && spins_.count() == 2) {
             diagonalisations_.front().solve(fock.matrices.front());
             diagonalisations_.back().copy_from(diagonalisations_.front());
         } else {
             follow(fock.matrices);
         }
+        if (history) offer([&] { return std::move(*history); });
         if (cycles_.left() == 1) {
             finish(cycle);
             return false;
@@ -166,8 +242,9 @@ private:
         Diis::Parts errors;
         double norm = 0;
         for (int spin = 0; spin < spins_.count(); ++spin) {
-            const Buffer<double>& error = errors.emplace_back(solver(spin).commutator(fock.matrices[spin]));
+            Buffer<double> error = solver(spin).commutator(fock.matrices[spin]);
             norm = std::hypot(norm, spins_.occupancy() * machine_.distribution.norm(error.data(), Index(error.size())));
+            errors.push_back(diagonalises() ? std::move(error) : folded(machine_.distribution.backend, error));
         }
         norm = machine_.ranks.agree(norm);
         diis_.add(fock.matrices, std::move(errors));
@@ -198,6 +275,10 @@ private:
     }
 
     /// By DIIS, or by EDIIS if the energy has risen.
+    [[nodiscard]] Diis::Parts mixture(Verdict verdict) const {
+        return verdict == Verdict::climbing ? diis_.combine(ediis_.weights()) : diis_.extrapolate();
+    }
+
     [[nodiscard]] Diis::Parts extrapolated_fock(const Cycle& cycle, Verdict verdict) {
         const bool climbing = verdict == Verdict::climbing;
         if (climbing && spins_.count() == 2) doubtful_ = true;
@@ -206,7 +287,7 @@ private:
             lowest_ = occupied();
         }
         step_ = climbing ? Cycle::Step::ediis : Cycle::Step::diis;
-        Diis::Parts matrices = climbing ? diis_.combine(ediis_.weights()) : diis_.extrapolate();
+        Diis::Parts matrices = mixture(verdict);
         if (verdict == Verdict::cooling) smearing_ = Smearing::over;
         if (verdict == Verdict::cooling || cycle.tightened) {
             diis_.clear();
@@ -272,6 +353,9 @@ private:
         double excess = products_with_densities(1).front();
         if (cycles_.settings.needs_orbitals) purifications_.clear();
         solve(fock.matrices);
+        if (!diagonalises() &&
+            machine_.ranks.agree(std::ranges::all_of(purifications_, &Purification::has_kept_projector)))
+            return gap() > small_gap;
         for (int spin = 0; spin < spins_.count(); ++spin) excess -= spins_.occupancy() * solver(spin).band_energy();
         // Truncation moves both traces, but purification has a gap to invert.
         const double noise = result_.purified ? small_gap / 2 : 1e-5;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 
 #include "core/exact_exchange.hpp"
@@ -20,6 +21,8 @@ struct StoredProjector {
     StoredBlocks blocks;
 };
 
+struct ScfHistory;
+
 /// The occupied orbitals of an SCF at this geometry or one nearby. Every rank has all of them, on the host.
 struct NearbyOrbitals {
     /// For each spin, or one for a closed shell. A row is an orbital, and a column a basis function.
@@ -30,6 +33,8 @@ struct NearbyOrbitals {
     bool solved = true;
     /// By spin, in place of the coefficients.
     std::vector<StoredProjector> projectors{};
+    /// Beside those, if their SCF has had to end early.
+    std::shared_ptr<const ScfHistory> history{};
 
     [[nodiscard]] int spins() const { return int(coefficients.size() + projectors.size()); }
 };

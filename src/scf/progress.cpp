@@ -17,19 +17,18 @@ Progress::Verdict Progress::judge(const Cycle& cycle, double rise) {
     const bool far = gradient > far_gradient;
     const Verdict going_on = !far ? Verdict::near : rise > harmless_rise ? Verdict::climbing : Verdict::far;
     if (cycle.smeared) {
-        best_ = std::numeric_limits<double>::infinity();
-        if (gradient < sorted_gradient || ++smeared_ == most_smeared_cycles) return Verdict::cooling;
+        start_over();
+        if (gradient < sorted_gradient || ++tally.smeared == most_smeared_cycles) return Verdict::cooling;
         return far ? going_on : Verdict::far;
     }
     if (settles) return Verdict::settled;
 
-    ++waited_;
-    if (gradient < best_ / 2) {
-        best_ = gradient;
-        waited_ = 0;
+    ++tally.waited;
+    if (gradient < tally.best / 2) {
+        tally.best = gradient;
+        tally.waited = 0;
     }
-    if (waited_ < (far ? 2 : 1) * cycles_.settings.patience) return going_on;
-    best_ = std::numeric_limits<double>::infinity();
+    if (tally.waited < (far ? 2 : 1) * cycles_.settings.patience) return going_on;
     return far ? Verdict::stalled : Verdict::noisy;
 }
 

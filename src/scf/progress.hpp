@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scf/cycles.hpp"
+#include "scf/history.hpp"
 
 namespace hayate {
 
@@ -24,12 +25,13 @@ public:
 
     /// `rise` is how far the energy lies above the lowest of the last cycles.
     [[nodiscard]] Verdict judge(const Cycle& cycle, double rise);
+    /// Judges the next cycles without regard to the gradients so far.
+    void start_over() { tally.best = Tally::unknown; }
+
+    Tally tally;
 
 private:
     const Cycles& cycles_;
-    double best_ = std::numeric_limits<double>::infinity();
-    int waited_ = 0;  ///< cycles since the gradient last fell to half of the best
-    int smeared_ = 0;
 };
 
 }  // namespace hayate

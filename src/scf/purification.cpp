@@ -28,13 +28,14 @@ Projection nearest_projector(const InverseFactor& factor, const NearbyOrbitals& 
 // The error of the near blocks, which alone matter much to the next Fock matrix, grows with the truncation's square.
 void Purification::expect(double gradient) {
     const double tight_from = 2 * std::max(1e-4, cycles_.gradient_limit());
-    looseness_ = std::clamp(std::sqrt(gradient / tight_from), 1.0, looseness_);
+    outlook_.looseness = std::clamp(std::sqrt(gradient / tight_from), 1.0, outlook_.looseness);
 }
 
 // Errors of earlier cycles count too, so this takes the loosest truncation.
 double Purification::roughness() const {
     const auto [cut, rounding] = factor_.truncation().times(most_looseness);
-    return is_rough_ ? 30 * std::pow(std::max(cut, rounding / 1000), 2) * factor_.blocking().functions() : 0;
+    return is_rough_ ? 30 * std::pow(std::max(cut, rounding / rounding_per_cut), 2) * factor_.blocking().functions()
+                     : 0;
 }
 
 double Purification::size_of(const OperatorMatrix& change) const {
@@ -51,10 +52,11 @@ bool Purification::still_serves(const OperatorMatrix& fock) const {
 }
 
 void Purification::solve(const OperatorMatrix& fock) {
-    if (still_serves(fock)) {
+    has_kept_projector_ = still_serves(fock);
+    if (has_kept_projector_) {
         fock_ = fock.clone();
     } else {
-        looseness_ = 1;
+        outlook_.looseness = 1;
         purify(fock, finest_resolution);
     }
     if (found_.spread == 0)
@@ -62,22 +64,22 @@ void Purification::solve(const OperatorMatrix& fock) {
 }
 
 void Purification::purify(const OperatorMatrix& fock, double resolution) {
-    is_rough_ = looseness_ > 1;
+    const double looseness = outlook_.looseness;
+    const std::vector<double> last = outlook_.frontier;
+    is_rough_ = looseness > 1;
     const double level_tolerance = is_rough_ ? 3e-2 : 1e-4;
     found_ = {};
     fock_ = fock.clone();
-    found_ = project_on_lowest(
-        [&] { return factor_.orthonormal(fock, looseness_); },
-        {levels_.occupied, factor_.truncation().times(looseness_), resolution, level_tolerance, window_});
+    ProjectionRequest request{levels_.occupied, factor_.truncation().times(looseness), resolution, level_tolerance};
+    if (!last.empty()) request.window = {last[0] - outlook_.margin, last[1] + outlook_.margin};
+    found_ = project_on_lowest([&] { return factor_.orthonormal(fock, looseness); }, request);
 
     // In hartree. The levels leap after the guess, and from then on move less in each cycle.
     constexpr double first_margin = 0.25, least_margin = 0.01, least_smeared_margin = 0.08;
     const auto [homo, lumo] = found_.levels;
-    const double moved =
-        window_ ? std::max(std::abs(homo - levels_.energies[0]), std::abs(lumo - levels_.energies[1])) : first_margin;
-    const double margin = std::max(1.5 * moved, found_.spread > 0 ? least_smeared_margin : least_margin);
-    window_ = {homo - margin, lumo + margin};
-    levels_.energies = {homo, lumo};
+    const double moved = last.empty() ? first_margin : std::max(std::abs(homo - last[0]), std::abs(lumo - last[1]));
+    outlook_.margin = std::max(1.5 * moved, found_.spread > 0 ? least_smeared_margin : least_margin);
+    levels_.energies = outlook_.frontier = {homo, lumo};
 }
 
 void Purification::adopt(const NearbyOrbitals& nearby, int spin) {
@@ -87,7 +89,7 @@ void Purification::adopt(const NearbyOrbitals& nearby, int spin) {
 
 DensityMatrix Purification::density(double occupancy) const {
     DensityMatrix density =
-        cycles_.packing.send(factor_.density(found_.density, occupancy, is_rough_ ? looseness_ : 1));
+        cycles_.packing.send(factor_.density(found_.density, occupancy, is_rough_ ? outlook_.looseness : 1));
     cycles_.machine.reduction.broadcast(density);
     return density;
 }
@@ -95,19 +97,12 @@ DensityMatrix Purification::density(double occupancy) const {
 // P commutes with the matrix F₀ that it was made from, so [F, P] is [F - F₀, P]. That vanishes as the SCF converges,
 // whatever has been truncated. Its near blocks hold nearly all of it, and have the same places in every cycle.
 Buffer<double> Purification::commutator(const OperatorMatrix& fock) const {
-    Backend& backend = factor_.blocking().backend();
+    if (cycles_.machine.distribution.ranks.rank() > 0) return {};
     const OperatorMatrix change = fock_ ? fock - *fock_ : fock.clone();
     const double size = fock_ ? size_of(change) : 1;
-    Buffer<double> values = product_within(factor_.near_blocks(), factor_.orthonormal(change, size), found_.density,
-                                           Storage::general, factor_.truncation().times(size))
-                                .antisymmetric_part(factor_.near_blocks());
-
-    const Communicator& sharers = cycles_.machine.distribution.ranks;
-    if (sharers.size() == 1) return values;
-    const auto [first, count] = Slab<Index>::of(Index(values.size()), sharers.rank(), sharers.size());
-    Buffer<double> part(backend, count);
-    backend.copy(part.data(), values.data() + first, sizeof(double) * count);
-    return part;
+    return product_within(factor_.near_blocks(), factor_.orthonormal(change, size), found_.density, Storage::general,
+                          factor_.truncation().times(size))
+        .antisymmetric_part(factor_.near_blocks());
 }
 
 double Purification::band_energy() const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "scf/density_solver.hpp"
+#include "scf/history.hpp"
 #include "scf/sp2.hpp"
 
 namespace hayate {
@@ -27,6 +28,12 @@ public:
     [[nodiscard]] double roughness() const;
     /// The entropy of the occupations, roughly. It is 0 if they are whole.
     [[nodiscard]] double entropy() const { return 3 * found_.spread; }
+    /// Whether the last solve() has found that the projector still serves.
+    [[nodiscard]] bool has_kept_projector() const { return has_kept_projector_; }
+    [[nodiscard]] const ProjectionOutlook& outlook() const { return outlook_; }
+    void restore(ProjectionOutlook outlook) { outlook_ = std::move(outlook); }
+    /// Those of a commutator, of which rank 0 of the distribution has all.
+    [[nodiscard]] int error_blocks() const { return int(factor_.near_blocks().lower.size()); }
 
     void adopt(const NearbyOrbitals& nearby, int spin) override;
     [[nodiscard]] DensityMatrix density(double occupancy) const override;
@@ -52,11 +59,10 @@ private:
     Cycles& cycles_;
     const InverseFactor& factor_;
     Levels levels_;
-    std::optional<LevelPair> window_;     ///< where the next HOMO and LUMO should lie
+    ProjectionOutlook outlook_{most_looseness};
     std::optional<OperatorMatrix> fock_;  ///< of the last call; none if the projector was adopted
     Projection found_{};
-    double looseness_ = most_looseness;  ///< the factor on the next truncation
-    bool is_rough_ = false;
+    bool is_rough_ = false, has_kept_projector_ = false;
 };
 
 /// The projector over a factor's functions that is nearest to a spin's stored state. Its levels are minus the least

@@ -51,6 +51,28 @@ TEST_F(DensitySolvers, EachGoesOnFromTheOthersCheckpointAndFromItsOwn) {
     EXPECT_NEAR(larger.energy(), job(task + "diagonalisation --basis 6-31g*").energy(), 1e-7);
 }
 
+TEST_F(DensitySolvers, AStopAndARestartLoseNoCycleOnAnyRanks) {
+    const auto cycles = [](const Finished& run) { return run.result()["properties"]["scf_iterations"].get<int>(); };
+    for (const std::string task : {"ethanol.xyz --solvent water", "water.xyz --charge 1 --multiplicity 2"}) {
+        const std::string sparse =
+            task + " --method hf --basis 6-31g --density-solver sparse --no-stability --precision double";
+        const Finished whole = job(sparse);
+        remove(folder / "c.h5");
+        int sum = 0;
+        for (const auto& [stop, ranks] : {std::pair{" --time-limit 0.001", 1},
+                                          {" --max-cycles 3 --eigensolver scalapack", 3},
+                                          {" --max-cycles 2", 2}}) {
+            const Finished part = job(sparse + resumes + stop, ranks);
+            ASSERT_EQ(part.status, 3) << part.err;
+            sum += cycles(part);
+        }
+        const Finished rest = job(sparse + resumes + " --eigensolver scalapack", 2);
+        EXPECT_EQ(sum + cycles(rest), cycles(whole)) << task;
+        EXPECT_NEAR(rest.energy(), whole.energy(), 1e-8) << task;
+        EXPECT_EQ(checkpoint().orbitals.at(0).orbitals->history, nullptr);
+    }
+}
+
 TEST_F(DensitySolvers, OnlyAJobThatLosesNothingByItPlansForSparseMatricesUnasked) {
     std::string atoms = "1800\n\n";
     for (int i = 0; i < 600; ++i) atoms += fmt::format("O {0} 0 0\nH {0} 0.96 0\nH {0} 0 0.96\n", 3 * i);

@@ -51,6 +51,7 @@ void Safeguard::saw(const Positions& positions, double energy) {
     const std::scoped_lock lock(seen_);
     positions_ = positions;
     energy_ = energy;
+    monitor_.expect_steps_of(std::exchange(since_seen_, {}).seconds());
 }
 
 std::optional<std::filesystem::path> Safeguard::file() const {

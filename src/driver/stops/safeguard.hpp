@@ -26,7 +26,7 @@ public:
     ~Safeguard();
 
     [[nodiscard]] Journal& journal() { return journal_; }
-    /// For the brief result of a job that has to end within a step.
+    /// After each step, for the brief result of a job that has to end within a step.
     void saw(const Positions& positions, double energy);
     /// The checkpoint, if there is one of this job on the disk.
     [[nodiscard]] std::optional<std::filesystem::path> file() const;
@@ -53,6 +53,7 @@ private:
     std::mutex seen_;
     Positions positions_;
     std::optional<double> energy_;
+    Stopwatch since_seen_;
 };
 
 }  // namespace hayate

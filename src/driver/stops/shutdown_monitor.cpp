@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -13,8 +14,9 @@ namespace hayate {
 namespace {
 
 constexpr std::chrono::duration<double> round_time{0.05};
-/// In seconds, for the main thread to reach a safe point and to report in full.
-constexpr double grace = 10;
+/// In seconds, for the main thread to reach a safe point and to report in full. With the longest step that is awaited,
+/// it stays under the 30 s that a queue usually leaves between SIGTERM and SIGKILL.
+constexpr double least_grace = 10, longest_awaited_step = 15;
 
 void say(const std::string& message) { std::fputs(fmt::format("hayate: {}\n", message).c_str(), stderr); }
 
@@ -72,6 +74,7 @@ void ShutdownMonitor::check_stop() {
     const StopReason reason = stop_.local();
     if (reason == StopReason::none) return;
     if (rounds_since_stop_++ == 0) attempt(duties_.save, reason);  // the last save reports a failure
+    const double step = step_, grace = least_grace + (step < longest_awaited_step ? std::floor(step) : 0);
     if (rounds_since_stop_ * round_time.count() < grace) {
         signals_in_grace_ = StopRequest::signals();
     } else if (rank_ == 0) {

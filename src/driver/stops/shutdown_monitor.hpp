@@ -28,6 +28,8 @@ public:
 
     void join(int rank, int ranks);
     void wait_at_most(double seconds);
+    /// So long from one safe point to the next. A stop waits for that too, unless it is too long.
+    void expect_steps_of(double seconds) { step_ = seconds; }
     /// When it returns, none of the earlier duties is running.
     void take(Duties duties);
     /// The job's status is decided, so no stop may change it. Lost ranks still end the process.
@@ -46,6 +48,7 @@ private:
     int rank_ = 0;
     bool alone_ = false, stood_down_ = false;
     double timeout_ = usual_rank_timeout;
+    std::atomic<double> step_{0};
 
     // Times are counted in rounds, so that the hours for which a whole job was suspended do not count.
     int rounds_since_stop_ = 0, signals_in_grace_ = 0;
