@@ -88,7 +88,7 @@ Checkpoint random_checkpoint(unsigned seed) {
         StoredBlocks stored{
             std::vector(blocks * block_order, -1), {{blocks - 1, 0}}, std::vector<double>(block_elements)};
         std::iota(stored.function_at.rend() - functions, stored.function_at.rend(), 0);
-        std::ranges::generate(stored.values, number);
+        std::ranges::generate(stored.values, [&] { return float(number()); });
         for (int spin = 0; spin < molecule.multiplicity; ++spin)
             orbitals.projectors.push_back({(molecule.electrons() + 1 - spin) / 2, stored});
         orbitals.coefficients.clear();

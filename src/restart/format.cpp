@@ -27,7 +27,7 @@ std::size_t expected_bytes(const Checkpoint& checkpoint) {
     std::size_t numbers = 0;
     for (const auto& [positions, orbitals] : checkpoint.orbitals) {
         for (const std::vector<double>& set : orbitals->coefficients) numbers += set.size();
-        for (const StoredProjector& projector : orbitals->projectors) numbers += projector.blocks.values.size();
+        for (const StoredProjector& projector : orbitals->projectors) numbers += projector.blocks.values.size() / 2;
         if (orbitals->history) numbers += bytes_of(*orbitals->history) / sizeof(double);
     }
     for (const auto& [name, trail] : checkpoint.trails)
@@ -96,6 +96,7 @@ void write_cores(hdf5::Writer& file, const BasisSet& basis) {
     }
 }
 
+// Single precision loses far less than the blocks that have been dropped.
 void write_projector(hdf5::Writer& file, Path group, const StoredBlocks& blocks) {
     std::vector<int> rows, columns;
     for (const auto [row, column] : blocks.places) {
@@ -105,7 +106,7 @@ void write_projector(hdf5::Writer& file, Path group, const StoredBlocks& blocks)
     file.array(group + "functions", blocks.function_at);
     file.array(group + "rows", rows);
     file.array(group + "columns", columns);
-    file.array(group + "blocks", blocks.values, {rows.size(), block_order, block_order});
+    file.singles(group + "blocks", blocks.values, {rows.size(), block_order, block_order});
 }
 
 void write_orbitals(hdf5::Writer& file, Path group, const PlacedOrbitals& placed, std::size_t functions) {

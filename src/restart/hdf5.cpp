@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 namespace hayate::hdf5 {
@@ -18,8 +19,8 @@ static_assert(std::is_same_v<hid_t, std::int64_t>);
 
 /// Even a file in memory has a name, which the library looks for on the disk. No file can have this one.
 constexpr const char* no_file = "/dev/null/checkpoint";
-/// Only chunks can have checksums, and none may reach 4 GB.
-constexpr hsize_t numbers_in_a_chunk = hsize_t{1} << 23;
+/// Only chunks can have checksums, and small ones are summed and copied within the cache.
+constexpr hsize_t numbers_in_a_chunk = hsize_t{1} << 19;
 
 template <class Status>
 Status check(Status status, std::string_view work) {
@@ -118,7 +119,8 @@ void check_single(hid_t attribute, Path path) {
         throw Error(fmt::format("{} is not a single value", path));
 }
 
-void write_array(hid_t file, Path path, hid_t type, const void* values, const Shape& shape) {
+void write_array(hid_t file, Path path, hid_t type, const void* values, const Shape& shape,
+                 std::optional<hid_t> stored_as = {}) {
     make_group(file, parts_of(path).first);
     const std::vector<hsize_t> sizes(shape.begin(), shape.end());
     const Handle space(H5Screate_simple(int(sizes.size()), sizes.data(), nullptr), path);
@@ -132,7 +134,8 @@ void write_array(hid_t file, Path path, hid_t type, const void* values, const Sh
         check(H5Pset_chunk(layout, int(chunk.size()), chunk.data()), path);
         check(H5Pset_fletcher32(layout), path);
     }
-    Handle array(H5Dcreate2(file, path.c_str(), type, space, H5P_DEFAULT, layout, H5P_DEFAULT), path);
+    Handle array(H5Dcreate2(file, path.c_str(), stored_as.value_or(type), space, H5P_DEFAULT, layout, H5P_DEFAULT),
+                 path);
     if (!empty) check(H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), path);
     array.close();
 }
@@ -167,6 +170,10 @@ void Writer::integer(Path path, int value) { write_attribute(file_, path, H5T_NA
 
 void Writer::array(Path path, std::span<const double> values, const Shape& shape) {
     write_array(file_, path, H5T_NATIVE_DOUBLE, values.data(), shape);
+}
+
+void Writer::singles(Path path, std::span<const double> values, const Shape& shape) {
+    write_array(file_, path, H5T_NATIVE_DOUBLE, values.data(), shape, H5T_NATIVE_FLOAT);
 }
 
 void Writer::array(Path path, std::span<const int> values) {

@@ -53,6 +53,8 @@ public:
     void text(Path path, const std::string& value);
     void integer(Path path, int value);
     void array(Path path, std::span<const double> values, const Shape& shape);
+    /// Rounds them to single precision. They are read like any others.
+    void singles(Path path, std::span<const double> values, const Shape& shape);
     void array(Path path, std::span<const int> values);
     void array(Path path, std::span<const std::uint16_t> values);
     /// Closes the file.

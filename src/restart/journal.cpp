@@ -14,11 +14,11 @@ constexpr double work_per_save = 40;
 Journal::Journal(Checkpoint start, Store store, double interval)
     : state_(std::move(start)), store_(std::move(store)), interval_(interval) {
     if (!store_) return;
-    // Until a save has been timed: a disk's latency, and a slow rate for the orbitals or their sparse density matrix.
-    constexpr double sparse_row = 3000;
-    const double numbers =
-        double(Basis(state_.molecule, state_.basis).size()) * std::min(state_.molecule.electrons() / 2.0, sparse_row);
-    last_cost_ = 5e-3 + sizeof(double) * numbers / 2e8;
+    // Until a save has been timed: a disk's latency, and a modest rate for the orbitals or their sparse density matrix.
+    // A row of that is as long as in liquid water in def2-SVP.
+    constexpr double sparse_row = 4000 * sizeof(float), bytes_per_second = 4e8;
+    const double row = std::min(sizeof(double) * state_.molecule.electrons() / 2.0, sparse_row);
+    last_cost_ = 5e-3 + Basis(state_.molecule, state_.basis).size() * row / bytes_per_second;
 }
 
 std::optional<Sample> Journal::recall(const std::string& trail, std::size_t index) const {
