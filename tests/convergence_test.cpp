@@ -1,4 +1,5 @@
 // What the SCF does when DIIS alone is not enough. benchmarks/hard_cases.py has the hard molecules.
+#include <deque>
 #include <numeric>
 
 #include "backends.hpp"
