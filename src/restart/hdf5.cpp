@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 namespace hayate::hdf5 {
@@ -18,8 +19,8 @@ static_assert(std::is_same_v<hid_t, std::int64_t>);
 
 /// Even a file in memory has a name, which the library looks for on the disk. No file can have this one.
 constexpr const char* no_file = "/dev/null/checkpoint";
-/// Only chunks can have checksums, and none may reach 4 GB.
-constexpr hsize_t numbers_in_a_chunk = hsize_t{1} << 23;
+/// Only chunks can have checksums, and small ones are summed and copied within the cache.
+constexpr hsize_t numbers_in_a_chunk = hsize_t{1} << 19;
 
 template <class Status>
 Status check(Status status, std::string_view work) {
@@ -118,7 +119,8 @@ void check_single(hid_t attribute, Path path) {
         throw Error(fmt::format("{} is not a single value", path));
 }
 
-void write_array(hid_t file, Path path, hid_t type, const void* values, const Shape& shape) {
+void write_array(hid_t file, Path path, hid_t type, const void* values, const Shape& shape,
+                 std::optional<hid_t> stored_as = {}) {
     make_group(file, parts_of(path).first);
     const std::vector<hsize_t> sizes(shape.begin(), shape.end());
     const Handle space(H5Screate_simple(int(sizes.size()), sizes.data(), nullptr), path);
@@ -132,7 +134,8 @@ void write_array(hid_t file, Path path, hid_t type, const void* values, const Sh
         check(H5Pset_chunk(layout, int(chunk.size()), chunk.data()), path);
         check(H5Pset_fletcher32(layout), path);
     }
-    Handle array(H5Dcreate2(file, path.c_str(), type, space, H5P_DEFAULT, layout, H5P_DEFAULT), path);
+    Handle array(H5Dcreate2(file, path.c_str(), stored_as.value_or(type), space, H5P_DEFAULT, layout, H5P_DEFAULT),
+                 path);
     if (!empty) check(H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), path);
     array.close();
 }
@@ -169,8 +172,16 @@ void Writer::array(Path path, std::span<const double> values, const Shape& shape
     write_array(file_, path, H5T_NATIVE_DOUBLE, values.data(), shape);
 }
 
+void Writer::singles(Path path, std::span<const double> values, const Shape& shape) {
+    write_array(file_, path, H5T_NATIVE_DOUBLE, values.data(), shape, H5T_NATIVE_FLOAT);
+}
+
 void Writer::array(Path path, std::span<const int> values) {
     write_array(file_, path, H5T_NATIVE_INT, values.data(), {values.size()});
+}
+
+void Writer::array(Path path, std::span<const std::uint16_t> values) {
+    write_array(file_, path, H5T_NATIVE_UINT16, values.data(), {values.size()});
 }
 
 std::string Writer::bytes() && {
@@ -179,6 +190,9 @@ std::string Writer::bytes() && {
 }
 
 Reader::Reader(std::string bytes) : bytes_(std::move(bytes)), file_(open_in(bytes_), "the file's head") {}
+
+Reader::Reader(const std::filesystem::path& file)
+    : file_(H5Fopen(file.c_str(), H5F_ACC_RDONLY, Handle(new_access(), "the file's head")), "the file's head") {}
 
 bool Reader::has_signature(std::string_view bytes) { return bytes.starts_with("\211HDF\r\n\032\n"); }
 
@@ -238,7 +252,9 @@ std::vector<T> Reader::array(Path path, const Shape& shape, std::int64_t type) c
             fmt::format("{} has the shape ({}), and not ({})", path, fmt::join(found, ", "), fmt::join(shape, ", ")));
     constexpr double most_compression = 1000;  // as by h5repack
     const double count = std::reduce(shape.begin(), shape.end(), 1.0, [](double a, double b) { return a * b; });
-    if (count > most_compression * double(bytes_.size())) throw Error(fmt::format("{} is larger than the file", path));
+    hsize_t size = 0;
+    check(H5Fget_filesize(file_, &size), path);
+    if (count > most_compression * double(size)) throw Error(fmt::format("{} is larger than the file", path));
     std::vector<T> values(static_cast<std::size_t>(count));
     const Handle array(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), path);
     if (!values.empty()) check(H5Dread(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), path);
@@ -254,6 +270,10 @@ std::vector<double> Reader::reals(Path path, const Shape& shape) const {
 
 std::vector<int> Reader::integers(Path path, std::size_t length) const {
     return array<int>(path, {length}, H5T_NATIVE_INT);
+}
+
+std::vector<std::uint16_t> Reader::words(Path path, std::size_t length) const {
+    return array<std::uint16_t>(path, {length}, H5T_NATIVE_UINT16);
 }
 
 }  // namespace hayate::hdf5
