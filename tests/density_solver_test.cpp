@@ -90,20 +90,25 @@ TEST_P(WithoutOrbitals, SparseMatricesGiveWhatDenseOnesDoOnAChainAndItsRadical) 
     }
 }
 
-// Bonds that are nearly alike leave a density matrix that decays slowly, and a long bond one that does not at all.
-TEST_P(WithoutOrbitals, ExactExchangeReachesAsFarAsTheDensity) {
+/// Its bonds are nearly alike, so its density matrix decays slowly.
+Molecule hydrogen_chain() {
     Molecule chain;
     for (int i = 0; i < 120; ++i) chain.atoms.push_back({1, {2.0 * i - 0.1 * (i % 2), 0, 0}});
+    return chain;
+}
+
+// Across a long bond, the density matrix does not decay at all.
+TEST_P(WithoutOrbitals, ExactExchangeReachesAsFarAsTheDensity) {
     const Molecule stretched{{{1, {0, 0, 0}}, {1, {0, 0, 40}}, {2, {0, 5, 0}}}};
-    for (const auto& [molecule, ends_cut] : {std::pair{chain, true}, {stretched, false}}) {
+    for (const auto& [molecule, ends_cut] : {std::pair{hydrogen_chain(), true}, {stretched, false}}) {
         const KohnShamModel model = model_of(molecule, "hf", "sto-3g", "coarse", Precision::mixed);
         const Machine here = machine();
         Timings timings;
         std::vector<double> ranges;
         const auto [solved, sparse] = ExchangeRange().solve(here, purifying(model, DensitySolverChoice::sparse),
-                                                            unchecked(1e-8), timings, {}, [&](Hamiltonian& next) {
+                                                            unchecked(1e-8), timings, nullptr, {}, [&](Hamiltonian& next) {
                                                                 ranges.push_back(next.exchange_range());
-                                                                return ScfStart{};
+                                                                return std::span<const DensityMatrix>();
                                                             });
         EXPECT_TRUE(sparse.converged);
         EXPECT_LT(ranges.front(), 40);
@@ -271,6 +276,22 @@ TEST_P(WithoutOrbitals, AStoppedScfWhoseErrorsAreFoldedTakesTheSameCycles) {
                              whole = cycles_in_pieces(here, model, 100);
     EXPECT_EQ(pieces.size(), whole.size());
     expect_same_course(pieces, whole, 1e-4);
+}
+
+TEST_P(WithoutOrbitals, AStoppedScfKeepsTheRangeOfExchangeThatItHasReached) {
+    const Machine here = without_dense(machine());
+    const KohnShamModel model = model_of(hydrogen_chain(), "hf", "sto-3g", "coarse", Precision::mixed);
+    const auto cycles = [&](ScfWatch* watch, const NearbyOrbitals* from) {
+        ScfSettings settings = unchecked(1e-8);
+        settings.watch = watch;
+        Timings timings;
+        return ExchangeRange().solve(here, model, settings, timings, from).state.cycles;
+    };
+    Interruption interruption;
+    interruption.builds_left = 5;
+    const int before = cycles(&interruption, nullptr);
+    ASSERT_GT(interruption.kept.history->exchange_range, 40);
+    EXPECT_LE(before + cycles(nullptr, &interruption.kept), cycles(nullptr, nullptr));
 }
 
 TEST_P(WithoutOrbitals, AHistoryInAnotherLayoutGivesWayToTheDensity) {

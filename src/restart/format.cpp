@@ -222,7 +222,7 @@ void read_cores(const hdf5::Reader& file, Checkpoint& checkpoint) {
 }
 
 StoredBlocks read_projector(const hdf5::Reader& file, Path group, std::size_t functions) {
-    const std::size_t blocks = (functions + block_order - 1) / block_order, count = file.length(group + "rows");
+    const std::size_t blocks = pieces(functions, block_order), count = file.length(group + "rows");
     StoredBlocks stored{file.integers(group + "functions", blocks * block_order),
                         {},
                         file.reals(group + "blocks", {count, block_order, block_order})};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "chem/atom_cells.hpp"
+#include "scf/history.hpp"
 
 namespace hayate {
 namespace {
@@ -29,26 +30,28 @@ double share_within_first_range(const KohnShamModel& model) {
 }
 
 ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnShamModel& model, ScfSettings settings,
-                                           Timings& timings, const CycleReport& report, const Prepare& prepare) {
+                                           Timings& timings, const NearbyOrbitals* nearby, const CycleReport& report, const Prepare& prepare) {
     constexpr double everywhere = KeptBlocks::all.range;
     double wider = 1.4;
     const bool may_cut = machine.tries_to_purify(model.density_solver) && !settings.needs_orbitals;
+    range_ = std::max(range_, first_exchange_range(model));
+    if (nearby != nullptr && nearby->history) range_ = std::max(range_, nearby->history->exchange_range);
     std::optional<NearbyOrbitals> reached;
     for (int cycles = 0, builds = 0;;) {
-        const KeptBlocks kept{may_cut ? widening_ * first_exchange_range(model) : everywhere};
+        const KeptBlocks kept{may_cut ? range_ : everywhere};
         auto hamiltonian = std::make_unique<Hamiltonian>(machine, model, timings, kept);
         const bool is_cut = hamiltonian->exchange_range() < everywhere;
         if (is_cut && hamiltonian->orthogonaliser().factor() == nullptr) {
-            widening_ = everywhere;
+            range_ = everywhere;
             continue;
         }
-        const ScfStart start = prepare(*hamiltonian);
+        const ScfStart start{nearby, prepare ? prepare(*hamiltonian) : std::span<const DensityMatrix>()};
         ScfResult state = run_scf(*hamiltonian, settings, report, reached ? ScfStart{&*reached} : start);
         settings.max_cycles -= state.cycles;
         cycles = state.cycles += cycles;
         builds = state.builds += builds;
         if (!state.outgrown) return {std::move(hamiltonian), std::move(state)};
-        widening_ *= state.outgrown->needs_orbitals ? everywhere : std::exchange(wider, wider * wider);
+        range_ *= state.outgrown->needs_orbitals ? everywhere : std::exchange(wider, wider * wider);
         reached = std::move(state.outgrown->reached);
     }
 }

@@ -16,19 +16,16 @@ public:
         std::unique_ptr<Hamiltonian> hamiltonian;
         ScfResult state;
     };
-    /// It is called with each Hamiltonian before its SCF.
-    using Prepare = std::function<ScfStart(Hamiltonian&)>;
+    /// It is called with each Hamiltonian before its SCF, and may give it densities to start from.
+    using Prepare = std::function<std::span<const DensityMatrix>(Hamiltonian&)>;
 
-    /// Collective. The settings' cycles are those of all ranges together.
+    /// Collective. `nearby` may be null. The settings' cycles are those of all ranges together.
     [[nodiscard]] Solved solve(const Machine& machine, const KohnShamModel& model, ScfSettings settings,
-                               Timings& timings, const CycleReport& report, const Prepare& prepare);
-    [[nodiscard]] Solved solve(const Machine& machine, const KohnShamModel& model, const ScfSettings& settings,
-                               Timings& timings, const NearbyOrbitals* nearby) {
-        return solve(machine, model, settings, timings, {}, [&](Hamiltonian&) { return ScfStart{nearby}; });
-    }
+                               Timings& timings, const NearbyOrbitals* nearby, const CycleReport& report = {},
+                               const Prepare& prepare = {});
 
 private:
-    double widening_ = 1;
+    double range_ = 0;  ///< in bohr
 };
 
 /// Of all pairs of atoms, about the share that a purified model starts with.

@@ -40,7 +40,7 @@ double sparse_footprint(ScfSize size, int sharers, int depth) {
     const double packed =
         sizeof(double) * (size.exchange_functions > 0 ? size.exchange_share * size.functions / 2 : 1400);
     return size.functions * (factor_row + work_row + (size.spins - 1) * kept_row +
-                             size.spins * (((depth + 1) * error_row + depth * packed) / sharers + 4 * packed));
+                             size.spins * (error_row + depth * packed / sharers + 4 * packed));
 }
 
 // For each spin, the density and K over the Cartesian functions, whose rows all have the length of the longest, in

@@ -49,6 +49,7 @@ struct ScfHistory {
     Tally tally{};
     double energy = 0, gradient = Tally::unknown;  ///< of the last cycle
     int error_blocks = 0;                          ///< that the errors were folded from
+    double exchange_range = std::numeric_limits<double>::infinity();
     int tightenings = 0;
     bool climbing = false;  ///< the next Fock matrix is EDIIS's
     bool sorted = false;    ///< no more cycles are smeared

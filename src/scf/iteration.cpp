@@ -114,6 +114,7 @@ private:
                            .energy = cycle.energy,
                            .gradient = cycle.gradient_norm.value_or(Tally::unknown),
                            .error_blocks = purifications_.front().error_blocks(),
+                           .exchange_range = cycles_.problem.exchange_range,
                            .tightenings = cycles_.tightenings(),
                            .sorted = smearing_ == Smearing::over,
                            .doubtful = doubtful_};

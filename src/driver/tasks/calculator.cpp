@@ -172,7 +172,7 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
                               "the stored orbitals do not fit this basis and geometry, so the guess is the atoms'");
         }
         job_.log.plans(hamiltonian, model, with_gradient);
-        return ScfStart{nearby, carried};
+        return std::span<const DensityMatrix>(carried);
     };
     std::vector<double> cycle_seconds;
     const auto report = [&](const Cycle& cycle) {
@@ -184,7 +184,7 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
     const bool is_final = !(first && options.tasks.searches());
     ScfSettings settings = watch.settings(check_of(options));
     settings.needs_orbitals = is_final && (model.correlation || options.tasks.polarizability || job_.exports.any());
-    auto [solved, scf] = exchange_range_.solve(machine_, model, settings, timings, report, prepare);
+    auto [solved, scf] = exchange_range_.solve(machine_, model, settings, timings, nearby, report, prepare);
     Hamiltonian& hamiltonian = *solved;
     if (first && nearby != nullptr && scf.saddle_points > 0) job_.safeguard.journal().forget_gradients();
     const bool goes_on = options.tasks.need_gradient() || model.correlation || options.tasks.polarizability;
