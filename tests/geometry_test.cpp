@@ -1,13 +1,18 @@
 // Internal coordinates and the searches, on model surfaces.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <omp.h>
 
 #include <random>
+#include <set>
 
 #include "core/errors.hpp"
+#include "core/lapack.hpp"
 #include "core/units.hpp"
 #include "geometry/frame.hpp"
 #include "geometry/optimiser.hpp"
 #include "geometry/stationary_point.hpp"
+#include "geometry/unreached_atoms.hpp"
 #include "geometry/vibrations.hpp"
 #include "input_support.hpp"
 
@@ -78,7 +83,169 @@ SearchResult search(const Molecule& molecule, const Surface& surface, const Sear
                     [](const SearchStep&) {});
 }
 
-TEST(LargeSearch, TakesTheStepsOfADenseOneToTheSameMinimum) {
+/// A cube of water molecules, out of order.
+Molecule water_cube(int side) {
+    Molecule cube;
+    for (int i = 0; i < side * side * side; ++i) {
+        const std::array place{i % side, i / side % side, i / side / side};
+        const Vec3 oxygen = 5.6 * Vec3{double(place[0]), double(place[1]), double(place[2])};
+        cube.atoms.insert(cube.atoms.end(),
+                          {{8, oxygen}, {1, oxygen + Vec3{1.8, 0, 0}}, {1, oxygen + Vec3{-0.45, 1.5, 0.9}}});
+    }
+    return cube.at(shaken(cube.positions(), 0.2, 1));
+}
+
+/// A spring on each internal coordinate, up to twice as stiff or soft as the model's. All rest in a shaken copy.
+Surface network(const Molecule& molecule) {
+    const Molecule at_rest = molecule.at(shaken(molecule.positions(), 0.1, 2));
+    const Connectivity set(at_rest);
+    const Numbers rest = set.values(at_rest.positions());
+    Numbers stiffness = set.stiffness(at_rest.positions());
+    for (std::size_t q = 0; q < stiffness.size(); ++q) stiffness[q] *= std::exp2(std::sin(double(q)));
+    return [=](const Positions& at) {
+        Sample sample{at, 0, std::vector<Vec3>(at.size())};
+        for (std::size_t q = 0; q < rest.size(); ++q) {
+            const Internal& internal = set.internals()[q];
+            const Measured measured(internal, at);
+            const double strain = internal.difference(measured.value, rest[q]);
+            sample.energy += stiffness[q] * strain * strain / 2;
+            for (int i = 0; i < internal.size(); ++i)
+                sample.gradient[internal.atoms[i]] += (stiffness[q] * strain) * measured.slopes[i];
+        }
+        return sample;
+    };
+}
+
+std::vector<Numbers> trajectory(const Molecule& molecule, const SearchSettings& settings) {
+    const Surface surface = network(molecule);
+    std::vector<Numbers> points;
+    std::ignore = optimise(molecule, surface(meeting(settings.constraints, molecule)).value(), surface, settings,
+                           [&](const SearchStep& step) { points.push_back(as_numbers(step.sample.positions)); });
+    return points;
+}
+
+TEST(LargeSearch, TakesTheStepsOfADenseOne) {
+    const Molecule molecule = water_cube(4);
+    std::string rigid_bonds;
+    for (int oxygen = 1; oxygen < 192; oxygen += 3)
+        rigid_bonds += fmt::format("bond {0} {1}; bond {0} {2};", oxygen, oxygen + 1, oxygen + 2);
+    for (const std::string& frozen :
+         {std::string(), std::string("atoms 1-30; bond 40 100; dihedral 50 49 52 54"), "atoms 1;" + rigid_bonds}) {
+        SearchSettings settings{.most_gradients = 6, .trust_radius = 0.2};
+        if (!frozen.empty()) settings.constraints = parse_constraints(frozen, molecule.positions());
+        const std::vector<Numbers> dense = trajectory(molecule, settings);
+        settings.large_from = 0;
+        const std::vector<Numbers> large = trajectory(molecule, settings);
+        ASSERT_EQ(dense.size(), 6);
+        ASSERT_EQ(large.size(), 6);
+        for (std::size_t i = 1; i < dense.size(); ++i) {
+            EXPECT_LT(norm(large[i] - dense[i]), 1e-6 * norm(dense[i] - dense[i - 1])) << i << frozen;
+        }
+    }
+}
+
+TEST(LargeSearch, TakesTheSameStepsOnAnyThreads) {
+    const int usual = omp_get_max_threads();
+    const auto end_on = [](int threads) {
+        omp_set_num_threads(threads);
+        set_blas_threads(threads);
+        return trajectory(water_cube(5), {.most_gradients = 4}).back();
+    };
+    const Numbers of_one = end_on(1), of_three = end_on(3);
+    EXPECT_EQ(norm(of_three - of_one), 0);
+    EXPECT_EQ(norm(end_on(usual) - of_one), 0);
+}
+
+// A dense search takes 43 steps, and too long for a test.
+TEST(LargeSearch, RelaxesHundredsOfAtoms) {
+    const Molecule molecule = water_cube(5);
+    const SearchResult result = search(molecule, network(molecule), {.most_gradients = 45});
+    EXPECT_EQ(result.end, SearchResult::End::converged);
+    EXPECT_LT(result.last.energy, 1e-6);
+}
+
+// Sweeps alone would take back less and less of the longest wave, as the square of its length.
+TEST(Multigrid, IsSymmetricAndSolvesForTheLongestWaveAtAnySize) {
+    const Constraints none;
+    for (const int side : {5, 12}) {
+        const Molecule molecule = water_cube(side);
+        const Connectivity set(molecule);
+        const Frame frame(set, none, molecule.positions());
+        const Multigrid multigrid = frame.stiffness({set.weights()}).multigrid();
+        Positions wave;
+        for (const Vec3 at : molecule.positions()) wave.push_back({std::cos(pi * at.x / (5.6 * side)), 0, 0});
+        const auto forces_of = [&](const Positions& step) {
+            return frame.cartesian_gradient(set.weights() * frame.internal_step(as_numbers(step)));
+        };
+        const Numbers smooth = forces_of(wave), rough = forces_of(shaken(Positions(wave.size()), 1, 1));
+        EXPECT_NEAR(dot(smooth, multigrid.solve(smooth)) / dot(smooth, as_numbers(wave)), 1, 0.5) << side;
+        EXPECT_NEAR(dot(rough, multigrid.solve(smooth)), dot(smooth, multigrid.solve(rough)), 1e-9);
+    }
+}
+
+TEST(UnreachedAtoms, FindsTheNearestThatIsLeft) {
+    const Positions positions = shaken(Positions(200), 30, 1);
+    std::vector<double> radii;
+    for (int atom = 0; atom < 200; ++atom) radii.push_back(0.6 + atom % 4);
+    UnreachedAtoms unreached(positions, radii);
+    for (int atom = 0; atom < 199; ++atom) {
+        ASSERT_TRUE(unreached.contains(atom));
+        unreached.remove(atom);
+        ASSERT_FALSE(unreached.contains(atom));
+        const auto gap = [&](int other) { return norm(positions[atom] - positions[other]) - radii[other]; };
+        int nearest = atom + 1;
+        for (int other = nearest; other < 200; ++other) nearest = gap(other) < gap(nearest) ? other : nearest;
+        EXPECT_EQ(unreached.nearest_to(atom).second, nearest);
+    }
+}
+
+// In so thin a gas no atoms touch, and all stretches are links.
+TEST(Connectivity, LinksFarFragmentsByTheShortestTree) {
+    const Positions positions = shaken(Positions(60), 300, 1);
+    std::set<std::pair<int, int>> links, tree;
+    const Connectivity set(molecule_of(2, positions));
+    for (const Internal& internal : set.internals()) {
+        if (internal.kind == Kind::stretch) links.insert(std::minmax(internal.atoms[0], internal.atoms[1]));
+    }
+    for (std::set<int> reached{0}; reached.size() < positions.size();) {
+        std::tuple shortest(1e9, 0, 0);
+        for (const int a : reached) {
+            for (int b = 0; b < std::ssize(positions); ++b) {
+                if (!reached.contains(b)) shortest = std::min(shortest, {norm(positions[a] - positions[b]), a, b});
+            }
+        }
+        const auto [length, from, to] = shortest;
+        tree.insert(std::minmax(from, to));
+        reached.insert(to);
+    }
+    EXPECT_EQ(links, tree);
+}
+
+TEST(Constraints, TakeFromAGradientWhatADenseBasisTakes) {
+    const Positions positions = shaken(chain(80), 0.3, 1), gradient = shaken(Positions(80), 1, 2);
+    // The last of these follows from the others.
+    std::string text = "atoms 40; angle 1 2 3; dihedral 60 61 62 63;";
+    for (int atom = 1; atom < 80; ++atom) text += fmt::format("bond {} {};", atom, atom + 1);
+    const Constraints constraints = parse_constraints(text + "bond 1 3", positions);
+    std::vector<Numbers> taken = constraints.rigid_motions(positions);
+    const auto take = [&](const Positions& direction) { extend(taken, as_numbers(direction), 1e-8); };
+    for (int i = 0; i < 3; ++i) {
+        Positions direction(80);
+        components(direction)[3 * 39 + i] = 1;
+        take(direction);
+    }
+    for (const Fixed& fixed : constraints.internals) {
+        Positions direction(80);
+        for (int i = 0; i < fixed.internal.size(); ++i)
+            direction[fixed.internal.atoms[i]] = Measured(fixed.internal, positions).slopes[i];
+        take(direction);
+    }
+    Numbers rest = as_numbers(gradient);
+    project_out(taken, rest);
+    EXPECT_LT(norm(constraints.free_part(positions, gradient) - rest), 1e-11);
+}
+
+TEST(LargeSearch, EndsInTheMinimumOfADenseOne) {
     const Molecule molecule = molecule_of(6, shaken(chain(60), 0.15, 3));
     const Surface surface = force_field(1.95);
     for (const Constraints& constraints :
@@ -202,15 +369,17 @@ TEST(Optimiser, ClimbsToATorsionsBarrierEvenFromItsMinimum) {
 TEST(StationaryPoint, ProbesFindTheSaddlePointsThatSymmetryProtects) {
     const Surface surface = force_field(1.9);
     const Constraints none;
-    for (const int atoms : {4, 7, 12}) {
+    for (const auto& [atoms, large_from] : {std::pair(4, 300), {7, 300}, {12, 300}, {4, 0}, {12, 0}, {60, 0}}) {
         for (const bool cis : {false, true}) {
             Positions flat = chain(atoms);
             if (cis) flat[0] = flat[1] + Vec3{-0.8, 2.8, 0};
             const Molecule molecule = molecule_of(6, flat);
-            const Sample end = search(molecule, surface).last;
+            const Sample end =
+                search(molecule, surface, {.thresholds = {{1.5e-5, 1e-5}}, .large_from = large_from}).last;
             ASSERT_NEAR(end.energy, cis ? 4e-3 : 0, 1e-6);
-            const StationaryPoint point(molecule, end, none, nullptr);
-            const std::optional<Numbers> down = point.probe_across_symmetry(surface);
+            const StationaryPoint point(molecule, end, none, nullptr, large_from);
+            const std::optional<Numbers> down =
+                point.probe_across_symmetry(near_symmetry(molecule, end.positions), surface);
             ASSERT_EQ(down.has_value(), cis) << atoms;
             if (!down) continue;
             EXPECT_LT(search(molecule.at(point.descend(*down, surface).value().positions), surface).last.energy, 1e-6);
@@ -222,10 +391,11 @@ TEST(StationaryPoint, TakesNoGradientWithoutSymmetry) {
     const Molecule molecule = molecule_of(6, shaken(chain(6), 0.8, 2));
     const Constraints none;
     const StationaryPoint point(molecule, force_field(1.9)(molecule.positions()).value(), none, nullptr);
-    EXPECT_FALSE(point.probe_across_symmetry([](const Positions&) -> std::optional<Sample> {
-        ADD_FAILURE();
-        return std::nullopt;
-    }));
+    EXPECT_FALSE(point.probe_across_symmetry(near_symmetry(molecule, molecule.positions()),
+                                             [](const Positions&) -> std::optional<Sample> {
+                                                 ADD_FAILURE();
+                                                 return std::nullopt;
+                                             }));
 }
 
 TEST(Optimiser, SaysWhyItStopsAndKeepsItsBest) {

@@ -24,9 +24,6 @@ void dtrtri_(const char*, const char*, const int*, double*, const int*, int*, st
 void dsyevd_(const char*, const char*, const int*, double*, const int*, double*, double*, const int*, int*, const int*,
              int*, std::size_t, std::size_t);
 void dpotrf_(const char*, const int*, double*, const int*, int*, std::size_t);
-void dpbtrf_(const char*, const int*, const int*, double*, const int*, int*, std::size_t);
-void dpbtrs_(const char*, const int*, const int*, const int*, const double*, const int*, double*, const int*, int*,
-             std::size_t);
 void dtrsm_(const char*, const char*, const char*, const char*, const int*, const int*, const double*, const double*,
             const int*, double*, const int*, std::size_t, std::size_t, std::size_t, std::size_t);
 [[gnu::weak]] char* openblas_get_corename();
@@ -101,19 +98,6 @@ void solve_triangular(char op, std::span<const double> lower, int size, std::spa
     const int count = int(columns.size() / size);
     const double one = 1;
     dtrsm_("L", "L", &op, "N", &size, &count, &one, lower.data(), &size, columns.data(), &size, 1, 1, 1, 1);
-}
-
-bool factorise_band(std::span<double> band, int width) {
-    const int pitch = width + 1, size = int(band.size() / pitch);
-    int info = 0;
-    dpbtrf_("L", &size, &width, band.data(), &pitch, &info, 1);
-    return info == 0;
-}
-
-void solve_band(std::span<const double> band, int width, std::span<double> vector) {
-    const int pitch = width + 1, size = int(vector.size()), one = 1;
-    int info = 0;
-    dpbtrs_("L", &size, &width, &one, band.data(), &pitch, vector.data(), &size, &info, 1);
 }
 
 bool invert_root(std::span<double> matrix, int size) {

@@ -27,10 +27,6 @@ std::vector<double> solve_symmetric(std::vector<double> matrix, std::span<const 
 [[nodiscard]] bool factorise(std::span<double> matrix, int size);
 /// Replaces some columns by op(L)⁻¹ times them, where op is 'N' or 'T'.
 void solve_triangular(char op, std::span<const double> lower, int size, std::span<double> columns);
-/// The same two for a band matrix, whose columns each hold their diagonal element and the `width` under it.
-[[nodiscard]] bool factorise_band(std::span<double> band, int width);
-/// Replaces a vector by (L Lᵀ)⁻¹ times it.
-void solve_band(std::span<const double> band, int width, std::span<double> vector);
 /// Replaces L Lᵀ by L⁻¹, with zeros above the diagonal. False if it is not definite.
 [[nodiscard]] bool invert_root(std::span<double> matrix, int size);
 

@@ -7,6 +7,7 @@
 #include "chem/atom_cells.hpp"
 #include "chem/elements.hpp"
 #include "core/units.hpp"
+#include "geometry/unreached_atoms.hpp"
 
 namespace hayate {
 namespace {
@@ -73,33 +74,35 @@ void Connectivity::find_bonds() {
     }
 }
 
-// Prim's spanning tree, in which bonds cost nothing. Atoms that do not touch are compared only once no others are left.
+// Prim's spanning tree, in which bonds cost nothing. Each atom in it offers its bonds, and a link to the nearest atom
+// outside. When that one has been reached otherwise, it offers the next.
 void Connectivity::link_fragments() {
-    constexpr double infinite = std::numeric_limits<double>::infinity();
-    const auto atoms = int(start_.size());
-    std::vector<double> cost(atoms, infinite);
-    std::vector<int> nearest(atoms), order{0};
-    std::priority_queue<std::pair<double, int>, std::vector<std::pair<double, int>>, std::greater<>> offers;
-    std::vector<bool> reached(atoms);
-    const auto offer = [&](int from, int to) {
-        const double own = bonded(from, to) ? -infinite : excess(start_, from, to);
-        if (reached[to] || own >= cost[to]) return;
-        std::tie(cost[to], nearest[to]) = std::pair(own, from);
-        offers.emplace(own, to);
+    constexpr double of_a_bond = -std::numeric_limits<double>::infinity();
+    using Offer = std::tuple<double, int, int>;  // the cost, the atom, and the place in `order` of the one that offers
+    std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
+    UnreachedAtoms unreached(start_, radii_);
+    std::vector<int> order;
+    const auto offer_link = [&](int place) {
+        const auto [cost, atom] = unreached.nearest_to(order[place]);
+        offers.emplace(cost, atom, place);
     };
-    for (std::size_t compared = 0; std::ssize(order) < atoms;) {
-        reached[order.back()] = true;
-        for (const int other : contacts_[order.back()]) offer(order.back(), other);
-        while (!offers.empty() && reached[offers.top().second]) offers.pop();
-        for (const bool is_far = offers.empty() || offers.top().first >= contact_reach;
-             is_far && compared < order.size(); ++compared) {
-            for (int other = 0; other < atoms; ++other) offer(order[compared], other);
+    const auto reach = [&](int atom) {
+        const auto place = int(order.size());
+        order.push_back(atom);
+        unreached.remove(atom);
+        for (const int other : neighbours_[atom]) offers.emplace(of_a_bond, other, place);
+        offer_link(place);
+    };
+    for (reach(0); order.size() < start_.size();) {
+        const auto [cost, next, place] = offers.top();
+        offers.pop();
+        if (unreached.contains(next)) {
+            reach(next);
+            if (cost == of_a_bond) continue;
+            neighbours_[next].push_back(order[place]);
+            neighbours_[order[place]].push_back(next);
         }
-        const int next = order.emplace_back(offers.top().second);
-        if (!bonded(next, nearest[next])) {
-            neighbours_[next].push_back(nearest[next]);
-            neighbours_[nearest[next]].push_back(next);
-        }
+        if (cost != of_a_bond) offer_link(place);
     }
 }
 

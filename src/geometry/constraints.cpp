@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/errors.hpp"
@@ -100,10 +101,10 @@ void read_atoms(Item& item, std::set<int>& atoms) {
     } while (!item.done());
 }
 
-bool is_same(const Internal& a, const Internal& b) {
-    const auto own = std::span(a.atoms).first(a.size());
-    return a.kind == b.kind && (std::equal(own.begin(), own.end(), b.atoms.begin()) ||
-                                std::equal(own.rbegin(), own.rend(), b.atoms.begin()));
+/// The same from either end.
+std::vector<int> atoms_named(const Internal& internal) {
+    const auto own = std::span(internal.atoms).first(internal.size());
+    return std::min(std::vector(own.begin(), own.end()), std::vector(own.rbegin(), own.rend()));
 }
 
 }  // namespace
@@ -139,20 +140,55 @@ std::vector<Numbers> Constraints::rigid_motions(const Positions& positions) cons
 }
 
 Numbers Constraints::free_part(const Positions& positions, const std::vector<Vec3>& gradient) const {
-    const auto without_frozen = [&](std::vector<Vec3> vectors) {
-        for (const int atom : atoms) vectors[atom] = {};
-        return as_numbers(vectors);
-    };
-    std::vector<Numbers> taken = rigid_motions(positions);
-    for (const Fixed& fixed : internals) {
-        const Measured measured(fixed.internal, positions);
-        std::vector<Vec3> slopes(positions.size());
-        for (int i = 0; i < fixed.internal.size(); ++i) slopes[fixed.internal.atoms[i]] = measured.slopes[i];
-        extend(taken, without_frozen(slopes), 1e-8);
-    }
-    Numbers rest = without_frozen(gradient);
-    project_out(taken, rest);
+    Numbers rest = ConstraintProjector(*this, positions)(as_numbers(gradient));
+    project_out(rigid_motions(positions), rest);
     return rest;
+}
+
+// Gram and Schmidt's method, twice, against those vectors that share an atom. Along a chain of fixed coordinates, a
+// vector falls off until its tail is dropped.
+ConstraintProjector::ConstraintProjector(const Constraints& constraints, const Positions& positions)
+    : constraints_(constraints) {
+    constexpr double dependent = 1e-8, negligible = 1e-13;
+    std::vector<std::vector<std::pair<int, Vec3>>> by_atom(positions.size());  // the basis, transposed
+    for (const Fixed& fixed : constraints.internals) {
+        const Measured measured(fixed.internal, positions);
+        std::map<int, Vec3> slopes;
+        for (int i = 0; i < fixed.internal.size(); ++i) {
+            if (!constraints.freezes(fixed.internal.atoms[i])) slopes[fixed.internal.atoms[i]] = measured.slopes[i];
+        }
+        for (int pass = 0; pass < 2; ++pass) {
+            std::map<int, double> overlaps;
+            for (const auto& [atom, slope] : slopes) {
+                for (const auto& [k, part] : by_atom[atom]) overlaps[k] += dot(part, slope);
+            }
+            for (const auto& [k, overlap] : overlaps) {
+                if (std::abs(overlap) < negligible) continue;
+                for (const auto& [atom, part] : basis_[k]) slopes[atom] -= overlap * part;
+            }
+        }
+        double square = 0;
+        for (const auto& [atom, slope] : slopes) square += squared_norm(slope);
+        if (square <= dependent * dependent) continue;
+        auto& vector = basis_.emplace_back();
+        for (const auto& [atom, slope] : slopes) {
+            const Vec3 part = (1 / std::sqrt(square)) * slope;
+            if (norm(part) < negligible) continue;
+            vector.emplace_back(atom, part);
+            by_atom[atom].emplace_back(basis_.size() - 1, part);
+        }
+    }
+}
+
+Numbers ConstraintProjector::operator()(const Numbers& vector) const {
+    std::vector<Vec3> rest = as_vectors(vector);
+    for (const int atom : constraints_.atoms) rest[atom] = {};
+    for (const auto& direction : basis_) {
+        double overlap = 0;
+        for (const auto& [atom, part] : direction) overlap += dot(part, rest[atom]);
+        for (const auto& [atom, part] : direction) rest[atom] -= overlap * part;
+    }
+    return as_numbers(rest);
 }
 
 Constraints parse_constraints(std::string_view text, const Positions& positions) {
@@ -197,14 +233,13 @@ std::vector<Fixed> parse_scan(std::string_view text, const Positions& positions)
 }
 
 void check_consistent(const Constraints& constraints, const Positions& positions) {
+    std::set<std::vector<int>> seen;
     for (const Fixed& fixed : constraints.internals) {
         const Internal& own = fixed.internal;
-        if (std::ranges::count_if(constraints.internals,
-                                  [&](const Fixed& other) { return is_same(own, other.internal); }) > 1)
+        if (!seen.insert(atoms_named(own)).second)
             throw InputError(fmt::format("{} is frozen or scanned twice", fixed.name()));
-        const bool stuck = std::all_of(own.atoms.begin(), own.atoms.begin() + own.size(),
-                                       [&](int atom) { return std::ranges::binary_search(constraints.atoms, atom); });
-        if (stuck && std::abs(own.difference(fixed.value, Measured(own, positions).value)) > 1e-6)
+        const bool stuck = std::ranges::all_of(atoms_named(own), [&](int atom) { return constraints.freezes(atom); });
+        if (stuck && std::abs(fixed.missing(positions)) > 1e-6)
             throw InputError(fmt::format("{} cannot change, since all its atoms are frozen", fixed.name()));
     }
 }

@@ -1,8 +1,11 @@
 #include "geometry/linear.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "core/errors.hpp"
 #include "core/lapack.hpp"
 
 namespace hayate {
@@ -61,5 +64,44 @@ void Square::symmetrise() {
 
 Eigenvectors::Eigenvectors(Square matrix)
     : vectors(std::move(matrix)), values(diagonalise(vectors.values, int(vectors.size))) {}
+
+OneThread::OneThread() : threads_(omp_get_max_threads()) {
+    omp_set_num_threads(1);
+    set_blas_threads(1);
+}
+
+OneThread::~OneThread() {
+    omp_set_num_threads(threads_);
+    set_blas_threads(threads_);
+}
+
+Cholesky::Cholesky(Square matrix) : lower_(std::move(matrix)) {
+    if (!factorise(lower_.values, int(lower_.size))) throw MachineError("the internal coordinates are singular");
+}
+
+// Without BLAS, which is slow for one column, and whose rounding may depend on its threads.
+Numbers Cholesky::solve(Numbers vector) const {
+    const std::size_t n = lower_.size;
+    for (std::size_t j = 0; j < n; ++j) {
+        const double own = vector[j] /= lower_(j, j);
+        for (std::size_t i = j + 1; i < n; ++i) vector[i] -= lower_(i, j) * own;
+    }
+    for (std::size_t j = n; j-- > 0;) {
+        double rest = vector[j];
+        for (std::size_t i = j + 1; i < n; ++i) rest -= lower_(i, j) * vector[i];
+        vector[j] = rest / lower_(j, j);
+    }
+    return vector;
+}
+
+Eigenvectors Cholesky::generalised(Square matrix) const {
+    const int n = int(matrix.size);
+    solve_triangular('N', lower_.values, n, matrix.values);
+    matrix.transpose();
+    solve_triangular('N', lower_.values, n, matrix.values);
+    Eigenvectors found(std::move(matrix));
+    solve_triangular('T', lower_.values, n, found.vectors.values);
+    return found;
+}
 
 }  // namespace hayate

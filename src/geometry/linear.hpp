@@ -12,6 +12,9 @@ namespace hayate {
 using Numbers = std::valarray<double>;
 using Positions = std::vector<Vec3>;
 
+/// From so many atoms on, a search for a minimum makes no dense matrix unless it is given a Hessian.
+inline constexpr int atoms_of_a_large_search = 300;
+
 [[nodiscard]] inline std::span<double> elements_of(Numbers& numbers) { return {std::begin(numbers), numbers.size()}; }
 [[nodiscard]] inline Numbers as_numbers(const std::vector<Vec3>& vectors) {
     return {components(vectors).data(), 3 * vectors.size()};
@@ -35,7 +38,6 @@ struct Square {
     /// 'T' takes the transpose.
     [[nodiscard]] Numbers times(const Numbers& vector, char op = 'N') const;
 
-    void add(int row, int column, double value) { (*this)(row, column) += value; }
     /// Adds Σ factor × v vᵀ.
     void add_squares(std::span<const Numbers> vectors, std::span<const double> factors);
     void transpose();
@@ -52,6 +54,31 @@ struct Eigenvectors {
 
     Square vectors;
     std::vector<double> values;
+};
+
+/// While one lives, BLAS of any build stays on one thread, so that its rounding does not depend on their number.
+class OneThread {
+public:
+    OneThread();
+    OneThread(const OneThread&) = delete;
+    OneThread& operator=(const OneThread&) = delete;
+    ~OneThread();
+
+private:
+    int threads_;
+};
+
+/// L Lᵀ of a matrix that the internal coordinates make positive definite. Throws MachineError if they do not.
+class Cholesky {
+public:
+    explicit Cholesky(Square matrix);
+
+    [[nodiscard]] Numbers solve(Numbers vector) const;
+    /// Of another matrix against this one, in which the vectors have unit length.
+    [[nodiscard]] Eigenvectors generalised(Square matrix) const;
+
+private:
+    Square lower_;
 };
 
 }  // namespace hayate

@@ -6,7 +6,7 @@
 #include <memory>
 #include <tuple>
 
-#include "geometry/frame.hpp"
+#include "geometry/step_space.hpp"
 
 namespace hayate {
 namespace {
@@ -18,14 +18,13 @@ constexpr double energy_noise = 2e-7;
 constexpr double least_curvature = Frame::least_curvature;
 /// Steps further back lie where the Hessian was another.
 constexpr std::size_t remembered_steps = 40;
-/// With curvatures that span three decades, so many give a step all but a ten-thousandth of its gain.
-constexpr int modes_of_a_large_step = 80;
 
 /// The energy's parabola in the Hessian's modes. A search for a saddle climbs one of them.
 struct Parabola {
     Modes modes;
     Numbers slopes;
     std::optional<std::size_t> climbed;
+    std::optional<StepSpace> space{};  ///< in a large search, which has only the modes that its steps need
 
     [[nodiscard]] Numbers shifted(double shift) const {
         Numbers amounts(slopes.size());
@@ -35,13 +34,27 @@ struct Parabola {
         return amounts;
     }
 
-    [[nodiscard]] Numbers within(double radius) const {
+    [[nodiscard]] double shift_for(double radius) const {
         double low = 0, high = norm(slopes) / radius;
         for (int halving = 0; halving < 60; ++halving) {
             const double middle = (low + high) / 2;
             (norm(shifted(middle)) > radius ? low : high) = middle;
         }
-        Numbers amounts = shifted(high);
+        return high;
+    }
+
+    /// Adds modes until the step with this shift changes by less than some share of its length.
+    void refine(const std::function<double()>& shift, double tolerance) {
+        for (bool settled = !space; !settled;) {
+            settled = space->extend(shift(), tolerance);
+            modes = space->modes();
+            slopes = modes.slopes(space->gradient());
+        }
+    }
+
+    [[nodiscard]] Numbers within(double radius) {
+        refine([&] { return shift_for(radius); }, 1e-5);
+        Numbers amounts = shifted(shift_for(radius));
         // Near a minimum there is no slope to climb by.
         if (climbed && !is_over_the_top() && norm(amounts) < radius / 2)
             amounts[*climbed] = std::copysign(radius / 2, slopes[*climbed]);
@@ -90,26 +103,26 @@ public:
     Search(const Molecule& molecule, Sample start, const SearchSettings& settings)
         : molecule_(molecule),
           settings_(settings),
-          here_(std::move(start)),
+          here_(std::make_shared<Point>(Point{std::move(start)})),
           largest_radius_(settings.trust_radius.value_or(settings.saddle ? 1.5 * saddle_radius : largest_radius)),
           radius_(std::min(settings.saddle ? saddle_radius : first_radius, largest_radius_)) {
         if (settings.curvature != nullptr) anchor_ = *settings.curvature;
     }
 
     SearchResult run(const Surface& surface, const StepReport& report) {
-        Sample latest = here_;
+        std::shared_ptr<Point> latest = here_;
         std::optional<double> change;
         for (int gradients = 1, rejections = 0;; ++gradients) {
             choose_coordinates();
-            const Frame frame(*set_, settings_.constraints, here_.positions);
-            const Parabola parabola = parabola_in(frame);
-            const Sizes forces = sizes_of(settings_.constraints.free_part(here_.positions, here_.gradient));
+            const Frame frame = frame_at(here_->positions);
+            Parabola parabola = parabola_in(frame);
+            const Sizes forces = sizes_of(settings_.constraints.free_part(here_->positions, here_->gradient));
             const Sizes step = sizes_of(parabola.modes.combined(parabola.shifted(0)));
-            report({gradients, latest, change, rejections > 0, forces, step});
+            report({gradients, *latest, change, rejections > 0, forces, step});
 
             const auto end = [&](SearchResult::End why) {
-                SearchResult result{why, here_, gradients};
-                if (settings_.saddle) result.hessian = frame.cartesian_hessian(hessian(), here_).hessian;
+                SearchResult result{why, *here_, gradients};
+                if (settings_.saddle) result.hessian = frame.cartesian_hessian(hessian(), *here_).hessian;
                 return result;
             };
             const Thresholds& limit = settings_.thresholds;
@@ -118,12 +131,12 @@ public:
             if (settled && (!settings_.saddle || parabola.is_over_the_top())) return end(SearchResult::End::converged);
             if (gradients >= settings_.most_gradients) return end(SearchResult::End::out_of_steps);
 
-            if (settings_.compute && drift_.has_lost_its_way(here_, forces.rms, parabola)) {
+            if (settings_.compute && drift_.has_lost_its_way(*here_, forces.rms, parabola)) {
                 std::optional<Sample> back = surface(drift_.take_nearest());
                 std::optional<Curvature> computed = back ? settings_.compute(*back, gradients + 1) : std::nullopt;
                 if (!computed) return end(SearchResult::End::no_energy);
-                change = back->energy - here_.energy;
-                here_ = latest = std::move(*back);
+                change = back->energy - here_->energy;
+                here_ = latest = std::make_shared<Point>(Point{std::move(*back)});
                 anchor(std::move(*computed));
                 radius_ = std::min(saddle_radius, largest_radius_) / 2;
                 continue;
@@ -139,8 +152,8 @@ public:
                 trial = surface(positions);
             }
             if (!trial) return end(SearchResult::End::no_energy);
-            latest = std::move(*trial);
-            change = latest.energy - here_.energy;
+            latest = std::make_shared<Point>(Point{std::move(*trial)});
+            change = latest->energy - here_->energy;
             // After some rejections in a row, the rise is a jump in the surface that no shorter step avoids.
             const bool accepted = judge(*change, parabola.change(amounts), norm(amounts)) || rejections == 3;
             rejections = accepted ? 0 : rejections + 1;
@@ -151,18 +164,48 @@ public:
     }
 
 private:
-    struct Step {
-        Sample from, to;
-        /// Of the internal coordinates and of their gradient, once known in the present set.
-        std::optional<std::pair<Numbers, Numbers>> changes{};
+    /// A sample, and what is known of it in the present set.
+    struct Point : Sample {
+        struct Internals {
+            Numbers values, gradient;
+        };
+
+        std::optional<bool> is_held{};
+        std::optional<Internals> internals{};
+
+        void express_in(const Frame& frame) {
+            if (!internals) internals = {frame.values(), frame.internal_gradient(gradient)};
+        }
+        void forget() {
+            is_held.reset();
+            internals.reset();
+        }
     };
 
-    void move_to(const Sample& sample, int number) {
-        here_ = sample;
+    struct Step {
+        std::shared_ptr<Point> from, to;
+    };
+
+    [[nodiscard]] Frame frame_at(const Positions& positions) const {
+        return {*set_, settings_.constraints, positions, settings_.large_from};
+    }
+
+    bool holds_at(Point& point) const {
+        if (!point.is_held) point.is_held = set_->holds_at(point.positions);
+        return *point.is_held;
+    }
+
+    const Point::Internals& internals_at(Point& point) const {
+        if (!point.internals) point.express_in(frame_at(point.positions));
+        return *point.internals;
+    }
+
+    void move_to(const std::shared_ptr<Point>& point, int number) {
+        here_ = point;
         const int every = settings_.compute_every;
-        const Sizes forces = sizes_of(settings_.constraints.free_part(here_.positions, here_.gradient));
+        const Sizes forces = sizes_of(settings_.constraints.free_part(here_->positions, here_->gradient));
         if (every == 0 || (number - 1) % every != 0 || forces.under(settings_.thresholds.forces)) return;
-        if (std::optional<Curvature> computed = settings_.compute(here_, number)) anchor(std::move(*computed));
+        if (std::optional<Curvature> computed = settings_.compute(*here_, number)) anchor(std::move(*computed));
     }
 
     void anchor(Curvature computed) {
@@ -173,44 +216,46 @@ private:
 
     /// Keeps the set while it is good. A computed Hessian crosses over to a new one with all that it has learnt.
     void choose_coordinates() {
-        if (set_ && set_->holds_at(here_.positions) && !set_->is_stale_at(here_.positions)) return;
+        if (set_ && holds_at(*here_) && !set_->is_stale_at(here_->positions)) return;
         if (set_ && anchor_) {
-            anchor_ = Frame(*set_, settings_.constraints, here_.positions).cartesian_hessian(hessian(), here_);
+            anchor_ = frame_at(here_->positions).cartesian_hessian(hessian(), *here_);
             steps_.clear();
         }
-        set_ = std::make_unique<Connectivity>(molecule_.at(here_.positions));
-        for (Step& step : steps_) step.changes.reset();
-        if (anchor_) anchored_ = Frame(*set_, settings_.constraints, anchor_->at.positions).internal_hessian(*anchor_);
+        set_ = std::make_unique<Connectivity>(molecule_.at(here_->positions));
+        here_->forget();
+        for (const auto& [from, to] : steps_) {
+            from->forget();
+            to->forget();
+        }
+        if (anchor_) anchored_ = frame_at(anchor_->at.positions).internal_hessian(*anchor_);
     }
 
     /// The model is taken at the present geometry, and learns all the steps again.
     InternalHessian hessian() {
-        InternalHessian estimate = anchor_ ? anchored_ : InternalHessian{set_->stiffness(here_.positions)};
-        for (Step& step : steps_) {
-            if (!set_->holds_at(step.from.positions) || !set_->holds_at(step.to.positions)) continue;
-            if (!step.changes) {
-                const Frame from(*set_, settings_.constraints, step.from.positions),
-                    to(*set_, settings_.constraints, step.to.positions);
-                step.changes.emplace(
-                    set_->difference(to.values(), from.values()),
-                    to.internal_gradient(step.to.gradient) - from.internal_gradient(step.from.gradient));
-            }
+        InternalHessian estimate = anchor_ ? anchored_ : InternalHessian{set_->stiffness(here_->positions)};
+        for (const Step& step : steps_) {
+            if (!holds_at(*step.from) || !holds_at(*step.to)) continue;
+            const Point::Internals &from = internals_at(*step.from), &to = internals_at(*step.to);
             if (anchor_) {
-                estimate.update_for_saddle(step.changes->first, step.changes->second);
+                estimate.update_for_saddle(set_->difference(to.values, from.values), to.gradient - from.gradient);
             } else {
-                estimate.update_for_minimum(step.changes->first, step.changes->second);
+                estimate.update_for_minimum(set_->difference(to.values, from.values), to.gradient - from.gradient);
             }
         }
         return estimate;
     }
 
     Parabola parabola_in(const Frame& frame) {
-        const Numbers gradient = frame.internal_gradient(here_.gradient);
-        const bool takes_all = settings_.saddle || anchor_ || std::ssize(here_.positions) < settings_.large_from;
-        Parabola parabola{
-            takes_all ? frame.modes(hessian()) : frame.modes_along(gradient, hessian(), modes_of_a_large_step), {}, {}};
+        here_->express_in(frame);
+        const Numbers gradient = frame.cartesian_gradient(here_->internals->gradient);
+        if (frame.is_large() && !settings_.saddle && !anchor_) {
+            Parabola parabola{{}, {}, {}, StepSpace(frame, set_->weights(), hessian(), gradient)};
+            parabola.refine([] { return 0.0; }, 1e-2);  // the step without a radius only tells of convergence
+            return parabola;
+        }
+        Parabola parabola{frame.modes(hessian()), {}, {}};
         const Modes& modes = parabola.modes;
-        parabola.slopes = modes.slopes(frame.cartesian_gradient(gradient));
+        parabola.slopes = modes.slopes(gradient);
         if (!settings_.saddle) return parabola;
 
         // The lowest mode, once it is negative. Until then, that which is most like the last one climbed.
@@ -225,7 +270,7 @@ private:
     }
 
     /// The amounts of the modes, and where they lead.
-    std::pair<Numbers, Positions> step_from(const Frame& frame, const Parabola& parabola) {
+    std::pair<Numbers, Positions> step_from(const Frame& frame, Parabola& parabola) {
         constexpr double farthest = 2;  // bohr, for any atom: small turns in a long chain add up
         for (double radius = radius_;; radius /= 2) {
             const Numbers amounts = parabola.within(radius), step = parabola.modes.combined(amounts);
@@ -233,7 +278,7 @@ private:
             if (radius > least_radius && std::abs(step).max() > farthest) continue;
             if (std::optional<Positions> there = frame.after(step)) return {amounts, std::move(*there)};
             if (radius <= 16 * least_radius)
-                return {amounts, as_vectors(as_numbers(here_.positions) + frame.step_for(frame.internal_step(step)))};
+                return {amounts, as_vectors(as_numbers(here_->positions) + frame.step_for(frame.internal_step(step)))};
         }
     }
 
@@ -247,7 +292,7 @@ private:
 
     const Molecule& molecule_;
     const SearchSettings& settings_;
-    Sample here_;
+    std::shared_ptr<Point> here_;
     double largest_radius_, radius_;
     std::unique_ptr<Connectivity> set_;
     std::deque<Step> steps_;

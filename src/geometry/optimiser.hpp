@@ -37,9 +37,6 @@ struct Thresholds {
     [[nodiscard]] Sizes step() const { return {4 * forces.largest, 4 * forces.rms}; }
 };
 
-/// From so many atoms on, a search for a minimum makes no dense matrix unless it is given a Hessian.
-inline constexpr int atoms_of_a_large_search = 300;
-
 struct SearchSettings {
     bool saddle = false;
     int most_gradients = 200;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "chem/atom_cells.hpp"
 #include "core/units.hpp"
 #include "geometry/vibrations.hpp"
 
@@ -15,13 +16,16 @@ struct Triad {
     Vec3 x, z, y;
 };
 
+Positions centred(Positions positions, std::span<const double> masses) {
+    const Vec3 centre = Inertia(positions, masses).centre;
+    for (Vec3& position : positions) position -= centre;
+    return positions;
+}
+
 class OperationFinder {
 public:
     OperationFinder(const Positions& positions, std::span<const double> masses, double tolerance)
-        : masses_(masses), tolerance_(tolerance) {
-        const Vec3 centre = Inertia(positions, masses).centre;
-        for (const Vec3 position : positions) r_.push_back(position - centre);
-    }
+        : masses_(masses), tolerance_(tolerance), r_(centred(positions, masses)), cells_(r_, 2) {}
 
     // An operation is fixed, but for a reflection, by where it takes two atoms that are not on a line with the centre.
     std::vector<SymmetryOperation> all() && {
@@ -29,11 +33,10 @@ public:
         const Vec3 b = std::ranges::max(r_, {}, [&](Vec3 atom) { return norm(cross(a, atom)); });
         if (norm(cross(a, b)) <= tolerance_ / 2 * norm(a)) return std::move(*this).of_a_line(a);
         const Triad from(a, b);
-        for (const Vec3 new_a : r_) {
-            if (std::abs(norm(new_a) - norm(a)) > tolerance_) continue;
-            for (const Vec3 new_b : r_) {
-                if (std::abs(norm(new_b) - norm(b)) > tolerance_ ||
-                    std::abs(norm(new_a - new_b) - norm(a - b)) > 2 * tolerance_ || norm(cross(new_a, new_b)) == 0)
+        const Positions like_b = as_far_out_as(b);
+        for (const Vec3 new_a : as_far_out_as(a)) {
+            for (const Vec3 new_b : like_b) {
+                if (std::abs(norm(new_a - new_b) - norm(a - b)) > 2 * tolerance_ || norm(cross(new_a, new_b)) == 0)
                     continue;
                 const Triad to(new_a, new_b);
                 for (const double side : {1, -1}) {
@@ -47,6 +50,13 @@ public:
     }
 
 private:
+    [[nodiscard]] Positions as_far_out_as(Vec3 atom) const {
+        Positions shell;
+        std::ranges::copy_if(r_, std::back_inserter(shell),
+                             [&](Vec3 other) { return std::abs(norm(other) - norm(atom)) <= tolerance_; });
+        return shell;
+    }
+
     std::vector<SymmetryOperation> of_a_line(Vec3 along) && {
         const Vec3 axis = norm(along) > 0 ? unit(along) : Vec3{0, 0, 1};
         for (const double lengthwise : {1, -1}) {
@@ -59,12 +69,12 @@ private:
     void try_out(const auto& image_of) {
         SymmetryOperation operation{{image_of(Vec3{1, 0, 0}), image_of(Vec3{0, 1, 0}), image_of(Vec3{0, 0, 1})}, {}};
         for (std::size_t atom = 0; atom < r_.size(); ++atom) {
-            const Vec3 image = operation.turned(r_[atom]);
-            const auto partner = std::ranges::find_if(r_, [&](const Vec3& other) {
-                return masses_[&other - r_.data()] == masses_[atom] && norm(other - image) < tolerance_;
+            int partner = -1;
+            cells_.view().for_each_within(operation.turned(r_[atom]), tolerance_, [&](int other, Vec3 /*position*/) {
+                if (masses_[other] == masses_[atom]) partner = other;
             });
-            if (partner == r_.end()) return;
-            operation.atoms.push_back(int(partner - r_.begin()));
+            if (partner < 0) return;
+            operation.atoms.push_back(partner);
         }
         found_.push_back(std::move(operation));
     }
@@ -72,6 +82,7 @@ private:
     std::span<const double> masses_;
     double tolerance_;
     Positions r_;  ///< from the centre of mass
+    AtomCells cells_;
     std::vector<SymmetryOperation> found_;
 };
 

@@ -117,11 +117,12 @@ private:
     std::optional<Next> check_minimum(CheckedSearch& found) {
         const Sample& last = found.result.last;
         if ((request_.with_hessian && !add_hessian(found)) || of_.plan.keep_symmetry) return std::nullopt;
-        if (!found.hessian && !is_nearly_symmetric(of_.molecule, last.positions)) return std::nullopt;
+        const std::vector<SymmetryOperation> symmetry = near_symmetry(of_.molecule, last.positions);
+        if (!found.hessian && symmetry.size() < 2) return std::nullopt;
         const std::optional<Square> hessian = found.hessian ? std::optional(found.hessian->hessian()) : std::nullopt;
         const StationaryPoint point(of_.molecule, last, request_.constraints, hessian ? &*hessian : nullptr);
         std::optional<Numbers> down;
-        if (!hessian) down = point.probe_across_symmetry(probes());
+        if (!hessian) down = point.probe_across_symmetry(symmetry, probes());
         if (hessian && point.negative_curvatures() > 0 && is_worth_leaving({last, *hessian}, 0)) down = point.mode(0);
         std::optional<Sample> lower = down ? point.descend(*down, probes()) : std::nullopt;
         if (lower) return Next{std::move(*lower), std::nullopt, "this is a saddle point, and no minimum"};
