@@ -37,9 +37,9 @@ JobNeed job_need(const Options& options, const KohnShamModel& model, const Devic
     const double electrons = spins.count() == 1 ? spins.alpha : spins.alpha + spins.beta;
     // Two sets and a third on its way, and a file's bytes. A single point has one, which a stop may ask for.
     const double sets = tasks.need_gradient() || options.restart || options.in_session ? 6 : 3;
-    // A large search holds three band matrices, as wide as a slice through a ball of its atoms, and its last steps.
-    const double atoms = double(model.molecule.atoms.size()), band = 3 * 10 * std::pow(atoms, 2.0 / 3) + 3000;
-    const double of_search = hessians || atoms < atoms_of_a_large_search ? 10 * 3 * atoms : band;
+    // A large search holds sparse matrices and its last steps: 30 kB an atom of water, and 40 of a protein.
+    const double atoms = double(model.molecule.atoms.size()), sparse = 2500;
+    const double of_search = hessians || atoms < atoms_of_a_large_search ? 10 * 3 * atoms : sparse;
     const double geometry_row = (tasks.moves_atoms() ? of_search : 0) + (hessians ? 20 * 3 * atoms : 0);
     const int trials = tasks.polarizability                                                 ? 3
                        : options.stability || (spins.count() == 2 && !options.no_stability) ? 1
