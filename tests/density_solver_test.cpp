@@ -105,11 +105,12 @@ TEST_P(WithoutOrbitals, ExactExchangeReachesAsFarAsTheDensity) {
         const Machine here = machine();
         Timings timings;
         std::vector<double> ranges;
-        const auto [solved, sparse] = ExchangeRange().solve(here, purifying(model, DensitySolverChoice::sparse),
-                                                            unchecked(1e-8), timings, nullptr, {}, [&](Hamiltonian& next) {
-                                                                ranges.push_back(next.exchange_range());
-                                                                return std::span<const DensityMatrix>();
-                                                            });
+        const auto [solved, sparse] =
+            ExchangeRange().solve(here, purifying(model, DensitySolverChoice::sparse), unchecked(1e-8), timings,
+                                  nullptr, {}, [&](Hamiltonian& next) {
+                                      ranges.push_back(next.exchange_range());
+                                      return std::span<const DensityMatrix>();
+                                  });
         EXPECT_TRUE(sparse.converged);
         EXPECT_LT(ranges.front(), 40);
         EXPECT_GT(ranges.back(), 40);

@@ -71,7 +71,8 @@ ProjectionOutlook read_outlook(const hdf5::Reader& file, Path group) {
 void write_history(hdf5::Writer& file, Path group, const ScfHistory& history) {
     for_each_count(history, [&](const char* name, int value) { file.integer(group + name, value); });
     write_list(file, group + "progress", {history.energy, history.gradient, history.tally.best});
-    if (std::isfinite(history.exchange_range)) write_list(file, group + "exchange_range", {history.exchange_range});
+    write_list(file, group + "exchange_range",
+               std::vector(std::isfinite(history.exchange_range) ? 1 : 0, history.exchange_range));
     for (int number = 0; const auto& [energy, free_energy, own_product, bends] : history.energies) {
         std::vector<double> row{energy, free_energy, own_product};
         row.insert(row.end(), bends.begin(), bends.end());
@@ -93,7 +94,7 @@ ScfHistory read_history(const hdf5::Reader& file, Path group, int spins) {
     history.energy = progress[0];
     history.gradient = progress[1];
     history.tally.best = progress[2];
-    if (file.has(group + "exchange_range")) history.exchange_range = file.reals(group + "exchange_range", {1}).front();
+    for (const double range : read_list(file, group + "exchange_range")) history.exchange_range = range;
 
     const std::size_t cycles = file.members(group + "0/cycles").size(), far = file.members(group + "ediis").size();
     require(far <= cycles, "its history has more energies than Fock matrices");

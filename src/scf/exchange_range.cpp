@@ -30,7 +30,8 @@ double share_within_first_range(const KohnShamModel& model) {
 }
 
 ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnShamModel& model, ScfSettings settings,
-                                           Timings& timings, const NearbyOrbitals* nearby, const CycleReport& report, const Prepare& prepare) {
+                                           Timings& timings, const NearbyOrbitals* nearby, const CycleReport& report,
+                                           const Prepare& prepare) {
     constexpr double everywhere = KeptBlocks::all.range;
     double wider = 1.4;
     const bool may_cut = machine.tries_to_purify(model.density_solver) && !settings.needs_orbitals;
