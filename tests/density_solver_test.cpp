@@ -292,7 +292,7 @@ TEST_P(WithoutOrbitals, AStoppedScfKeepsTheRangeOfExchangeThatItHasReached) {
     interruption.builds_left = 5;
     const int before = cycles(&interruption, nullptr);
     ASSERT_GT(interruption.kept.history->exchange_range, 40);
-    EXPECT_LE(before + cycles(nullptr, &interruption.kept), cycles(nullptr, nullptr));
+    EXPECT_EQ(before + cycles(nullptr, &interruption.kept), cycles(nullptr, nullptr));
 }
 
 TEST_P(WithoutOrbitals, AHistoryInAnotherLayoutGivesWayToTheDensity) {

@@ -16,6 +16,7 @@ using hdf5::require;
 template <class History, class Visit>
 void for_each_count(History& history, const Visit& visit) {
     visit("error_blocks", history.error_blocks);
+    visit("done", history.cycles);
     visit("tightenings", history.tightenings);
     visit("waited", history.tally.waited);
     visit("smeared", history.tally.smeared);

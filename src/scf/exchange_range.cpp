@@ -32,8 +32,7 @@ double share_within_first_range(const KohnShamModel& model) {
 ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnShamModel& model, ScfSettings settings,
                                            Timings& timings, const NearbyOrbitals* nearby, const CycleReport& report,
                                            const Prepare& prepare) {
-    constexpr double everywhere = KeptBlocks::all.range;
-    double wider = 1.4;
+    constexpr double everywhere = KeptBlocks::all.range, first_widening = 1.4;
     const bool may_cut = machine.tries_to_purify(model.density_solver) && !settings.needs_orbitals;
     range_ = std::max(range_, first_exchange_range(model));
     if (nearby != nullptr && nearby->history) range_ = std::max(range_, nearby->history->exchange_range);
@@ -52,7 +51,8 @@ ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnSha
         cycles = state.cycles += cycles;
         builds = state.builds += builds;
         if (!state.outgrown) return {std::move(hamiltonian), std::move(state)};
-        range_ *= state.outgrown->needs_orbitals ? everywhere : std::exchange(wider, wider * wider);
+        // Each step is bolder, since the density matrix may not decay at all.
+        range_ *= state.outgrown->needs_orbitals ? everywhere : first_widening * range_ / first_exchange_range(model);
         reached = std::move(state.outgrown->reached);
     }
 }

@@ -50,7 +50,7 @@ struct ScfHistory {
     double energy = 0, gradient = Tally::unknown;  ///< of the last cycle
     int error_blocks = 0;                          ///< that the errors were folded from
     double exchange_range = std::numeric_limits<double>::infinity();
-    int tightenings = 0;
+    int cycles = 0, tightenings = 0;
     bool climbing = false;  ///< the next Fock matrix is EDIIS's
     bool sorted = false;    ///< no more cycles are smeared
     bool doubtful = false;  ///< a solution would have to be shown to be a minimum

@@ -115,6 +115,7 @@ private:
                            .gradient = cycle.gradient_norm.value_or(Tally::unknown),
                            .error_blocks = purifications_.front().error_blocks(),
                            .exchange_range = cycles_.problem.exchange_range,
+                           .cycles = earlier_cycles_ + cycles_.done() + 1,
                            .tightenings = cycles_.tightenings(),
                            .sorted = smearing_ == Smearing::over,
                            .doubtful = doubtful_};
@@ -151,6 +152,7 @@ private:
     /// Makes the densities that the SCF of a history would have made next.
     void take_up(const ScfHistory& history) {
         cycles_.take_up(history);
+        earlier_cycles_ = history.cycles;
         for (int spin = 0; spin < spins_.count(); ++spin) purifications_[spin].restore(history.outlooks[spin]);
         ediis_.restore(history.energies);
         progress_.tally = history.tally;
@@ -187,7 +189,7 @@ private:
     [[nodiscard]] bool outgrows_its_exchange(const Cycle& cycle, bool settled) const {
         if (!std::isfinite(cycles_.problem.exchange_range)) return false;
         if (diagonalises()) return true;
-        if (!settled && (cycle.smeared || cycles_.done() % 10 != 3)) return false;
+        if (!settled && (cycle.smeared || (earlier_cycles_ + cycles_.done()) % 10 != 3)) return false;
         return machine_.ranks.agree(std::ranges::any_of(purifications_, &Purification::reaches_too_far));
     }
 
@@ -427,6 +429,7 @@ private:
     Progress progress_;
     Cycle::Step step_ = Cycle::Step::diis;  ///< that made the densities
     Smearing smearing_ = Smearing::unused;
+    int earlier_cycles_ = 0;  ///< of the history that it has taken up
     double entropy_term_ = 0;
     bool doubtful_;  ///< a solution would have to be shown to be a minimum
     /// The best orbitals with whole occupations since there is doubt.

@@ -107,12 +107,12 @@ DensityMatrix Purification::density(double occupancy) const {
 // P commutes with the matrix F₀ that it was made from, so [F, P] is [F - F₀, P]. That vanishes as the SCF converges,
 // whatever has been truncated. Its near blocks hold nearly all of it, and have the same places in every cycle.
 Buffer<double> Purification::commutator(const OperatorMatrix& fock) const {
-    if (cycles_.machine.distribution.ranks.rank() > 0) return {};
     const OperatorMatrix change = fock_ ? fock - *fock_ : fock.clone();
     const double size = fock_ ? size_of(change) : 1;
-    return product_within(factor_.near_blocks(), factor_.orthonormal(change, size), found_.density, Storage::general,
-                          factor_.truncation().times(size))
-        .antisymmetric_part(factor_.near_blocks());
+    Buffer<double> whole = product_within(factor_.near_blocks(), factor_.orthonormal(change, size), found_.density,
+                                          Storage::general, factor_.truncation().times(size))
+                               .antisymmetric_part(factor_.near_blocks());
+    return cycles_.machine.distribution.ranks.rank() == 0 ? std::move(whole) : Buffer<double>();
 }
 
 double Purification::band_energy() const {

@@ -72,7 +72,7 @@ TEST_P(SharedSparseMatrices, EachRankKeepsAboutItsShare) {
 
 TEST_P(SharedSparseMatrices, APurifiedJobHasOneRanksEnergyGradientAndCharges) {
     const auto numbers = [&](const MatrixDistribution& ranks, const KohnShamModel& model) {
-        Machine machine{ranks.ranks, ranks.backend, ranks.reduction, eigensolver(), true};
+        Machine machine{ranks.ranks, ranks.backend, ranks.reduction, eigensolver(), true, ranks};
         machine.shares_sparse = true;
         Timings timings;
         const auto [hamiltonian, state] = ExchangeRange().solve(
