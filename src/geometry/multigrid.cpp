@@ -9,18 +9,19 @@ namespace {
 
 constexpr int most_dense_rows = 100;
 
-/// The group of each node, which has `width` rows. The firmest couplings join first, as long as the group stays small.
-/// A node that is then alone joins any.
-std::vector<int> aggregate(const CouplingMatrix& matrix, int width) {
+/// The group of each node, which has `width` rows. The nearest coupled nodes join first, as long as the group stays
+/// small. A node that is then alone joins any.
+std::vector<int> aggregate(const CouplingMatrix& matrix, int width, const Positions& positions) {
     // Larger groups of atoms would span soft joints, as between two molecules.
     const int most_members = width == 1 ? 3 : 4;
     std::vector<std::tuple<double, int, int>> links;
     for (int i = 0; i < matrix.rows(); i += width) {
         for (const auto& [j, block] : matrix.row(i)) {
-            if (j < i && j % width == 0) links.emplace_back(block.trace(), i / width, j / width);
+            if (j < i && j % width == 0)
+                links.emplace_back(squared_norm(positions[i / width] - positions[j / width]), i / width, j / width);
         }
     }
-    std::ranges::sort(links);  // a spring's coupling is negative
+    std::ranges::sort(links);
     std::vector<int> leader(matrix.rows() / width), members(leader.size(), 1), group(leader.size());
     std::iota(leader.begin(), leader.end(), 0);
     const auto leader_of = [&](int node) {
@@ -28,7 +29,7 @@ std::vector<int> aggregate(const CouplingMatrix& matrix, int width) {
         return node;
     };
     for (const bool of_lone_nodes : {false, true}) {
-        for (const auto& [trace, i, j] : links) {
+        for (const auto& [square, i, j] : links) {
             const auto [a, b] = std::minmax({leader_of(i), leader_of(j)});
             const int joined = members[a] + members[b];
             if (a == b || (of_lone_nodes ? std::min(members[a], members[b]) > 1 : joined > most_members)) continue;
@@ -85,7 +86,7 @@ Multigrid::Level::Level(const CouplingMatrix& matrix, CouplingMatrix from_next)
 // The next level's matrix is Pᵀ A P, for the prolongation P.
 Multigrid::Multigrid(CouplingMatrix matrix, Positions positions) {
     for (int width = 1; matrix.rows() > most_dense_rows; width = 2) {
-        const std::vector<int> group = aggregate(matrix, width);
+        const std::vector<int> group = aggregate(matrix, width, positions);
         Positions centres = centres_of(group, positions);
         const Level& level = levels_.emplace_back(matrix, rigid_prolongation(group, width, positions, centres));
         matrix = level.prolongation.transposed().times(matrix.times(level.prolongation));
