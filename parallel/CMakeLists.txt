@@ -1,5 +1,6 @@
 hayate_layer(parallel
-  SOURCES ancestry.cpp host_memory.cpp launcher.cpp mpi.cpp placement.cpp rank_resources.cpp scalapack.cpp trial.cpp
+  SOURCES ancestry.cpp host_memory.cpp launcher.cpp mailbox.cpp mpi.cpp placement.cpp rank_resources.cpp
+          scalapack.cpp trial.cpp worker_thread.cpp
   USES hayate_backend
   PRIVATE SCALAPACK MPI::MPI_CXX LAPACK::LAPACK)
 if(TARGET NCCL)

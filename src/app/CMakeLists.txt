@@ -1,5 +1,6 @@
 hayate_layer(app
-  SOURCES command_line.cpp job_list.cpp json_lines.cpp launch.cpp rerun.cpp result_files.cpp self_test.cpp server.cpp signals.cpp
+  SOURCES command_line.cpp job_farm.cpp job_list.cpp json_lines.cpp launch.cpp rerun.cpp result_files.cpp self_test.cpp
+          server.cpp signals.cpp
   USES hayate_driver
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <set>
 
+#include "app/job_farm.hpp"
 #include "app/rerun.hpp"
 #include "app/result_files.hpp"
 #include "core/digest.hpp"
@@ -110,19 +111,7 @@ public:
                                      typed_.reduction == ReductionChoice::nccl || typed_.nccl_timeout;
         const auto ranks = std::size_t(world_.ranks.size());
         const bool apart = is_batch() && ranks > 1 && pending.size() >= ranks && !needs_all_ranks;
-        if (apart) devices_ = std::make_shared<Devices>(typed_, world_, Devices::Work::apart);
-
-        for (std::span<const std::size_t> rest = pending; !rest.empty() && (is_batch() || failures_.empty());) {
-            if (rest.size() < pending.size() && process_.stop.poll(world_.ranks)) return finish(process_.stop.agreed());
-            const std::size_t count = apart ? std::min(ranks, rest.size()) : 1;
-            apart ? run_apart(rest.first(count)) : run_together(rest.front());
-            rest = rest.subspan(count);
-            if (!rest.empty() && devices_ && !devices_->why_lost().empty())
-                throw MachineError(
-                    fmt::format("{}; {} jobs are left for the same command", devices_->why_lost(), rest.size()));
-        }
-        if (apart) process_.stop.poll(world_.ranks);
-        return finish(failures_.contains(ExitStatus::not_converged) ? process_.stop.agreed() : StopReason::none);
+        return finish(apart ? run_apart(pending) : run_together(pending));
     }
 
 private:
@@ -196,26 +185,37 @@ private:
         return report;
     }
 
-    void run_together(std::size_t index) { record(attempt(index, world_.ranks, world_.ranks.rank() == 0)); }
-
-    /// Rank 0's log is live, and the others' follow when all have ended.
-    void run_apart(std::span<const std::size_t> round) {
-        const auto rank = std::size_t(world_.ranks.rank());
-        const Stopwatch watch;
-        const Report own = rank < round.size() ? attempt(round[rank], devices_->ranks(), rank == 0) : Report{0};
-        if (rank == 0) record(own);
-        longest_job_ = std::max(longest_job_, watch.seconds());
-        constexpr double spread = 20;  // of the times of like jobs
-        process_.monitor.wait_at_most(
-            typed_.rank_timeout.value_or(std::max(usual_rank_timeout, spread * longest_job_)));
-        const std::vector<std::string> logs = world_.ranks.gather(own.log), endings = world_.ranks.gather(own.ending),
-                                       entries = world_.ranks.gather(own.entry),
-                                       texts = world_.ranks.gather(char('0' + int(own.status)) + own.text);
-        for (std::size_t other = rank == 0 ? 1 : 0; other < round.size(); ++other) {
-            if (!logs[other].empty()) log_.write(logs[other]);
-            record({round[other], ExitStatus(texts[other].front() - '0'), texts[other].substr(1), endings[other],
-                    entries[other], logs[other]});
+    /// These two return the stop that has left work undone, if there is one.
+    StopReason run_together(std::span<const std::size_t> pending) {
+        for (std::span<const std::size_t> rest = pending; !rest.empty() && (is_batch() || failures_.empty());) {
+            if (rest.size() < pending.size() && process_.stop.poll(world_.ranks)) return process_.stop.agreed();
+            record(attempt(rest.front(), world_.ranks, world_.ranks.rank() == 0));
+            rest = rest.subspan(1);
+            if (devices_) refuse_rest(devices_->why_lost(), rest.size());
         }
+        return failures_.contains(ExitStatus::not_converged) ? process_.stop.agreed() : StopReason::none;
+    }
+
+    StopReason run_apart(std::span<const std::size_t> pending) {
+        const bool is_rank_0 = world_.ranks.rank() == 0;
+        // The devices bind the thread that makes them to its GPU and to its number of OpenMP threads.
+        WorkerThread worker;
+        const FunnelledRanks ranks(world_.ranks, worker);
+        worker.run([&] { devices_ = std::make_shared<Devices>(typed_, World{ranks, nullptr}, Devices::Work::apart); });
+        const FarmWork work{[&](std::size_t index) { return attempt(index, devices_->ranks(), is_rank_0); },
+                            [&] { return devices_->why_lost(); }, [&](const Report& report) { record(report); },
+                            [&](StopReason stop) { results_->finish(ExitStatus::not_converged, stop); }};
+        const FarmEnd end = run_farm(pending, work, *world_.mpi, worker, process_);
+        worker.run([&] { devices_.reset(); });
+        const std::size_t jobs_left = world_.ranks.agree(end.jobs_left);
+        refuse_rest(text_of_rank_0(world_.ranks, [&] { return end.why_lost; }), jobs_left);
+        return jobs_left > 0 || failures_.contains(ExitStatus::not_converged) ? process_.stop.local()
+                                                                              : StopReason::none;
+    }
+
+    static void refuse_rest(const std::string& why_lost, std::size_t jobs) {
+        if (jobs > 0 && !why_lost.empty())
+            throw MachineError(fmt::format("{}; {} jobs are left for the same command", why_lost, jobs));
     }
 
     void record(const Report& report) {
@@ -245,9 +245,8 @@ private:
         }
         if (stop != StopReason::none && jobs_.size() > 1 && results_ && results_->lines())
             log_.write("The same command skips the jobs that have finished, and goes on with the rest.");
-        std::ignore =
-            world_.ranks.total(0);  // a rank that left before rank 0 has written could make the launcher end it
-        return status;
+        // All wait for rank 0's status. One that left before rank 0 has written could make the launcher end it.
+        return ExitStatus(int(world_.ranks.total(world_.ranks.rank() == 0 ? int(status) : 0)));
     }
 
     const Options& typed_;
@@ -258,7 +257,6 @@ private:
     std::optional<ResultFiles> results_;  ///< on rank 0
     std::shared_ptr<Devices> devices_;
     std::map<ExitStatus, int> failures_;
-    double longest_job_ = 0;
 };
 
 }  // namespace

@@ -85,6 +85,7 @@ std::string ResultFiles::start(std::span<const std::size_t> pending) {
         const JsonLine* line = std::ranges::binary_search(pending, index) ? nullptr : line_for(jobs_[index]);
         if (line == nullptr) continue;
         last_ = {index, ExitStatus::converged, line->text};
+        current_[line->number] = line->fingerprint;
         if (line != &std::prev(earlier_.upper_bound(line->number))->second) outdone.insert(line->text);
         if (!typed_.jsonl) logs += entry_in(*line).value("log", "");
     }
@@ -111,6 +112,7 @@ void ResultFiles::add(const Report& report) {
     if (!typed_.jsonl) entry["log"] = report.log;
     with_lines([&](const JsonLines& lines) { lines.append(compact(line)); });
     const auto mark = entry["fingerprint"].get<std::string>();
+    current_[report.index + 1] = mark;
     const auto [first, end] = earlier_.equal_range(report.index + 1);
     const auto is_same = [&](const auto& old) { return old.second.success && old.second.fingerprint == mark; };
     if (success && std::any_of(first, end, is_same)) repeated_[report.index + 1] = mark;
@@ -119,6 +121,20 @@ void ResultFiles::add(const Report& report) {
 void ResultFiles::write_json(const std::string& result) {
     if (typed_.json) write_whole(*typed_.json, result);
     has_written_json_ = true;
+}
+
+// They move to the end, so that each stays behind those of its job's earlier versions.
+bool ResultFiles::put_in_order(std::vector<JsonLine>& all) const {
+    const auto place = [&](const JsonLine& line) {
+        const auto own = current_.find(line.number);
+        return own != current_.end() && own->second == line.fingerprint ? line.number : 0;
+    };
+    std::vector<std::size_t> places;
+    for (const JsonLine& line : all) places.push_back(place(line));
+    std::erase(places, 0);
+    if (std::ranges::is_sorted(places)) return false;
+    std::ranges::stable_sort(all, {}, place);
+    return true;
 }
 
 void ResultFiles::finish(ExitStatus status, StopReason stop) {
@@ -151,6 +167,8 @@ void ResultFiles::finish(ExitStatus status, StopReason stop) {
     with_lines([&](const JsonLines& lines) {
         if (!typed_.jsonl && has_ended) lines.prune(drop_own, true);
         if (typed_.jsonl && !repeated_.empty()) lines.prune(keep_the_latest);
+        if (typed_.jsonl && has_ended && jobs_.size() > 1)
+            lines.prune(std::bind_front(&ResultFiles::put_in_order, this));
     });
 }
 

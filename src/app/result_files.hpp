@@ -41,7 +41,8 @@ public:
 
     void add(const Report& report);
     void write_json(const std::string& result);
-    /// Writes the last job's result, unless that has been done. It is a success only if all have been.
+    /// Writes the last job's result, unless that has been done. It is a success only if all have been. Unless the run
+    /// was stopped, puts its lines into the input's order.
     void finish(ExitStatus status, StopReason stop);
 
     /// Nothing if no lines are kept.
@@ -51,6 +52,8 @@ private:
     /// The latest successful one, or null.
     [[nodiscard]] const JsonLine* line_for(const Calculation& job) const;
     [[nodiscard]] bool is_own(const JsonLine& line) const;
+    /// Whether it has moved any.
+    bool put_in_order(std::vector<JsonLine>& all) const;
     /// The run needs no file that nobody has asked for, so it goes on without one that fails.
     void with_lines(const std::function<void(const JsonLines&)>& work);
 
@@ -59,6 +62,7 @@ private:
     std::optional<JsonLines> lines_;
     std::multimap<std::size_t, JsonLine> earlier_;  ///< by number
     std::map<std::size_t, std::string> repeated_;   ///< fingerprints by number, of new lines that succeed older ones
+    std::map<std::size_t, std::string> current_;    ///< the same, of all lines that stand for this run's jobs
     Report last_{0};
     bool has_written_json_ = false;
 };

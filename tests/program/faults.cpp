@@ -2,6 +2,7 @@
 // exists, if that is set, and strikes only the rank FAULT_RANK, if that is.
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 #include <thread>
 
@@ -98,6 +100,14 @@ void hold_all_memory(const auto& until_over) {
     }).detach();
 }
 
+/// A job of 20 functions or more, which makes a file "held_PID", stays here for as long as the fault lasts.
+void hold_up(int order) {
+    const bool computes = strikes("long job");
+    if (order < 20 || !(computes || strikes("hung job"))) return;
+    close(creat(("held_" + std::to_string(getpid())).c_str(), 0600));
+    while (strikes(variable("FAULT"))) computes ? sched_yield() : usleep(3'600'000'000);
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-*,cert-dcl50-cpp): the signatures are the libraries'
@@ -119,6 +129,15 @@ int fcntl(int file, int command, ...) {
 /// NCCL's sockets. The ranks of one host talk MPI through shared memory.
 ssize_t send(int socket, const void* bytes, std::size_t size, int flags) {
     return strikes("no network") ? fail_with(ENETDOWN) : next(send, "send")(socket, bytes, size, flags);
+}
+
+/// Only the program hears the other name, so that MPI still knows its host.
+int gethostname(char* name, std::size_t size) noexcept {
+    Dl_info caller{};
+    if (strikes("another host") && dladdr(__builtin_return_address(0), &caller) != 0 &&
+        std::string_view(caller.dli_fname).ends_with("/hayate"))
+        return std::snprintf(name, size, "another") < 0 ? -1 : 0;
+    return next(gethostname, "gethostname")(name, size);
 }
 
 /// Half of a checkpoint's bytes fit.
@@ -153,6 +172,7 @@ void dgemm_(const char* x, const char* y, Size m, Size n, Size k, const double* 
 /// It fails, or else gives vectors that are too long.
 void dsyevd_(const char* job, const char* triangle, Size n, double* a, Size lda, double* w, double* work, Size lwork,
              int* iwork, Size liwork, int* info, std::size_t one, std::size_t other) {
+    hold_up(*n);
     next(dsyevd_, "dsyevd_")(job, triangle, n, a, lda, w, work, lwork, iwork, liwork, info, one, other);
     if (strikes("dsyevd_")) *info = 7;
     if (!strikes("long vectors")) return;

@@ -43,6 +43,23 @@ TEST_F(GpuFailures, AnIllegalAddressEndsABatchAndTheSameCommandFinishesIt) {
     EXPECT_EQ(failures(), 0);
 }
 
+TEST_F(GpuFailures, AnIllegalAddressOnAnyRankEndsTheBatchOfAll) {
+    write_frames(contents(water), 120, "", 0);
+    for (const int rank : {0, 1}) {
+        for (const char* name : {"all.jsonl", "begin"}) remove(folder / name);
+        Running running = start(batch, 2, "job", fmt::format("{} FAULT_RANK={}", with("stray write"), rank));
+        ASSERT_TRUE(running.until([&] { return lines().size() > 4; }));
+        write("begin", "");
+        const Finished failed = running.finish(60);
+        EXPECT_EQ(failed.status, 1);
+        EXPECT_THAT(failed.err, HasSubstr(fmt::format("on rank {}, the GPU can be used again only by a new", rank)));
+        EXPECT_EQ(failures(), 1);
+    }
+    EXPECT_EQ(job(batch, 2).status, 0);
+    EXPECT_EQ(lines().size(), 120);
+    EXPECT_EQ(failures(), 0);
+}
+
 TEST_F(GpuFailures, AFailedAllocationCostsOnlyItsOwnJob) {
     write_frames(contents(water), 40, contents(HAYATE_SOURCE "/inputs/valinomycin.xyz"), 1);
     write("many.xyz", read("many.xyz") + contents(water) + contents(water));

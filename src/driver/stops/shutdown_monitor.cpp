@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -46,6 +45,16 @@ void ShutdownMonitor::wait_at_most(double seconds) {
     timeout_ = seconds;
 }
 
+double ShutdownMonitor::timeout() {
+    const std::scoped_lock lock(mutex_);
+    return timeout_;
+}
+
+int ShutdownMonitor::grace() const {
+    const double step = step_;
+    return int(least_grace + (step < longest_awaited_step ? step : 0));
+}
+
 void ShutdownMonitor::take(Duties duties) {
     const std::scoped_lock lock(mutex_);
     duties_ = std::move(duties);
@@ -61,6 +70,16 @@ void ShutdownMonitor::stand_by() {
     if (std::exchange(stood_down_, false)) rounds_since_stop_ = 0;
 }
 
+void ShutdownMonitor::before_the_end(std::function<void(StopReason)> duty) {
+    const std::scoped_lock lock(mutex_);
+    last_duty_ = std::move(duty);
+}
+
+void ShutdownMonitor::end_process(const std::string& cause) {
+    const std::scoped_lock lock(mutex_);
+    fail(cause);
+}
+
 void ShutdownMonitor::walk(const std::stop_token& end) {
     std::condition_variable_any never;
     std::unique_lock lock(mutex_);
@@ -74,12 +93,13 @@ void ShutdownMonitor::check_stop() {
     const StopReason reason = stop_.local();
     if (reason == StopReason::none) return;
     if (rounds_since_stop_++ == 0) attempt(duties_.save, reason);  // the last save reports a failure
-    const double step = step_, grace = least_grace + (step < longest_awaited_step ? std::floor(step) : 0);
-    if (rounds_since_stop_ * round_time.count() < grace) {
+    const double allowed = std::max(grace(), granted_.load());
+    if (rounds_since_stop_ * round_time.count() < allowed) {
         signals_in_grace_ = StopRequest::signals();
     } else if (rank_ == 0) {
-        const std::string fault = attempt(duties_.last_words, reason);
-        say(fault.empty() ? fmt::format("stopped by {}, within a step that outlasted {:g} s", in_words(reason), grace)
+        const std::string of_job = attempt(duties_.last_words, reason), of_run = attempt(last_duty_, reason);
+        const std::string& fault = of_job.empty() ? of_run : of_job;
+        say(fault.empty() ? fmt::format("stopped by {}, within a step that outlasted {:g} s", in_words(reason), allowed)
                           : fault);
         std::_Exit(int(fault.empty() ? ExitStatus::not_converged : ExitStatus::machine_failure));
     } else if (StopRequest::signals() > signals_in_grace_) {
@@ -92,16 +112,20 @@ void ShutdownMonitor::check_ranks() {
     rounds_in_wait_ = wait != 0 && wait == wait_ ? rounds_in_wait_ + 1 : 0;
     wait_ = wait;
     if (const std::string cause = Waiting::why_hopeless(); !cause.empty() && wait != 0) {
-        say(fmt::format("rank {} has lost the network: {}", rank_, cause));
+        fail(fmt::format("rank {} has lost the network: {}", rank_, cause));
     } else if (double(rounds_in_wait_) * round_time.count() >= timeout_) {
-        say(fmt::format(
+        fail(fmt::format(
             "rank {} has waited {:g} s for the others: one of them is frozen or cut off, or else needs a longer "
             "--rank-timeout",
             rank_, timeout_));
-    } else {
-        return;
     }
-    if (const std::string fault = attempt(duties_.save, StopReason::none); !fault.empty()) say(fault);
+}
+
+void ShutdownMonitor::fail(const std::string& cause) {
+    say(cause);
+    for (const auto& duty : {duties_.save, last_duty_}) {
+        if (const std::string fault = attempt(duty, StopReason::none); !fault.empty()) say(fault);
+    }
     std::_Exit(int(ExitStatus::machine_failure));
 }
 

@@ -2,9 +2,11 @@
 // do not answer. The launcher then ends those.
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <string>
 #include <thread>
 
 #include "driver/stops/stop_request.hpp"
@@ -28,8 +30,13 @@ public:
 
     void join(int rank, int ranks);
     void wait_at_most(double seconds);
+    [[nodiscard]] double timeout();
     /// So long from one safe point to the next. A stop waits for that too, unless it is too long.
     void expect_steps_of(double seconds) { step_ = seconds; }
+    /// In whole seconds, from a stop to the end within a step.
+    [[nodiscard]] int grace() const;
+    /// For another rank's job, which this process's end would end too.
+    void grant_grace(int seconds) { granted_ = std::max(granted_.load(), seconds); }
     /// When it returns, none of the earlier duties is running.
     void take(Duties duties);
     /// The job's status is decided, so no stop may change it. Lost ranks still end the process.
@@ -37,18 +44,26 @@ public:
     /// For the next job.
     void stand_by();
 
+    /// A duty that outlasts the jobs, and follows theirs whenever the monitor ends the process.
+    void before_the_end(std::function<void(StopReason)> duty);
+    /// With the cause on standard error, the job's work saved, and status 1.
+    [[noreturn]] void end_process(const std::string& cause);
+
 private:
     void walk(const std::stop_token& end);
     void check_stop();
     void check_ranks();
+    [[noreturn]] void fail(const std::string& cause);
 
     const StopRequest& stop_;
     std::mutex mutex_;
     Duties duties_;
+    std::function<void(StopReason)> last_duty_;
     int rank_ = 0;
     bool alone_ = false, stood_down_ = false;
     double timeout_ = usual_rank_timeout;
     std::atomic<double> step_{0};
+    std::atomic<int> granted_{0};
 
     // Times are counted in rounds, so that the hours for which a whole job was suspended do not count.
     int rounds_since_stop_ = 0, signals_in_grace_ = 0;

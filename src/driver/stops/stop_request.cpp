@@ -27,7 +27,7 @@ int StopRequest::signals() { return signal_count; }
 
 StopReason StopRequest::local() const {
     if (signals() > 0) return StopReason::signal;
-    return process_.seconds() >= limit_ ? StopReason::time_limit : StopReason::none;
+    return process_.seconds() >= limit_ ? StopReason::time_limit : adopted_.load();
 }
 
 bool StopRequest::poll(const Communicator& ranks) {

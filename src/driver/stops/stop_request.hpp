@@ -28,6 +28,11 @@ public:
 
     void limit_time(double seconds) { limit_ = seconds; }
 
+    /// Another rank's, which has no job in common with this one.
+    void adopt(StopReason reason) {
+        if (reason != StopReason::none) adopted_ = reason;
+    }
+
     /// Of this process alone. Any thread may ask.
     [[nodiscard]] static int signals();
     [[nodiscard]] StopReason local() const;
@@ -40,6 +45,7 @@ public:
 private:
     const Stopwatch& process_;
     std::atomic<double> limit_{std::numeric_limits<double>::infinity()};
+    std::atomic<StopReason> adopted_{StopReason::none};
     StopReason agreed_ = StopReason::none;
 };
 
