@@ -1,5 +1,5 @@
 hayate_layer(parallel
-  SOURCES ancestry.cpp host_memory.cpp launcher.cpp mailbox.cpp mpi.cpp placement.cpp rank_resources.cpp
+  SOURCES ancestry.cpp host_memory.cpp launcher.cpp mailbox.cpp mpi.cpp placement.cpp rank_group.cpp rank_resources.cpp
           scalapack.cpp trial.cpp worker_thread.cpp
   USES hayate_backend
   PRIVATE SCALAPACK MPI::MPI_CXX LAPACK::LAPACK)

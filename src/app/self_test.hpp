@@ -5,8 +5,8 @@
 
 namespace hayate {
 
-/// Checks each rank's device, the sums over ranks and ScaLAPACK, and logs each finding. Collective. Throws
-/// MachineError, on all ranks, if a check has failed on any.
+/// Checks each rank's device, the sums over ranks and ScaLAPACK, measures the network, and logs each finding.
+/// Collective. Throws MachineError, on all ranks, if a check has failed on any.
 void run_self_test(const Options& options, const MpiCommunicator& ranks);
 
 }  // namespace hayate

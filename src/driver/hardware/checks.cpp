@@ -19,6 +19,25 @@ void raise_to(double& largest, double error) {
     if (std::isnan(error) || std::abs(error) > largest) largest = std::abs(error);
 }
 
+/// In seconds. Longer trials would add little, and a slow network must not make the self-test slow.
+constexpr double long_trial = 0.1;
+
+/// The best of three trials or more, whose number of sums doubles while they are short. The first also connects.
+double seconds_per_sum(std::size_t bytes, const TimeOfSums& time_of) {
+    constexpr int most_sums = 256;
+    double best = INFINITY;
+    for (int sums = 1, last_trials = 3; last_trials > 0;) {
+        const double seconds = time_of(bytes, sums);
+        best = std::min(best, seconds / sums);
+        if (seconds < long_trial / 4 && sums < most_sums) {
+            sums *= 2;
+        } else {
+            --last_trials;
+        }
+    }
+    return best;
+}
+
 }  // namespace
 
 Finding check_device(Backend& backend, Eigensolver& eigensolver) {
@@ -61,6 +80,31 @@ Finding check_sums(const Communicator& ranks, Backend& backend, Reduction& reduc
     if (!sums_right || !broadcast_right) return {false, sums_right ? "a broadcast is wrong" : "a sum is wrong"};
     return {true,
             fmt::format("exact; {} MB summed in {:.2f} ms", sizeof(double) * long_count / 1'000'000, 1e3 * seconds)};
+}
+
+// In a ring of n ranks, each receives 2 (n - 1) / n of a sum's B bytes, so t = latency + 2 B (n - 1) / (n bandwidth).
+Network fit_network(int ranks, std::size_t most_bytes, const TimeOfSums& time_of) {
+    const double latency = seconds_per_sum(sizeof(double), time_of);
+    for (std::size_t bytes = most_bytes / 64;; bytes *= 4) {
+        const double seconds = seconds_per_sum(bytes, time_of);
+        if (4 * bytes <= most_bytes && seconds < latency + long_trial / 2) continue;
+        // On a busy machine, the latency may come out as long as the whole.
+        return {2.0 * double(bytes) * (ranks - 1) / ranks / std::max(seconds - latency, seconds / 2), latency};
+    }
+}
+
+Network measure_network(const Communicator& ranks, Backend& backend, Reduction& reduction) {
+    constexpr double like_a_large_matrix = 128 << 20;
+    const double most_bytes = ranks.least(std::min(like_a_large_matrix, double(backend.available()) / 4));
+    return fit_network(ranks.size(), std::size_t(most_bytes), [&](std::size_t bytes, int sums) {
+        auto values = Buffer<double>::zeros(backend, bytes / sizeof(double));
+        backend.wait();
+        std::ignore = ranks.total(0);  // the ranks start together
+        const Stopwatch watch;
+        for (int sum = 0; sum < sums; ++sum) reduction.sum(values);
+        backend.wait();
+        return ranks.largest(watch.seconds());
+    });
 }
 
 // The matrix min(i, j), counted from 1, is the inverse of a second difference. With θ = (2k - 1) π / (2n + 1), its

@@ -1,6 +1,7 @@
-// The checks of the self-test. Each has an answer that is known beforehand.
+// The checks of the self-test, each with an answer that is known beforehand, and its measurement of the network.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "hamiltonian/machine.hpp"
@@ -20,5 +21,19 @@ struct Finding {
 
 /// The eigenvalues and eigenvectors of a full matrix, large enough that all ranks get a part. Collective.
 [[nodiscard]] Finding check_eigensolver(const Communicator& ranks, Backend& backend, Eigensolver& eigensolver);
+
+/// As benchmarks/scaling_model.py sees it: an exchange takes the latency, and the time for what a rank receives.
+struct Network {
+    double bytes_per_second, latency;
+};
+
+/// The seconds that the slowest rank takes for some sums in a row, each of so many bytes.
+using TimeOfSums = std::function<double(std::size_t bytes, int sums)>;
+
+/// From sums of one number, and of up to `most_bytes` as far as they stay quick. It needs two ranks or more.
+[[nodiscard]] Network fit_network(int ranks, std::size_t most_bytes, const TimeOfSums& time_of);
+
+/// The same, with a reduction's sums. It takes a second or two. Collective.
+[[nodiscard]] Network measure_network(const Communicator& ranks, Backend& backend, Reduction& reduction);
 
 }  // namespace hayate
