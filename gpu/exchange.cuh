@@ -174,11 +174,12 @@ void launch_shape(cudaStream_t stream, ExchangeWork<Real> work, ExchangeMatrices
     const int passes = Shape::passes(PairClass::numbered(ket));
     const auto [stretch, warps] =
         Stretches::of(work.pairs.first_bra[bra], work.pairs.first_bra[bra + 1], Index(tiles) * passes);
-    // Two spins always share a walk. More densities do while their scratch leaves room for enough warps.
+    // Two spins always share a walk. More densities do while their scratch fits the shared memory that any kernel may
+    // have.
     constexpr int lanes_bytes = warp_size * sizeof(typename DirectColumns<Real, Element>::Value);
-    constexpr int shared_for_a_warp = 24 * 1024, shared_unasked = 48 * 1024;
+    constexpr int shared_unasked = 48 * 1024;
     const int most =
-        std::max(std::is_same_v<Element, double> ? 2 : 1, shared_for_a_warp / (lanes_bytes * Walk::scratch_size));
+        std::max(std::is_same_v<Element, double> ? 2 : 1, shared_unasked / (lanes_bytes * Walk::scratch_size));
     for (int walks = std::max(1, pieces(matrices.count, most)); walks > 0; --walks) {
         work.batch_size = pieces(matrices.count, walks);
         const int shared = lanes_bytes * scratch_pitch<Walk>(work.batch_size);

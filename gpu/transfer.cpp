@@ -1,8 +1,8 @@
 #include "gpu/transfer.cuh"
 
 #include <algorithm>
-#include <cstring>
 
+#include "core/threaded_bytes.hpp"
 #include "gpu/release.hpp"
 
 namespace hayate::gpu {
@@ -11,13 +11,6 @@ namespace {
 constexpr std::size_t stage_bytes = 16 << 20, least_staged = 8 << 20;
 /// Pinning the stages takes as long as the driver does for about this much, so a small job never does.
 constexpr std::size_t worth_pinning = 1 << 30;
-
-void copy_with_all_threads(std::byte* to, const std::byte* from, std::size_t bytes) {
-    constexpr std::size_t piece = 256 << 10;
-#pragma omp parallel for
-    for (std::size_t first = 0; first < bytes; first += piece)
-        std::memcpy(to + first, from + first, std::min(piece, bytes - first));
-}
 
 bool is_on_gpu(const void* pointer) {
     cudaPointerAttributes attributes{};

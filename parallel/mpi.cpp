@@ -1,35 +1,25 @@
 #include "parallel/mpi.hpp"
 
-#include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <limits>
 #include <numeric>
-#include <string_view>
 #include <thread>
 
 #include "core/errors.hpp"
 #include "core/waiting.hpp"
 #include "parallel/launcher.hpp"
+#include "parallel/mpi_status.hpp"
 
 namespace hayate {
 namespace {
 
 /// MPI counts in 32 bits. Pieces of this size run at full bandwidth and keep the library's own buffers small.
 constexpr std::size_t piece_bytes = std::size_t{64} << 20;
-
-void check(int status, std::string_view call) {
-    if (status == MPI_SUCCESS) return;
-    std::array<char, MPI_MAX_ERROR_STRING> cause{};
-    int length = 0;
-    const bool explained = MPI_Error_string(status, cause.data(), &length) == MPI_SUCCESS;
-    throw MachineError(fmt::format("{} failed with status {}: {}", call, status, explained ? cause.data() : "unknown"));
-}
 
 template <class T, class Call>
 void for_each_piece(std::span<T> whole, Call call) {
@@ -53,12 +43,12 @@ MpiCommunicator::MpiCommunicator() : failures_(std::make_unique<FailureChannel>(
     if (!launched()) unsetenv("SLURM_STEP_ID");
     const Waiting waiting;
     int threading = MPI_THREAD_SINGLE;
-    check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading), "MPI_Init_thread");
+    check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading), "MPI_Init_thread");
     if (threading < MPI_THREAD_FUNNELED) throw MachineError("this MPI library does not allow threads");
-    check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
-    check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_), "MPI_Comm_rank");
-    check(MPI_Comm_size(MPI_COMM_WORLD, &size_), "MPI_Comm_size");
-    check(MPI_Comm_dup(MPI_COMM_WORLD, &failures_->ranks), "MPI_Comm_dup");
+    check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+    check_mpi(MPI_Comm_rank(MPI_COMM_WORLD, &rank_), "MPI_Comm_rank");
+    check_mpi(MPI_Comm_size(MPI_COMM_WORLD, &size_), "MPI_Comm_size");
+    check_mpi(MPI_Comm_dup(MPI_COMM_WORLD, &failures_->ranks), "MPI_Comm_dup");
 }
 
 MpiCommunicator::~MpiCommunicator() {
@@ -79,13 +69,13 @@ bool MpiCommunicator::launched() {
 
 void MpiCommunicator::sum(std::span<double> values) const {
     for_each_piece(values, [](double* piece, int count) {
-        check(MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD), "MPI_Allreduce");
+        check_mpi(MPI_Allreduce(MPI_IN_PLACE, piece, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD), "MPI_Allreduce");
     });
 }
 
 void MpiCommunicator::broadcast(std::span<std::byte> bytes, int root) const {
     for_each_piece(bytes, [root](std::byte* piece, int count) {
-        check(MPI_Bcast(piece, count, MPI_BYTE, root, MPI_COMM_WORLD), "MPI_Bcast");
+        check_mpi(MPI_Bcast(piece, count, MPI_BYTE, root, MPI_COMM_WORLD), "MPI_Bcast");
     });
 }
 
@@ -94,21 +84,24 @@ void MpiCommunicator::exchange(const Messages& to, const Messages& from) const {
     std::vector<MPI_Request> requests;
     for (int rank = 0; rank < size_; ++rank) {
         for_each_piece(from[rank], [&](std::byte* piece, int count) {
-            check(MPI_Irecv(piece, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back()), "MPI_Irecv");
+            check_mpi(MPI_Irecv(piece, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back()),
+                      "MPI_Irecv");
         });
         for_each_piece(to[rank], [&](std::byte* piece, int count) {
-            check(MPI_Isend(piece, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back()), "MPI_Isend");
+            check_mpi(MPI_Isend(piece, count, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &requests.emplace_back()),
+                      "MPI_Isend");
         });
     }
     const Waiting waiting;
-    check(MPI_Waitall(int(requests.size()), requests.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
+    check_mpi(MPI_Waitall(int(requests.size()), requests.data(), MPI_STATUSES_IGNORE), "MPI_Waitall");
 }
 
 std::vector<std::string> MpiCommunicator::gather(const std::string& text) const {
     const Waiting waiting;
     const std::uint64_t length = text.size();
     std::vector<std::uint64_t> lengths(static_cast<std::size_t>(size_));
-    check(MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD), "MPI_Allgather");
+    check_mpi(MPI_Allgather(&length, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD),
+              "MPI_Allgather");
     const std::uint64_t total = std::reduce(lengths.begin(), lengths.end());
     if (total > std::numeric_limits<int>::max()) throw MachineError("the ranks cannot exchange over 2 GB of text");
 
@@ -116,9 +109,9 @@ std::vector<std::string> MpiCommunicator::gather(const std::string& text) const 
     std::vector<int> offsets(counts.size());
     std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
     std::string joined(total, '\0');
-    check(MPI_Allgatherv(text.data(), static_cast<int>(length), MPI_CHAR, joined.data(), counts.data(), offsets.data(),
-                         MPI_CHAR, MPI_COMM_WORLD),
-          "MPI_Allgatherv");
+    check_mpi(MPI_Allgatherv(text.data(), static_cast<int>(length), MPI_CHAR, joined.data(), counts.data(),
+                             offsets.data(), MPI_CHAR, MPI_COMM_WORLD),
+              "MPI_Allgatherv");
 
     std::vector<std::string> texts;
     for (std::size_t i = 0; i < lengths.size(); ++i) texts.emplace_back(joined.data() + offsets[i], lengths[i]);

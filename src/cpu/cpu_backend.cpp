@@ -9,6 +9,7 @@
 
 #include "core/lapack.hpp"
 #include "core/parallel_for.hpp"
+#include "core/threaded_bytes.hpp"
 #include "cpu/cpu_block_sum.hpp"
 #include "cpu/cpu_exchange.hpp"
 #include "cpu/cpu_kernels.hpp"
@@ -78,8 +79,8 @@ public:
           singles_(kernels_for<float>(*this, width)),
           doubles_(kernels_for<double>(*this, width)) {}
 
-    void zero(void* data, std::size_t bytes) override { std::memset(data, 0, bytes); }
-    void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+    void zero(void* data, std::size_t bytes) override { zero_with_all_threads(data, bytes); }
+    void copy(void* to, const void* from, std::size_t bytes) override { copy_with_all_threads(to, from, bytes); }
     void transfer(void* to, const void* from, std::size_t bytes) override { copy(to, from, bytes); }
 
     [[nodiscard]] std::string name() const override { return "cpu"; }
