@@ -11,8 +11,9 @@ import statistics
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-STAGES = ("Fock build", "cycle", "SCF")
+STAGES = ("Fock build", "cycle", "SCF", "whole job")
 ACTIVITIES = ("computing", "waiting", "reducing", "diagonalising")
 ENERGY_TOLERANCE = 1e-6  # hartree, between converged runs of one molecule
 
@@ -31,9 +32,16 @@ class Run:
     cycles: int
     energy: float | None  # if converged
     seconds: dict[str, float]  # by stage
+    steps: dict[str, float]  # rank 0's seconds, which add up to the whole job's
     shares: dict[str, float]  # of all ranks' time, by activity
     route: str
     warnings: list[str]
+
+
+def steps_of(timings: dict[str, Any], whole: float) -> dict[str, float]:
+    steps = {name.replace("_", " "): seconds for name, seconds in timings["steps"].items()}
+    steps |= {name: timings[f"{name}_s"] for name in ("gradient", "populations") if f"{name}_s" in timings}
+    return steps | {"start-up and all else": whole - sum(steps.values())}
 
 
 def read_run(path: Path) -> Run:
@@ -44,6 +52,8 @@ def read_run(path: Path) -> Run:
         spent = {name: sum(rank[f"{name}_s"] for rank in timings["ranks"]) for name in ACTIVITIES}
         # The first cycle starts from the free atoms and the last has no next density, so neither is typical.
         cycle = statistics.median(timings["cycles_s"][1:-1] or timings["cycles_s"])
+        build = sum(extras["fock_build"].values())
+        whole = timings["wall_s"] - build  # only --benchmark repeats that build
         return Run(
             path=path,
             settings=json.dumps([result["model"], result["keywords"], extras["device"]], sort_keys=True),
@@ -52,7 +62,8 @@ def read_run(path: Path) -> Run:
             functions=properties["calcinfo_nbasis"],
             cycles=properties["scf_iterations"],
             energy=properties["return_energy"] if result["success"] else None,
-            seconds=dict(zip(STAGES, (sum(extras["fock_build"].values()), cycle, timings["scf_s"]), strict=True)),
+            seconds=dict(zip(STAGES, (build, cycle, timings["scf_s"], whole), strict=True)),
+            steps=steps_of(timings, whole),
             shares={name: seconds / sum(spent.values()) for name, seconds in spent.items()},
             route=f"{extras['reduction']}, {extras['eigensolver']}",
             warnings=extras["placement"]["warnings"],
@@ -83,6 +94,26 @@ def efficiency(run: Run, base: Run, stage: str) -> float:
         return of.functions / (of.ranks * of.seconds[stage])
 
     return rate(run) / rate(base)
+
+
+def lost_seconds(run: Run, base: Run) -> dict[str, float]:
+    """What each step takes beyond its time at an efficiency of 100%."""
+    ideal = run.functions / run.ranks / (base.functions / base.ranks)
+    return {name: seconds - ideal * base.steps.get(name, 0) for name, seconds in run.steps.items()}
+
+
+def limits(runs: list[Run]) -> list[str]:
+    lines = []
+    for run in runs[1:]:
+        lost = lost_seconds(run, runs[0])
+        worst = sorted((name for name in lost if lost[name] > 0), key=lambda name: -lost[name])[:3]
+        if worst:
+            others = "".join(f"; {name} loses {lost[name]:.3g} s" for name in worst[1:])
+            lines.append(
+                f"- On {run.ranks} ranks the limit is {worst[0]}, which loses {lost[worst[0]]:.3g} s of the job's "
+                f"{run.seconds['whole job']:.3g} s{others}."
+            )
+    return lines
 
 
 def title(runs: list[Run]) -> str:
@@ -153,7 +184,7 @@ def main() -> None:
     options = parser.parse_args()
     try:
         runs = read_sweep(options.folder)
-        print(title(runs), "", table(runs), "", *remarks(options.folder, runs), sep="\n")
+        print(title(runs), "", table(runs), "", *limits(runs), *remarks(options.folder, runs), sep="\n")
         if options.plot:
             plot(runs, options.plot)
     except SweepError as error:

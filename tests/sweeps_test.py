@@ -50,6 +50,8 @@ class Sweeps(InAFolder):
 class Report(InAFolder):
     def add(self, ranks: int, seconds: float, functions: int = 100, energy: float = -1, basis: str = "sto-3g") -> None:
         times = {"computing_s": 5, "waiting_s": 1, "reducing_s": 1, "diagonalising_s": 3}
+        steps = {"coulomb": 32 * functions / 100 / ranks, "orbitals_and_density": 20}
+        timings = {"scf_s": 100, "wall_s": seconds + sum(steps.values()) + 4, "populations_s": 3, "steps": steps}
         extras = {
             "ranks": ranks,
             "device": "cpu",
@@ -57,7 +59,7 @@ class Report(InAFolder):
             "eigensolver": "lapack",
             "placement": {"warnings": ["crowded"] * (ranks > 8)},
             "fock_build": {"coulomb_s": seconds - 1, "xc_s": 1},
-            "timings": {"scf_s": 100, "cycles_s": [99, 2 * seconds, 99], "ranks": [times] * ranks},
+            "timings": timings | {"cycles_s": [99, 2 * seconds, 99], "ranks": [times] * ranks},
         }
         result = {
             "success": True,
@@ -78,7 +80,9 @@ class Report(InAFolder):
         self.add(16, 2.5)
         (self.folder / "ranks32.log").touch()
         text = self.report().stdout.replace(" ", "")
-        for part in ("Strong", "|16|100|3|2.5|80%|5|80%|100|12%|50%|10%|10%|30%|", "ranks16.json:crowded", "ranks32"):
+        row = "|16|100|3|2.5|80%|5|80%|100|12%|26|19%|50%|10%|10%|30%|"
+        limit = "On16ranksthelimitisorbitalsanddensity,whichloses17.5softhejob's26s;populationsloses2.62s"
+        for part in ("Strong", row, limit, "ranks16.json:crowded", "ranks32"):
             self.assertIn(part, text)
 
     def test_a_weak_sweep(self) -> None:
@@ -86,7 +90,8 @@ class Report(InAFolder):
         self.add(4, 4, functions=400, energy=-4)
         text = self.report().stdout.replace(" ", "")
         self.assertIn("Weak", text)
-        self.assertIn("|4|400|3|4|75%|8|75%|100|100%|", text)
+        self.assertIn("|4|400|3|4|75%|8|75%|100|100%|56|100%|", text)
+        self.assertNotIn("limit", text)
 
     def test_runs_that_do_not_belong_together_are_refused(self) -> None:
         def assert_refused(cause: str) -> None:
