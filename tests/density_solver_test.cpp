@@ -119,6 +119,20 @@ TEST_P(WithoutOrbitals, ExactExchangeReachesAsFarAsTheDensity) {
     }
 }
 
+TEST_P(WithoutOrbitals, AStateThatOnlyNewtonsMethodMayFollowHasAllOfExactExchange) {
+    const Molecule stretched{{{1, {0, 0, 0}}, {1, {0, 0, 40}}, {2, {0, 5, 0}}}};
+    const KohnShamModel model = model_of(stretched, "hf", "sto-3g", "coarse", Precision::mixed);
+    const Machine here = machine();
+    Timings timings;
+    const auto [hamiltonian, first] = ExchangeRange().solve(here, model, unchecked(1e-8), timings, nullptr);
+    NearbyOrbitals orbitals = occupied_orbitals(*hamiltonian, first);
+    orbitals.delicate = true;
+    const ExchangeRange::Solved again =
+        ExchangeRange().solve(here, purifying(model, DensitySolverChoice::sparse), unchecked(1e-8), timings, &orbitals);
+    EXPECT_TRUE(again.state.converged);
+    EXPECT_NEAR(again.state.energy, first.energy, 1e-8);
+}
+
 TEST_P(WithoutOrbitals, TheStabilityCheckHasAllOfExactExchange) {
     Molecule molecule = diatomic(6, 6, 1.25);
     molecule.atoms.push_back({2, {50, 0, 0}});

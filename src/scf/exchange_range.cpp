@@ -15,6 +15,16 @@ double first_exchange_range(const KohnShamModel& model) {
     return -bohr_by_decade * std::log10(block_truncation(model.accuracy).cut);
 }
 
+/// Whether the SCF is sure to diagonalise, or to go on to Newton's method or the check of its stability.
+bool comes_to_orbitals(const Machine& machine, const KohnShamModel& model, const ScfSettings& settings,
+                       const NearbyOrbitals* nearby) {
+    const Spins spins = model.spins();
+    const bool is_checked = settings.stability == StabilityCheck::always ||
+                            (spins.count() == 2 && settings.stability != StabilityCheck::never && machine.holds_dense);
+    return !machine.tries_to_purify(model.density_solver) || settings.needs_orbitals || is_checked ||
+           model.mixed_guess || spins.kind == Spins::Kind::restricted_open || (nearby != nullptr && nearby->delicate);
+}
+
 }  // namespace
 
 double share_within_first_range(const KohnShamModel& model) {
@@ -33,7 +43,7 @@ ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnSha
                                            Timings& timings, const NearbyOrbitals* nearby, const CycleReport& report,
                                            const Prepare& prepare) {
     constexpr double everywhere = KeptBlocks::all.range, first_widening = 1.4;
-    const bool may_cut = machine.tries_to_purify(model.density_solver) && !settings.needs_orbitals;
+    const bool may_cut = !comes_to_orbitals(machine, model, settings, nearby);
     range_ = std::max(range_, first_exchange_range(model));
     if (nearby != nullptr && nearby->history) range_ = std::max(range_, nearby->history->exchange_range);
     std::optional<NearbyOrbitals> reached;
