@@ -28,7 +28,7 @@ std::int64_t count_electrons(const Molecule& molecule) {
 int Molecule::electrons() const { return static_cast<int>(count_electrons(*this)); }
 
 double Molecule::nuclear_repulsion(std::span<Vec3> gradient) const {
-    const PointColumns nuclei(positions());
+    const PointSums nuclei(positions());
     std::vector<double> charges;
     for (const Atom& atom : atoms) charges.push_back(atom.charge());
     if (!gradient.empty()) {

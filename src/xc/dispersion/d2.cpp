@@ -3,7 +3,7 @@
 #include <array>
 #include <numeric>
 
-#include "chem/point_sums.hpp"
+#include "chem/point_tree.hpp"
 #include "core/units.hpp"
 
 namespace hayate {
@@ -24,32 +24,40 @@ static_assert(d2_c6.size() == last_d2_element && d2_radii.size() == last_d2_elem
 
 }  // namespace
 
-// A pair has -C₆ r⁶ / (r¹² + 6 R¹²), with R the sum of the radii. That is zero for an atom with itself.
+// A pair has -C₆ r⁶ / (r¹² + 6 R¹²), with R the sum of the radii. From 40 bohr on, R no longer counts.
 double chai_head_gordon_energy(const Molecule& molecule, std::span<Vec3> gradient) {
     const double c6_unit = std::pow(10 / angstrom_per_bohr, 6) / joule_per_mole_per_hartree;
-    const PointColumns points(molecule.positions());
+    constexpr int nodes = 8;
+    constexpr double undamped_from = 40;
+    const PointTree points(molecule.positions(), nodes, undamped_from);
     std::vector<double> root_c6, radii, energies(points.size());
     for (const Atom& atom : molecule.atoms) {
         root_c6.push_back(std::sqrt(c6_unit * d2_c6[atom.element - 1]));
         radii.push_back(d2_radii[atom.element - 1] / angstrom_per_bohr);
     }
-#pragma omp parallel for schedule(dynamic, 16) if (points.size() >= PointColumns::least_for_threads)
+    const std::vector<double> strengths = points.strengths(root_c6), their_radii = points.by_source(radii);
+#pragma omp parallel for schedule(dynamic, 16) if (points.size() >= PointTree::least_for_threads)
     for (int i = 0; i < points.size(); ++i) {
-        double sum = 0, by_x = 0, by_y = 0, by_z = 0;
+        points.for_each_run(i, [&](int first, int end) {
+            const double *x = points.x.data(), *y = points.y.data(), *z = points.z.data();
+            const double *strength = strengths.data(), *radius = their_radii.data(), own_radius = radii[i];
+            const Vec3 own = points.position(i);
+            double sum = 0, by_x = 0, by_y = 0, by_z = 0;
 #pragma omp simd reduction(+ : sum, by_x, by_y, by_z)
-        for (int j = 0; j < points.size(); ++j) {
-            const double dx = points.x[i] - points.x[j], dy = points.y[i] - points.y[j], dz = points.z[i] - points.z[j];
-            const double r2 = dx * dx + dy * dy + dz * dz, r6 = r2 * r2 * r2;
-            const double reach = radii[i] + radii[j], reach6 = reach * reach * reach * (reach * reach * reach);
-            const double inverse = 1 / (r6 * r6 + 6 * reach6 * reach6), over_r2 = root_c6[j] * r2 * r2 * inverse;
-            const double slope = over_r2 * (12 * r6 * r6 * inverse - 6);
-            sum -= over_r2 * r2;
-            by_x += slope * dx;
-            by_y += slope * dy;
-            by_z += slope * dz;
-        }
-        energies[i] = root_c6[i] * sum / 2;
-        if (!gradient.empty()) gradient[i] += root_c6[i] * Vec3{by_x, by_y, by_z};
+            for (int j = first; j < end; ++j) {
+                const double dx = own.x - x[j], dy = own.y - y[j], dz = own.z - z[j];
+                const double r2 = dx * dx + dy * dy + dz * dz, r6 = r2 * r2 * r2;
+                const double reach = own_radius + radius[j], reach6 = reach * reach * reach * (reach * reach * reach);
+                const double inverse = 1 / (r6 * r6 + 6 * reach6 * reach6), over_r2 = strength[j] * r2 * r2 * inverse;
+                const double slope = over_r2 * (12 * r6 * r6 * inverse - 6);
+                sum -= over_r2 * r2;
+                by_x += slope * dx;
+                by_y += slope * dy;
+                by_z += slope * dz;
+            }
+            energies[i] += root_c6[i] * sum / 2;
+            if (!gradient.empty()) gradient[i] += root_c6[i] * Vec3{by_x, by_y, by_z};
+        });
     }
     return std::reduce(energies.begin(), energies.end());
 }

@@ -32,7 +32,7 @@ private:
 
     const DispersionAtoms& atoms_;
     Coordination coordination_;
-    PointColumns points_;
+    PointSums points_;
     VecchiaFactor inverse_;                       ///< of A, roughly
     std::vector<std::vector<Overlap>> overlaps_;  ///< by atom
     Vector charges_;
