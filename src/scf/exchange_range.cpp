@@ -8,7 +8,7 @@
 namespace hayate {
 namespace {
 
-/// In bohr. A protein in a double-zeta basis needs about as much, and liquid water two thirds.
+/// In bohr. At the usual truncation, liquid water in 6-31G has enough with 28 bohr, and a protein does not.
 double first_exchange_range(const KohnShamModel& model) {
     constexpr double bohr_by_decade = 6;
     if (model.fits_exchange() || model.density_solver == DensitySolverChoice::dense) return KeptBlocks::all.range;
