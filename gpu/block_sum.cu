@@ -16,35 +16,44 @@ namespace wmma = nvcuda::wmma;
 constexpr int sum_threads = 128, quarter = block_order / 2;
 constexpr unsigned all_lanes = 0xffffffffU;
 
-/// A block's terms in one precision. Each warp finds them for itself, 32 candidates at a time.
+/// The address of a factor's block, with the lowest bit set if it is transposed.
+struct Operand {
+    std::uintptr_t bits = 0;
+
+    [[nodiscard]] __device__ bool is_transposed() const { return bits % 2 != 0; }
+    template <class Number>
+    [[nodiscard]] __device__ const Number* as() const {
+        return reinterpret_cast<const Number*>(bits - bits % 2);
+    }
+};
+struct Operands {
+    Operand a, b;
+};
+
+/// Some of a block's terms. Each warp looks their pages up for itself, 32 terms at a time.
 class TermStream {
 public:
-    __device__ TermStream(const BlockSum& sum, const BlockSum::Target& target, bool in_double)
-        : sum_(sum), target_(target), in_double_(in_double), first_(sum.a.scale == 0 ? sum.blocks : 0) {}
+    __device__ TermStream(const BlockSum& sum, Index first, int count)
+        : sum_(sum), terms_(sum.terms + first), count_(count) {}
 
     /// False if none is left.
-    __device__ bool next(BlockTerm& term) {
-        for (; left_ == 0; first_ += warp_size) {
-            if (first_ >= sum_.blocks) return false;
-            const int k = first_ + int(threadIdx.x) % warp_size;
-            const BlockTerm own = k < sum_.blocks ? sum_.term(target_.place, target_.size, k, in_double_) : BlockTerm();
-            a_ = 2 * own.a.slot + int(own.a.transposed);
-            b_ = 2 * own.b.slot + int(own.b.transposed);
-            left_ = __ballot_sync(all_lanes, own.a.slot >= 0);
-        }
-        const int lane = __ffs(int(left_)) - 1;
-        left_ &= left_ - 1;
-        const int a = __shfl_sync(all_lanes, a_, lane), b = __shfl_sync(all_lanes, b_, lane);
-        term = {{a >> 1, (a & 1) != 0}, {b >> 1, (b & 1) != 0}};
+    __device__ bool next(Operands& term) {
+        if (done_ == count_) return false;
+        const int own = done_ + int(threadIdx.x) % warp_size, lane = done_++ % warp_size;
+        if (lane == 0 && own < count_) own_ = {operand_of(terms_[own].a), operand_of(terms_[own].b)};
+        term = {{__shfl_sync(all_lanes, own_.a.bits, lane)}, {__shfl_sync(all_lanes, own_.b.bits, lane)}};
         return true;
     }
 
 private:
+    [[nodiscard]] __device__ Operand operand_of(FactorBlock block) const {
+        return {reinterpret_cast<std::uintptr_t>(sum_.pages[block.page()]) + std::uintptr_t(block.is_transposed())};
+    }
+
     const BlockSum& sum_;
-    const BlockSum::Target& target_;
-    bool in_double_;
-    int first_, a_ = 0, b_ = 0;
-    unsigned left_ = 0;
+    const BlockTerm* terms_;
+    int count_, done_ = 0;
+    Operands own_;
 };
 
 /// The corner of this warp's quarter.
@@ -66,7 +75,8 @@ __device__ void load_panel(const double* block, bool outer_runs_fastest, int fir
     for (int item = int(threadIdx.x); item < panel_depth * block_order; item += sum_threads) {
         const int i = outer_runs_fastest ? item % block_order : item / panel_depth;
         const int k = outer_runs_fastest ? item / block_order : item % panel_depth;
-        panel[k * pitch + i] = block[outer_runs_fastest ? i + (first + k) * block_order : first + k + i * block_order];
+        panel[k * pitch + i] =
+            __ldg(block + (outer_runs_fastest ? i + (first + k) * block_order : first + k + i * block_order));
     }
 }
 
@@ -74,18 +84,20 @@ __global__ void __launch_bounds__(sum_threads, 4) sum_terms(const __grid_constan
     __shared__ __align__(32) double a_panel[panel_depth * pitch];
     __shared__ __align__(32) double b_panel[panel_depth * pitch];
     const auto [row, column] = own_corner();
-    const BlockSum::Target target = sum.target(sum.first + int(blockIdx.x));
+    const int slot = sum.first + int(blockIdx.x);
+    const BlockTarget& target = sum.targets[slot];
+    if (target.in_double == 0) return;
 
     wmma::fragment<wmma::accumulator, tile, tile, tile_depth, double> sums[tiles][tiles];
 #pragma unroll
     for (int i = 0; i < tiles * tiles; ++i) wmma::fill_fragment(sums[i / tiles][i % tiles], 0.0);
 
-    TermStream terms(sum, target, true);
-    for (BlockTerm term; terms.next(term);) {
+    TermStream terms(sum, target.first_term, target.in_double);
+    for (Operands term; terms.next(term);) {
         for (int first = 0; first < block_order; first += panel_depth) {
             __syncthreads();
-            load_panel(sum.a.matrix.doubles_of(term.a), !term.a.transposed, first, a_panel);
-            load_panel(sum.b.doubles_of(term.b), term.b.transposed, first, b_panel);
+            load_panel(term.a.as<double>(), !term.a.is_transposed(), first, a_panel);
+            load_panel(term.b.as<double>(), term.b.is_transposed(), first, b_panel);
             __syncthreads();
 #pragma unroll
             for (int k = 0; k < panel_depth; k += tile_depth) {
@@ -103,7 +115,7 @@ __global__ void __launch_bounds__(sum_threads, 4) sum_terms(const __grid_constan
         }
     }
 
-    double* const corner = sum.doubles + BlockReference{target.slot}.index(row, column);
+    double* const corner = sum.doubles + BlockReference{slot}.index(row, column);
 #pragma unroll
     for (int i = 0; i < tiles * tiles; ++i) {
         wmma::store_matrix_sync(corner + i / tiles * tile + i % tiles * tile * block_order, sums[i / tiles][i % tiles],
@@ -154,19 +166,19 @@ __device__ void multiply(const Stage& stage, Sums& sums) {
 }
 
 /// The next term is on its way to one stage while the tensor cores read the other.
-__device__ void add_terms(const BlockSum& sum, const BlockSum::Target& target, Stage* stages, Sums& sums) {
-    TermStream terms(sum, target, false);
-    BlockTerm coming;
+__device__ void add_terms(const BlockSum& sum, const BlockTarget& target, Stage* stages, Sums& sums) {
+    TermStream terms(sum, target.first_term + target.in_double, target.in_half);
+    Operands coming;
     const auto fetch = [&](Stage& stage) {
         if (!terms.next(coming)) return false;
-        start_copy(sum.a.matrix.halves_of(coming.a), stage.a);
-        start_copy(sum.b.halves_of(coming.b), stage.b);
+        start_copy(coming.a.as<Half>(), stage.a);
+        start_copy(coming.b.as<Half>(), stage.b);
         __pipeline_commit();
         return true;
     };
     bool more = fetch(stages[0]);
     for (int turn = 0; more; turn ^= 1) {
-        const bool a_transposed = coming.a.transposed, b_transposed = coming.b.transposed;
+        const bool a_transposed = coming.a.is_transposed(), b_transposed = coming.b.is_transposed();
         __pipeline_wait_prior(0);
         __syncthreads();
         more = fetch(stages[turn ^ 1]);
@@ -181,11 +193,11 @@ __device__ void add_terms(const BlockSum& sum, const BlockSum::Target& target, S
 __global__ void __launch_bounds__(sum_threads, 5) finish_blocks(const __grid_constant__ BlockSum sum) {
     __shared__ Stage stages[2];
     __shared__ double squares[sum_threads / warp_size];
-    const BlockSum::Target target = sum.target(sum.first + int(blockIdx.x));
+    const int slot = sum.first + int(blockIdx.x);
     Sums sums;
 #pragma unroll
     for (int t = 0; t < tiles * tiles; ++t) wmma::fill_fragment(sums[t / tiles][t % tiles], 0.0F);
-    add_terms(sum, target, stages, sums);
+    add_terms(sum, sum.targets[slot], stages, sums);
 
     __syncthreads();
     auto* const block = reinterpret_cast<float*>(stages);
@@ -196,24 +208,25 @@ __global__ void __launch_bounds__(sum_threads, 5) finish_blocks(const __grid_con
                                 sums[t / tiles][t % tiles], pitch, wmma::mem_col_major);
     }
     __syncthreads();
+    const BlockTarget target = sum.targets[slot];
     double square = 0;
 #pragma unroll 4
     for (int item = int(threadIdx.x); item < block_elements; item += sum_threads) {
         const int i = item % block_order, j = item / block_order;
-        square += sum.finish(target, i, j, block[i + j * pitch]);
+        square += sum.finish(slot, target, i, j, block[i + j * pitch]);
     }
     for (int apart = warp_size / 2; apart > 0; apart /= 2) square += __shfl_xor_sync(all_lanes, square, apart);
     if (threadIdx.x % warp_size == 0) squares[threadIdx.x / warp_size] = square;
     __syncthreads();
-    if (threadIdx.x == 0) sum.set_norm(target.place, squares[0] + squares[1] + squares[2] + squares[3]);
+    if (threadIdx.x == 0) sum.set_norm(slot, squares[0] + squares[1] + squares[2] + squares[3]);
 }
 
 }  // namespace in_half
 }  // namespace
 
 void launch_block_sum(cudaStream_t stream, const BlockSum& sum) {
-    const int large = std::min(sum.end, sum.exact) - sum.first, all = sum.end - sum.first;
-    if (large > 0) in_double::sum_terms<<<unsigned(large), sum_threads, 0, stream>>>(sum);
+    const int large = std::min(sum.end, sum.large) - sum.first, all = sum.end - sum.first;
+    if (large > 0 && sum.terms != nullptr) in_double::sum_terms<<<unsigned(large), sum_threads, 0, stream>>>(sum);
     if (all > 0) in_half::finish_blocks<<<unsigned(all), sum_threads, 0, stream>>>(sum);
     check_launch("a sum of sparse matrices");
 }

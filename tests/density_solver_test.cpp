@@ -335,7 +335,8 @@ TEST_P(WithoutOrbitals, AHistoryInAnotherLayoutGivesWayToTheDensity) {
 TEST_P(WithoutOrbitals, FoldedErrorsKeepTheirProductsAndRoundedVectorsThreeDigits) {
     std::mt19937 random(3);
     const Blocking blocking(MatrixDistribution::alone(backend()), std::vector<Vec3>(std::size_t{17} * block_order));
-    const BlockPattern all = blocking.pattern([](int, int) { return true; });
+    const BlockPattern all = blocking.whole_pattern();
+    const ErrorFolding folding(blocking, all);
     std::vector<double> x(all.lower.size() * block_elements), y(x.size());
     for (std::size_t i = 0; i < x.size(); ++i) {  // over ten decades, as in a packed matrix
         const double size = 1e-6 * std::pow(10, -std::uniform_real_distribution(0.0, 10.0)(random));
@@ -343,10 +344,10 @@ TEST_P(WithoutOrbitals, FoldedErrorsKeepTheirProductsAndRoundedVectorsThreeDigit
         y[i] = x[i] / 2 + size * std::normal_distribution(0.0, 1.0)(random);
     }
     Backend& memory = backend();
-    const Buffer<double> a(memory, x), b(memory, y), folded_a = folded(blocking, all, a);
+    const Buffer<double> a(memory, x), b(memory, y), folded_a = folding.folded(a);
     const double square = memory.dot(a, a);
     EXPECT_NEAR(memory.dot(folded_a, folded_a), square, 0.02 * square);
-    EXPECT_NEAR(memory.dot(folded_a, folded(blocking, all, b)), memory.dot(a, b), 0.02 * square);
+    EXPECT_NEAR(memory.dot(folded_a, folding.folded(b)), memory.dot(a, b), 0.02 * square);
 
     const SingleRank alone;
     const PackedLayout layout(memory, std::vector<int>(x.size()));

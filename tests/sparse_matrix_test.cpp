@@ -6,6 +6,7 @@
 #include "linalg/sparse_algebra.hpp"
 #include "linalg/spectrum_ends.hpp"
 #include "linalg/stored_blocks.hpp"
+#include "rods.hpp"
 #include "scf/sp2.hpp"
 
 namespace hayate::support {
@@ -120,6 +121,34 @@ TEST_P(SparseMatrices, GiveATripleProductInPanelsOfAnyWidth) {
         EXPECT_LT(
             largest_difference(dense(product({x, y, x, Storage::symmetric, {}, {}, nullptr, -1, width})), expected),
             1e-11);
+}
+
+// An index of all places would take four times the bytes and the candidates for twice the length.
+TEST_P(SparseMatrices, TakeMemoryAndPlansInProportionToARodsLength) {
+    const auto costs = [&](int blocks) {
+        const std::size_t before = backend().available();
+        const Blocking blocking(MatrixDistribution::alone(backend()), support::rod(blocks * block_order));
+        const SparseMatrix band = band_of_ones(blocking), square = product(band, band, Storage::symmetric, {});
+        EXPECT_EQ(square.trace(), (5 * blocks - 6) * block_elements);
+        const std::size_t of_elements =
+            (band.places().size() + square.places().size()) * block_elements * (sizeof(double) + sizeof(Half));
+        return std::pair(double(before - backend().available() - of_elements), double(blocking.own_places(0).size()));
+    };
+    const auto [bytes, candidates] = costs(100);
+    const auto [longer_bytes, longer_candidates] = costs(200);
+    EXPECT_NEAR(longer_bytes / bytes, 2, 0.1);
+    EXPECT_NEAR(longer_candidates / candidates, 2, 0.1);
+}
+
+// The lengths of the blocks only bound the search for the result's.
+TEST_P(SparseMatrices, MultiplyRightlyWhenFarBlocksAreLarge) {
+    std::vector<Vec3> centres = support::rod(40 * block_order);
+    for (Vec3& centre : centres) centre.x *= 50;
+    const Blocking blocking(MatrixDistribution::alone(backend()), centres);
+    const SparseMatrix arrow = ones_at(blocking, {{39, 0}, {17, 0}, {3, 0}});
+    const SparseMatrix square = product(arrow, arrow, Storage::general, {1e-6, 1e-3});
+    EXPECT_EQ(square.norms_at(std::vector<BlockPlace>{{0, 0}, {39, 3}, {3, 39}, {17, 17}, {17, 0}}),
+              (std::vector<double>{3 * block_elements, block_elements, block_elements, block_elements, 0}));
 }
 
 // A window may lie anywhere, so most of these are wrong.

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -140,18 +141,26 @@ public:
 
     void add_exchange(const ExchangeWalks& walks) override { exchange_.add(*this, walks); }
 
+    // A counting sort by each digit, from the lowest.
     Buffer<int> sort(Buffer<std::uint32_t>& keys, std::uint32_t limit) override {
-        const std::vector<std::uint32_t> unsorted = keys.download();
-        std::vector<int> next(limit);
-        for (const std::uint32_t key : unsorted) ++next[key];
-        std::exclusive_scan(next.begin(), next.end(), next.begin(), 0);
-        Buffer<int> order(*this, keys.size());
-        for (int i = 0; i < int(unsorted.size()); ++i) {
-            const int place = next[unsorted[i]]++;
-            order.data()[place] = i;
-            keys.data()[place] = unsorted[i];
+        constexpr unsigned most_digit_bits = 20;
+        const unsigned bits = std::bit_width(limit), digit_bits = bits > most_digit_bits ? (bits + 1) / 2 : bits;
+        std::vector<int> order(keys.size());
+        std::iota(order.begin(), order.end(), 0);
+        for (unsigned shift = 0; shift < bits; shift += digit_bits) {
+            const std::vector<std::uint32_t> unsorted = keys.download();
+            const std::vector<int> before = order;
+            std::vector<int> next(std::size_t{1} << digit_bits);
+            const auto next_for = [&](std::uint32_t key) -> int& { return next[(key >> shift) & (next.size() - 1)]; };
+            for (const std::uint32_t key : unsorted) ++next_for(key);
+            std::exclusive_scan(next.begin(), next.end(), next.begin(), 0);
+            for (std::size_t i = 0; i < unsorted.size(); ++i) {
+                const int place = next_for(unsorted[i])++;
+                order[place] = before[i];
+                keys.data()[place] = unsorted[i];
+            }
         }
-        return order;
+        return {*this, order};
     }
 
     void multiply(double alpha, Factor a, Factor b, double beta, double* c) override {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "core/lapack.hpp"
 #include "core/parallel_for.hpp"
@@ -27,34 +28,39 @@ void widen(const Half* halves, SingleBlock& block) {
 
 template <class Real>
 void add_term(BlockTerm term, const Real* a, const Real* b, Real* c) {
-    gemm(term.a.transposed ? 'T' : 'N', term.b.transposed ? 'T' : 'N', block_order, block_order, block_order, Real(1),
-         a, block_order, b, block_order, Real(1), c, block_order);
+    gemm(term.a.is_transposed() ? 'T' : 'N', term.b.is_transposed() ? 'T' : 'N', block_order, block_order, block_order,
+         Real(1), a, block_order, b, block_order, Real(1), c, block_order);
 }
 
-void make_block(const BlockSum& sum, const BlockSum::Target& target) {
-    double* const of_doubles = target.slot < sum.exact ? sum.doubles + BlockReference{target.slot}.start() : nullptr;
-    if (of_doubles != nullptr) std::fill_n(of_doubles, block_elements, 0.0);
+void make_block(const BlockSum& sum, int slot) {
+    const BlockTarget& target = sum.targets[slot];
+    const std::span terms(sum.terms + target.first_term, target.in_double + target.in_half);
+    if (target.in_double > 0) {
+        double* const of_doubles = sum.doubles + BlockReference{slot}.start();
+        std::fill_n(of_doubles, block_elements, 0.0);
+        const auto doubles_of = [&](FactorBlock block) {
+            return reinterpret_cast<const double*>(sum.pages[block.page()]);
+        };
+        for (const BlockTerm term : terms.first(target.in_double))
+            add_term(term, doubles_of(term.a), doubles_of(term.b), of_doubles);
+    }
     SingleBlock a{}, b{}, of_halves{};
-    sum.for_each_term(target.place, [&](int k) {
-        if (const BlockTerm large = sum.term(target.place, target.size, k, true); large.a.slot >= 0) {
-            add_term(large, sum.a.matrix.doubles_of(large.a), sum.b.doubles_of(large.b), of_doubles);
-        } else if (const BlockTerm small = sum.term(target.place, target.size, k, false); small.a.slot >= 0) {
-            widen(sum.a.matrix.halves_of(small.a), a);
-            widen(sum.b.halves_of(small.b), b);
-            add_term(small, a.data(), b.data(), of_halves.data());
-        }
-    });
+    for (const BlockTerm term : terms.last(target.in_half)) {
+        widen(sum.pages[term.a.page()], a);
+        widen(sum.pages[term.b.page()], b);
+        add_term(term, a.data(), b.data(), of_halves.data());
+    }
     double square = 0;
     for (int i = 0; i < block_elements; ++i)
-        square += sum.finish(target, i % block_order, i / block_order, of_halves[i]);
-    sum.set_norm(target.place, square);
+        square += sum.finish(slot, target, i % block_order, i / block_order, of_halves[i]);
+    sum.set_norm(slot, square);
 }
 
 }  // namespace
 
 void evaluate_on_cpu(const BlockSum& sum) {
     const SerialBlas serial;
-    parallel_for(sum.end - sum.first, [&](int i) { make_block(sum, sum.target(sum.first + i)); });
+    parallel_for(sum.end - sum.first, [&](int i) { make_block(sum, sum.first + i); });
 }
 
 }  // namespace hayate

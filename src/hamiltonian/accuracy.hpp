@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "backend/block_sum.hpp"
 #include "core/precision.hpp"
 #include "core/thresholds.hpp"
 #include "grid/atomic_grid.hpp"
+#include "linalg/truncation.hpp"
 
 namespace hayate {
 

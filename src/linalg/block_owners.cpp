@@ -3,98 +3,144 @@
 // axes. Every rank then has its share of any matrix that decays with distance.
 #include "linalg/block_owners.hpp"
 
-#include <array>
+#include <algorithm>
+#include <numeric>
+#include <ranges>
 
-#include "core/parallel_for.hpp"
+#include "chem/atom_cells.hpp"
+#include "core/lanczos.hpp"
 
 namespace hayate {
 namespace {
 
-/// In bohr. Hardly a block lies beyond the last shell.
+/// In bohr. Hardly a block lies beyond the last shell, and such a one follows that shell's cuts.
 constexpr double shell_width = 6;
-constexpr int shell_count = 8;
 /// A block has about as many terms as its two centres have others within this distance.
 constexpr double term_range = 19;
+/// The cuts are found from about so many places of a shell for each rank.
+constexpr double sample_size = 2048;
+/// In bohr. Midpoints are moved by up to this, so that a plane can pass between any two, even in a lattice.
+constexpr double jitter = 1e-4;
 
-struct Midpoint {
-    Vec3 at;
-    double cost;
-    int* owner;
+constexpr std::array axes{&Vec3::x, &Vec3::y, &Vec3::z};
+
+int shell_of(Vec3 a, Vec3 b) { return int(std::min(norm(a - b) / shell_width, BlockOwners::shell_count - 1.0)); }
+
+/// Of some points along an axis, weighted by their costs.
+struct Moments {
+    double cost = 0, first = 0, second = 0;
+
+    [[nodiscard]] double spread() const { return cost * second - first * first; }
+    [[nodiscard]] double mean() const { return cost > 0 ? first / cost : 0; }
 };
-using Shells = std::array<std::span<Midpoint>, shell_count>;
-
-/// Along which the midpoints spread the most.
-double Vec3::* longest_axis(const Shells& shells) {
-    const auto spread = [&](double Vec3::* axis) {
-        double cost = 0, first = 0, second = 0;
-        for (const std::span<Midpoint> shell : shells) {
-            for (const Midpoint& point : shell) {
-                cost += point.cost;
-                first += point.cost * point.at.*axis;
-                second += point.cost * point.at.*axis * point.at.*axis;
-            }
-        }
-        return cost * second - first * first;
-    };
-    constexpr std::array axes{&Vec3::x, &Vec3::y, &Vec3::z};
-    const std::array spreads{spread(axes[0]), spread(axes[1]), spread(axes[2])};
-    return axes[std::ranges::max_element(spreads) - spreads.begin()];
-}
-
-void divide(const Shells& shells, int first_rank, int ranks) {
-    if (ranks == 1) {
-        for (const std::span<Midpoint> shell : shells) {
-            for (const Midpoint& point : shell) *point.owner = first_rank;
-        }
-        return;
-    }
-    const auto along = [axis = longest_axis(shells)](const Midpoint& point) { return point.at.*axis; };
-#pragma omp taskloop shared(shells)
-    for (int shell = 0; shell < shell_count; ++shell) std::ranges::sort(shells[shell], {}, along);
-    const int lower_ranks = ranks / 2;
-    Shells lower, upper;
-    double owed = 0;  // to the lower side; the next shell makes up for the rounding in this one
-    for (int shell = 0; shell < shell_count; ++shell) {
-        const std::span<Midpoint> points = shells[shell];
-        for (const Midpoint& point : points) owed += point.cost * lower_ranks / ranks;
-        std::size_t cut = 0;
-        while (cut < points.size() && owed > points[cut].cost / 2) owed -= points[cut++].cost;
-        lower[shell] = points.first(cut);
-        upper[shell] = points.subspan(cut);
-    }
-#pragma omp task
-    divide(lower, first_rank, lower_ranks);
-    divide(upper, first_rank + lower_ranks, ranks - lower_ranks);
-}
 
 }  // namespace
 
-BlockOwners::BlockOwners(std::span<const Vec3> centres, int ranks) {
+double BlockOwners::Box::distance(const Box& other) const {
+    Vec3 gap;
+    for (const auto axis : axes)
+        gap.*axis =
+            std::max({low.*axis - other.high.*axis - 2 * jitter, other.low.*axis - high.*axis - 2 * jitter, 0.0});
+    return norm(gap);
+}
+
+BlockOwners::BlockOwners(std::span<const Vec3> centres, int ranks, const Communicator& planners)
+    : centres_(centres), cuts_(ranks), boxes_(ranks) {
     if (ranks == 1) return;
-    const int blocks = int(centres.size());
-    std::vector<double> neighbours(blocks);
-    parallel_for(blocks, [&](int row) {
-        neighbours[row] =
-            double(std::ranges::count_if(centres, [&](Vec3 other) { return norm(other - centres[row]) < term_range; }));
-    });
-    owners_.resize(index_of({blocks, 0}));
-    std::array<std::vector<Midpoint>, shell_count> points;
-    for (int row = 0; row < blocks; ++row) {
-        for (int column = 0; column <= row; ++column) {
-            int& owner = owners_[index_of({row, column})];
-            if (const double shell = norm(centres[row] - centres[column]) / shell_width; shell < shell_count) {
-                points[int(shell)].push_back(
-                    {0.5 * (centres[row] + centres[column]), neighbours[row] + neighbours[column], &owner});
-            } else {  // the rows lie in compact runs
-                owner = ((row + column) % 2 == 0 ? row : column) * ranks / blocks;
-            }
-        }
-    }
+    std::array<std::vector<Midpoint>, shell_count> points = sample(planners);
     Shells shells;
     std::ranges::copy(points, shells.begin());
 #pragma omp parallel
 #pragma omp single
-    divide(shells, 0, ranks);
+    divide(shells, 0, ranks, {});
+}
+
+Vec3 BlockOwners::midpoint_of(BlockPlace place) const {
+    const auto [low, high] = std::minmax(place.row, place.column);
+    const double moved = jitter * scattered(high * centres_.size() + low);
+    return 0.5 * (centres_[low] + centres_[high]) + Vec3{moved, moved, moved};
+}
+
+int BlockOwners::of(BlockPlace place) const {
+    int first = 0, end = int(cuts_.size());
+    if (end == 1) return 0;
+    const Vec3 midpoint = midpoint_of(place);
+    const int shell = shell_of(centres_[place.row], centres_[place.column]);
+    while (end - first > 1) {
+        const int middle = std::midpoint(first, end);
+        const Cut& cut = cuts_[middle];
+        (midpoint.*cut.axis < cut.offsets[shell] ? end : first) = middle;
+    }
+    return first;
+}
+
+// Each planner looks at some of the rows, and keeps every so-manyth place of a shell with the cost of so many.
+auto BlockOwners::sample(const Communicator& planners) const -> std::array<std::vector<Midpoint>, shell_count> {
+    const AtomCells cells(centres_, term_range);
+    const int blocks = int(centres_.size());
+    std::vector<double> neighbours(blocks), totals(shell_count);
+    std::array<std::vector<BlockPlace>, shell_count> places;
+    for (int row = planners.rank(); row < blocks; row += planners.size()) {
+        cells.view().for_each_within(centres_[row], shell_count * shell_width, [&](int column, Vec3 centre) {
+            neighbours[row] += double(norm(centre - centres_[row]) < term_range);
+            if (column <= row) places[shell_of(centre, centres_[row])].push_back({row, column});
+        });
+    }
+    std::ranges::transform(places, totals.begin(), [](const auto& list) { return double(list.size()); });
+    planners.sum(neighbours);
+    planners.sum(totals);
+
+    std::array<std::vector<Midpoint>, shell_count> points;
+    for (int shell = 0; shell < shell_count; ++shell) {
+        const std::size_t stride = 1 + std::size_t(totals[shell] / sample_size / double(cuts_.size()));
+        std::vector<Midpoint> own;
+        for (std::size_t i = 0; i < places[shell].size(); i += stride) {
+            const BlockPlace place = places[shell][i];
+            own.push_back({midpoint_of(place), double(stride) * (neighbours[place.row] + neighbours[place.column])});
+        }
+        for (const std::vector<Midpoint>& list : planners.gather_lists(own))
+            points[shell].insert(points[shell].end(), list.begin(), list.end());
+    }
+    return points;
+}
+
+void BlockOwners::divide(const Shells& shells, int first, int end, Box box) {
+    if (end - first == 1) {
+        boxes_[first] = box;
+        return;
+    }
+    const auto moments_along = [&](double Vec3::* axis) {
+        Moments sum;
+        for (const auto& [at, cost] : std::views::join(shells))
+            sum = {sum.cost + cost, sum.first + cost * at.*axis, sum.second + cost * at.*axis * at.*axis};
+        return sum;
+    };
+    const int middle = std::midpoint(first, end);
+    Cut& cut = cuts_[middle];
+    cut.axis = std::ranges::max(axes, {}, [&](double Vec3::* axis) { return moments_along(axis).spread(); });
+    const auto along = [axis = cut.axis](const Midpoint& point) { return point.at.*axis; };
+#pragma omp taskloop shared(shells)
+    for (int shell = 0; shell < shell_count; ++shell) std::ranges::sort(shells[shell], {}, along);
+
+    Shells lower, upper;
+    double offset = moments_along(cut.axis).mean();  // a shell without places takes the last one's
+    double owed = 0;  // to the lower side; the next shell makes up for this one's rounding
+    for (int shell = 0; shell < shell_count; ++shell) {
+        const std::span<Midpoint> points = shells[shell];
+        for (const Midpoint& point : points) owed += point.cost * (middle - first) / (end - first);
+        std::size_t below = 0;
+        while (below < points.size() && owed > points[below].cost / 2) owed -= points[below++].cost;
+        lower[shell] = points.first(below);
+        upper[shell] = points.subspan(below);
+        if (!points.empty()) offset = below < points.size() ? along(points[below]) : along(points.back()) + jitter;
+        cut.offsets[shell] = offset;
+    }
+    Box lower_box = box, upper_box = box;
+    lower_box.high.*cut.axis = std::min(box.high.*cut.axis, std::ranges::max(cut.offsets));
+    upper_box.low.*cut.axis = std::max(box.low.*cut.axis, std::ranges::min(cut.offsets));
+#pragma omp task
+    divide(lower, first, middle, lower_box);
+    divide(upper, middle, end, upper_box);
 }
 
 }  // namespace hayate

@@ -1,32 +1,58 @@
 // Which rank keeps and makes each block of the sparse matrices.
 #pragma once
 
-#include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
 #include "backend/block_sum.hpp"
+#include "core/communicator.hpp"
 #include "core/vec3.hpp"
 
 namespace hayate {
 
-/// A block belongs to the region that holds the midpoint of its row's and its column's centres. The factors of a term
-/// that counts, A_ik B_kj, are short, so their midpoints lie near that of C_ij. A block and its mirror image have one
-/// owner, so a sum or a transpose needs no other rank's.
+/// A block belongs to the region that holds the midpoint of its row's and its column's centres. For a term A_ik B_kj,
+/// the midpoint of either factor lies half of the other's length from that of C_ij. A block and its mirror image have
+/// one owner, so a sum or a transpose needs no other rank's.
 class BlockOwners {
 public:
-    /// `centres` is by row of blocks.
-    BlockOwners(std::span<const Vec3> centres, int ranks);
+    /// Blocks are cut into regions apart for so many ranges of their lengths.
+    static constexpr int shell_count = 8;
 
-    [[nodiscard]] int of(BlockPlace place) const { return owners_.empty() ? 0 : owners_[index_of(place)]; }
+    /// `centres` is by row of blocks, and must outlive it. The planners share the work, and all get the same regions.
+    BlockOwners(std::span<const Vec3> centres, int ranks, const Communicator& planners);
+
+    [[nodiscard]] int of(BlockPlace place) const;
+    /// No more than the distance from a point to any midpoint of a rank's.
+    [[nodiscard]] double distance(int rank, Vec3 point) const { return boxes_[rank].distance({point, point}); }
+    /// The same between the midpoints of two ranks.
+    [[nodiscard]] double distance(int rank, int other) const { return boxes_[rank].distance(boxes_[other]); }
 
 private:
-    [[nodiscard]] static Index index_of(BlockPlace place) {
-        const Index row = std::max(place.row, place.column);
-        return row * (row + 1) / 2 + std::min(place.row, place.column);
-    }
+    struct Box {
+        Vec3 low{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}, high{HUGE_VAL, HUGE_VAL, HUGE_VAL};
 
-    std::vector<int> owners_;  ///< of the lower triangle; empty on one rank
+        [[nodiscard]] double distance(const Box& other) const;
+    };
+    struct Cut {
+        double Vec3::* axis = &Vec3::x;
+        std::array<double, shell_count> offsets{};
+    };
+    struct Midpoint {
+        Vec3 at;
+        double cost;
+    };
+    using Shells = std::array<std::span<Midpoint>, shell_count>;
+
+    [[nodiscard]] Vec3 midpoint_of(BlockPlace place) const;
+    [[nodiscard]] std::array<std::vector<Midpoint>, shell_count> sample(const Communicator& planners) const;
+    /// Among the ranks from `first` to before `end`.
+    void divide(const Shells& shells, int first, int end, Box box);
+
+    std::span<const Vec3> centres_;
+    /// A range of ranks is halved by the cut of its middle one, which is the first above that cut.
+    std::vector<Cut> cuts_;
+    std::vector<Box> boxes_;  ///< by rank, around its regions of all shells
 };
 
 }  // namespace hayate

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "chem/atom_cells.hpp"
 #include "core/bisection.hpp"
 #include "core/lanczos.hpp"
 #include "core/parallel_for.hpp"
@@ -26,35 +27,13 @@ std::vector<Vec3> centres_of_blocks(std::span<const int> function_at, std::span<
     return means;
 }
 
-std::vector<BlockPlace> own_places_of(const Blocking& blocking) {
-    constexpr int side = 16;
-    const int blocks = blocking.blocks();
-    std::vector<std::vector<BlockPlace>> bands(pieces(blocks, side));
-    parallel_for(int(bands.size()), [&](int band) {
-        for (int left = 0; left < blocks; left += side) {
-            for (int i = 0; i < side * side; ++i) {
-                const BlockPlace place{band * side + i / side, left + i % side};
-                if (place.row < blocks && place.column < blocks && blocking.is_own(place)) bands[band].push_back(place);
-            }
-        }
-    });
+std::vector<BlockPlace> diagonal_places(int blocks) {
     std::vector<BlockPlace> places;
-    for (const std::vector<BlockPlace>& band : bands) places.insert(places.end(), band.begin(), band.end());
+    for (int row = 0; row < blocks; ++row) places.push_back({row, row});
     return places;
 }
 
 }  // namespace
-
-BlockPattern::BlockPattern(Backend& backend, int blocks, const std::vector<std::uint8_t>& marked)
-    : table(backend, marked) {
-    std::vector<BlockPlace> places;
-    for (int row = 0; row < blocks; ++row) {
-        for (int column = 0; column <= row; ++column) {
-            if (marked[row * blocks + column] != 0) places.push_back({row, column});
-        }
-    }
-    lower = Buffer(backend, places);
-}
 
 Blocking::Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres, int blocks_in_stage)
     : Blocking(distribution, in_blocks(centres), centres, blocks_in_stage) {}
@@ -69,14 +48,51 @@ Blocking::Blocking(const MatrixDistribution& distribution, std::vector<int> func
       blocks_in_stage_(blocks_in_stage),
       function_at_(std::move(function_at)),
       on_backend_(backend(), function_at_),
-      diagonal_(pattern(std::equal_to())),
-      owners_(centres_of_blocks(function_at_, centres), distribution.ranks.size()),
-      own_places_(backend(), own_places_of(*this)) {}
+      centres_(centres_of_blocks(function_at_, centres)),
+      centres_on_backend_(backend(), centres_),
+      owners_(centres_, distribution.ranks.size(), distribution.ranks),
+      diagonal_(pattern(diagonal_places(blocks()))) {}
 
-Buffer<BlockPlace> Blocking::own_part(const BlockPattern& pattern) const {
-    std::vector<BlockPlace> places = pattern.lower.download();
+// Both ends of a block lie within half its length of its midpoint.
+const Buffer<BlockPlace>& Blocking::own_places(double reach) const {
+    constexpr double beyond_any_molecule = 1e12, to_spare = 1.2, cells_in_reach = 2;
+    reach = std::min(reach, beyond_any_molecule);
+    if (reach <= reach_) return own_places_;
+    reach_ = to_spare * reach;
+    const auto is_near = [&](int row) {
+        return owners_.distance(distribution_.ranks.rank(), centres_[row]) <= reach_ / 2;
+    };
+    const AtomCells cells(centres_, std::max(reach_ / cells_in_reach, 1.0));
+    constexpr int side = SquareOrder::side;
+    std::vector<std::vector<BlockPlace>> bands(pieces(blocks(), side));
+    parallel_for(int(bands.size()), [&](int band) {
+        for (int row = band * side; row < std::min((band + 1) * side, blocks()); ++row) {
+            if (!is_near(row)) continue;
+            cells.view().for_each_within(centres_[row], reach_, [&](int column, Vec3 /*centre*/) {
+                if (is_own({row, column})) bands[band].push_back({row, column});
+            });
+        }
+        std::ranges::sort(bands[band], {}, SquareOrder::key_of);
+    });
+    std::vector<BlockPlace> places;
+    for (const std::vector<BlockPlace>& band : bands) places.insert(places.end(), band.begin(), band.end());
+    return own_places_ = {backend(), places};
+}
+
+BlockPattern Blocking::pattern(std::vector<BlockPlace> places) const {
     std::erase_if(places, [&](BlockPlace place) { return !is_own(place); });
-    return {backend(), places};
+    for (std::size_t i = places.size(); i-- > 0;) places.push_back(places[i].mirrored());
+    std::ranges::sort(places, {}, SquareOrder::key_of);
+    places.erase(std::ranges::unique(places, {}, SquareOrder::key_of).begin(), places.end());
+    Buffer all(backend(), places);
+    std::erase_if(places, [](BlockPlace place) { return place.row < place.column; });
+    return {std::move(all), {backend(), places}};
+}
+
+std::vector<int> Blocking::rows_of_functions() const {
+    std::vector<int> rows(functions_);
+    for (int row = 0; row < functions_; ++row) rows[function_at_[row]] = row;
+    return rows;
 }
 
 Buffer<double> Blocking::scattered_vector() const {

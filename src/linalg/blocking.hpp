@@ -11,12 +11,9 @@
 
 namespace hayate {
 
-/// A set of places in a matrix.
+/// This rank's part of a symmetric set of places, in SquareOrder.
 struct BlockPattern {
-    /// `marked` is by row × blocks + column.
-    BlockPattern(Backend& backend, int blocks, const std::vector<std::uint8_t>& marked);
-
-    Buffer<std::uint8_t> table;
+    Buffer<BlockPlace> all;
     Buffer<BlockPlace> lower;  ///< those on and under the diagonal
 };
 
@@ -31,14 +28,17 @@ public:
     /// The blocks of a stored matrix, whose places in space are not known.
     Blocking(const MatrixDistribution& distribution, std::vector<int> function_at);
 
+    Blocking(const Blocking&) = delete;
+    Blocking& operator=(const Blocking&) = delete;
+    ~Blocking() = default;
+
     /// The ranks that share the matrices.
     [[nodiscard]] const MatrixDistribution& distribution() const { return distribution_; }
-    [[nodiscard]] int owner_of(BlockPlace place) const { return owners_.of(place); }
-    [[nodiscard]] bool is_own(BlockPlace place) const { return owner_of(place) == distribution_.ranks.rank(); }
-    /// In both triangles, square by square, so that the blocks that are made together share their factors.
-    [[nodiscard]] const Buffer<BlockPlace>& own_places() const { return own_places_; }
-    /// This rank's part of a pattern's lower triangle, in the same order.
-    [[nodiscard]] Buffer<BlockPlace> own_part(const BlockPattern& pattern) const;
+    [[nodiscard]] const BlockOwners& owners() const { return owners_; }
+    [[nodiscard]] bool is_own(BlockPlace place) const { return owners_.of(place) == distribution_.ranks.rank(); }
+    /// This rank's places of up to this length, and perhaps longer ones, in both triangles and in SquareOrder. The list
+    /// is valid until the next call.
+    [[nodiscard]] const Buffer<BlockPlace>& own_places(double reach) const;
     [[nodiscard]] int blocks_in_stage() const { return blocks_in_stage_; }
     [[nodiscard]] bool is_shared() const { return distribution_.ranks.size() > 1; }
     [[nodiscard]] Backend& backend() const { return distribution_.backend; }
@@ -49,18 +49,17 @@ public:
     [[nodiscard]] int rows() const { return int(function_at_.size()); }
     /// By row, and negative in the padding.
     [[nodiscard]] const std::vector<int>& function_at() const { return function_at_; }
+    /// By basis function.
+    [[nodiscard]] std::vector<int> rows_of_functions() const;
+    /// Of each block's functions, in the back end's memory.
+    [[nodiscard]] const Vec3* centres() const { return centres_on_backend_.data(); }
     [[nodiscard]] BlockElements elements_of(const Buffer<BlockPlace>& places) const {
         return {places.data(), on_backend_.data()};
     }
 
-    /// The places for which is_marked(row, column) holds.
-    template <class Test>
-    [[nodiscard]] BlockPattern pattern(const Test& is_marked) const {
-        std::vector<std::uint8_t> marked;
-        for (int entry = 0; entry < blocks() * blocks(); ++entry)
-            marked.push_back(is_marked(entry / blocks(), entry % blocks()));
-        return {backend(), blocks(), marked};
-    }
+    /// Of some places and their mirror images. The list must have all that are this rank's, in any order and as often.
+    [[nodiscard]] BlockPattern pattern(std::vector<BlockPlace> places) const;
+    [[nodiscard]] BlockPattern whole_pattern() const { return pattern(own_places(HUGE_VAL).download()); }
     [[nodiscard]] const BlockPattern& diagonal_pattern() const { return diagonal_; }
     /// A vector without any pattern, to start an iteration from.
     [[nodiscard]] Buffer<double> scattered_vector() const;
@@ -73,9 +72,12 @@ private:
     int functions_, blocks_in_stage_;
     std::vector<int> function_at_;
     Buffer<int> on_backend_;
-    BlockPattern diagonal_;
+    std::vector<Vec3> centres_;
+    Buffer<Vec3> centres_on_backend_;
     BlockOwners owners_;
-    Buffer<BlockPlace> own_places_;
+    BlockPattern diagonal_;
+    mutable double reach_ = -1;  ///< of the places that have been listed
+    mutable Buffer<BlockPlace> own_places_;
 };
 
 }  // namespace hayate

@@ -8,61 +8,58 @@
 namespace hayate {
 namespace {
 
-/// A message for each rank, out of an array of runs. `run(rank)` gives the first of its values and the end.
-template <class T, class Run>
-Messages cut_up(T* values, int ranks, const Run& run) {
-    Messages messages;
-    for (int rank = 0; rank < ranks; ++rank) {
-        const auto [first, end] = run(rank);
-        messages.push_back(std::as_writable_bytes(std::span(values + first, values + end)));
-    }
-    return messages;
+/// Each stage is an exchange, and its messages take room until they are sent. All ranks find the same number.
+int stages_for(const FactorLines& factors) {
+    constexpr int most_stages = 4;
+    if (!factors.blocking().is_shared()) return 1;
+    return std::min(1 + factors.most_blocks() / factors.blocking().blocks_in_stage(), most_stages);
 }
 
-/// Each stage is an exchange, and its messages take room until they are sent. All ranks find the same number.
-int stages_for(const SparseMatrix& a, const SparseMatrix& b) {
-    constexpr int most_stages = 4;
-    const Blocking& blocking = a.blocking();
-    const int each = std::max(a.view().numbers.all, b.view().numbers.all) / blocking.distribution().ranks.size();
-    return std::min(1 + each / blocking.blocks_in_stage(), most_stages);
+std::vector<int> every(int step, const std::vector<int>& values) {
+    std::vector<int> some;
+    for (std::size_t i = 0; i < values.size(); i += step) some.push_back(values[i]);
+    return some;
+}
+
+std::span<std::byte> pages_in(Buffer<Half>& pages, Index first, Index end) {
+    return std::as_writable_bytes(std::span(pages.data() + first * block_elements, (end - first) * block_elements));
 }
 
 }  // namespace
 
-Halo::Halo(const SparseMatrix& a, const SparseMatrix& b, BlockSum& sum)
-    : distribution_(a.blocking().distribution()), stages_(stages_for(a, b)), groups_{sum.exact, sum.end} {
-    Backend& backend = distribution_.backend;
-    std::vector<int> first_numbers = a.first_numbers();
-    first_numbers.insert(first_numbers.end(), b.first_numbers().begin(), b.first_numbers().end());
-    first_numbers_ = Buffer(backend, first_numbers);
-    factors_ = {{a.view(), a.own_numbers(), first_numbers_.data()},
-                {b.view(), b.own_numbers(), first_numbers_.data() + a.first_numbers().size()}};
-
-    const int first_of_b = &a == &b ? 0 : sum.a.matrix.numbers.pages();
-    place_of_ = Buffer<int>::zeros(backend, first_of_b + sum.b.numbers.pages());
-    int *const of_a = place_of_.data(), *const of_b = of_a + first_of_b;
-    backend.for_each(Index(sum.end) * sum.words(), step::MarkPages{sum, sum.places, sum.norms, of_a, of_b});
-    ask_for(arrange());
-    pages_ = {backend, std::size_t(first_.back()) * block_elements};
-    sum.a.matrix.halo = {of_a, pages_.data()};
-    sum.b.halo = {of_b, pages_.data()};
+Halo::Halo(const FactorLines& factors, const BlockSum& sum)
+    : distribution_(factors.blocking().distribution()),
+      stages_(stages_for(factors)),
+      groups_{sum.large, sum.end},
+      addresses_(distribution_.backend, factors.first_page().back()),
+      first_own_(factors.first_page()[distribution_.ranks.rank()]) {
+    distribution_.backend.for_each(factors.first_page()[distribution_.ranks.rank() + 1] - first_own_,
+                                   step::AddressOwnPages{factors.own_pages(), addresses_.data() + first_own_});
+    if (factors.blocking().is_shared()) {
+        ask_for(arrange(factors, sum));
+    } else {
+        first_group_ = {0, SlotGroups::count};
+    }
 }
 
-std::vector<int> Halo::arrange() {
+Buffer<int> Halo::arrange(const FactorLines& factors, const BlockSum& sum) {
     Backend& backend = distribution_.backend;
-    const int ranks = distribution_.ranks.size(), pages = int(place_of_.size()),
+    const int ranks = distribution_.ranks.size(), pages = int(addresses_.size()),
               key_count = ranks * SlotGroups::count + 1;
+    auto marks = Buffer<int>::zeros(backend, pages);
+    backend.for_each(Index(sum.end) * step::MarkPages::slices,
+                     step::MarkPages{sum.targets, sum.terms, first_own_,
+                                     factors.first_page()[distribution_.ranks.rank() + 1], marks.data()});
     Buffer<std::uint32_t> keys(backend, pages);
-    backend.for_each(pages, step::KeyPages{factors_, groups_, ranks, place_of_.data(), keys.data()});
-    const Buffer<int> order = backend.sort(keys, key_count);
-    Buffer<int> first(backend, key_count);
-    backend.for_each(key_count, step::FindFirstOfKeys{keys.data(), pages, first.data()});
+    backend.for_each(pages, step::KeyPages{factors.first_page_on_backend(), ranks, groups_, marks.data(), keys.data()});
+    Buffer<int> order = backend.sort(keys, key_count), first(backend, key_count);
+    backend.for_each(key_count, step::FindFirstOfKeys{keys.data(), pages, 1, first.data()});
     divide(first.download());
 
-    std::vector<int> wanted(first_.back());
-    if (!wanted.empty()) backend.transfer(wanted.data(), order.data(), sizeof(int) * wanted.size());
-    backend.for_each(first_.back(), step::PlacePages{order.data(), place_of_.data()});
-    return wanted;
+    pages_ = {backend, std::size_t(first_.back()) * block_elements};
+    backend.for_each(first_.back(), step::PlacePages{factors.first_page_on_backend(), ranks, pages_.data(),
+                                                     order.data(), addresses_.data()});
+    return order;
 }
 
 void Halo::divide(std::span<const int> first) {
@@ -80,51 +77,47 @@ void Halo::divide(std::span<const int> first) {
     first_.push_back(first.back());
 }
 
-void Halo::ask_for(std::vector<int> wanted) {
-    const Communicator& others = distribution_.ranks;
-    const int ranks = others.size();
-    std::vector<int> counts(first_.size()), first(first_.size());
+void Halo::ask_for(Buffer<int> wanted) {
+    const int ranks = distribution_.ranks.size();
+    std::vector<int> counts(first_.size()), first_asked(first_.size()), first_count(first_.size());
     std::adjacent_difference(first_.begin(), first_.end(), counts.begin());
-    const auto of_rank = [&](int rank) { return std::pair(rank * stages_, (rank + 1) * stages_); };
-    others.exchange(cut_up(&counts[1], ranks, of_rank), cut_up(&first[1], ranks, of_rank));
-    std::partial_sum(first.begin(), first.end(), first.begin());
+    std::iota(first_count.begin(), first_count.end(), 1);
+    first_count = every(stages_, first_count);
+    distribution_.ranks.exchange(messages_in(counts.data(), first_count), messages_in(first_asked.data(), first_count));
+    std::partial_sum(first_asked.begin(), first_asked.end(), first_asked.begin());
 
-    const auto lists = [&](std::vector<int>& pages, const std::vector<int>& starts) {
-        return cut_up(pages.data(), ranks, [&](int rank) {
-            const auto [from, to] = of_rank(rank);
-            return std::pair(starts[from], starts[to]);
-        });
-    };
-    std::vector<int> by_rank(first.back()), by_stage;
-    others.exchange(lists(wanted, first_), lists(by_rank, first));
-    first_asked_ = {0};
+    std::vector<int> packing;
     for (int stage = 0; stage < stages_; ++stage) {
-        for (int key = stage; key < ranks * stages_; key += stages_) {
-            by_stage.insert(by_stage.end(), by_rank.begin() + first[key], by_rank.begin() + first[key + 1]);
-            first_asked_.push_back(int(by_stage.size()));
-        }
+        std::vector<int>& first = first_packed_.emplace_back(1);
+        for (int key = stage; key < ranks * stages_; key += stages_)
+            first.push_back(first.back() + first_asked[key + 1] - first_asked[key]);
+        packing.insert(packing.end(), first.begin(), first.end() - 1);
+        for (int rank = 0; rank < ranks; ++rank) packing.push_back(first_asked[rank * stages_ + stage]);
     }
-    asked_ = Buffer(distribution_.backend, by_stage);
+    Backend& backend = distribution_.backend;
+    packing_ = Buffer(backend, packing);
+    asked_ = {backend, std::size_t(first_asked.back())};
+    distribution_.reduction.exchange(backend, messages_in(wanted.data(), every(stages_, first_)),
+                                     messages_in(asked_.data(), every(stages_, first_asked)));
 }
 
 void Halo::fetch(int stage, const Reduction::Work& meanwhile) {
     Backend& backend = distribution_.backend;
     const int ranks = distribution_.ranks.size();
-    const int* const asked = &first_asked_[Index(stage) * ranks];
-    const Index count = asked[ranks] - asked[0];
-    Buffer<Half> packed(backend, count * block_elements);
-    backend.for_each(count * step::PackPages::pieces_in_page,
-                     step::PackPages{factors_, asked_.data() + asked[0], packed.data()});
-    const auto elements = [](Index first, Index end) {
-        return std::pair(first * block_elements, end * block_elements);
-    };
-    const auto sent = [&](int rank) { return elements(asked[rank] - asked[0], asked[rank + 1] - asked[0]); };
-    const auto received = [&](int rank) {
+    if (ranks == 1) return;
+    const std::vector<int>& first = first_packed_[stage];
+    const int* const packing = packing_.data() + Index(stage) * 2 * ranks;
+    Buffer<Half> packed(backend, Index(first.back()) * block_elements);
+    backend.for_each(
+        Index(first.back()) * step::PackPages::pieces_in_page,
+        step::PackPages{addresses_.data() + first_own_, packing, packing + ranks, ranks, asked_.data(), packed.data()});
+    Messages to, from;
+    for (int rank = 0; rank < ranks; ++rank) {
         const int key = rank * stages_ + stage;
-        return elements(first_[key], first_[key + 1]);
-    };
-    distribution_.reduction.exchange(backend, cut_up(packed.data(), ranks, sent),
-                                     cut_up(pages_.data(), ranks, received), meanwhile);
+        to.push_back(pages_in(packed, first[rank], first[rank + 1]));
+        from.push_back(pages_in(pages_, first_[key], first_[key + 1]));
+    }
+    distribution_.reduction.exchange(backend, to, from, meanwhile);
 }
 
 }  // namespace hayate

@@ -5,11 +5,6 @@
 
 namespace hayate {
 
-struct ScaledFactor {
-    double scale;
-    SparseFactor factor;
-};
-
 /// x + y + shift × identity. It is symmetric if both are.
 [[nodiscard]] SparseMatrix sum(ScaledFactor x, ScaledFactor y, double shift, Truncation truncation);
 /// x + shift × identity

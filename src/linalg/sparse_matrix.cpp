@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "core/errors.hpp"
+#include "linalg/factor_lines.hpp"
 #include "linalg/halo.hpp"
 #include "linalg/sparse_algebra.hpp"
 #include "linalg/steps.hpp"
@@ -14,9 +13,32 @@ namespace {
 
 Index elements_at(const Buffer<BlockPlace>& places) { return Index(places.size()) * block_elements; }
 
-Buffer<BlockCounts> no_counts(Backend& backend) {
-    constexpr int least_exponent = -100;  // single precision holds the inverse of every unit
-    return {backend, std::vector<BlockCounts>{{0, 0, least_exponent}}};
+double size_of(const std::optional<ScaledFactor>& part) { return part ? std::abs(part->scale) : 0; }
+BlockView view_of(const std::optional<ScaledFactor>& part) { return part ? part->factor.view() : BlockView(); }
+BlockSum::Scaled values_of(const std::optional<ScaledFactor>& part) { return {part ? part->scale : 0, view_of(part)}; }
+
+/// The length of the longest block that a formula can have.
+double reach_of(const SparseFormula& formula) {
+    double reach = 0;
+    for (const std::optional<ScaledFactor>& summand : {formula.x, formula.y}) {
+        if (summand) reach = std::max(reach, summand->factor.matrix.summary().reach());
+    }
+    if (!formula.a || !formula.b || formula.a->scale == 0) return reach;
+    return std::max(reach, reach_of_product(formula.a->factor.matrix.summary(), formula.b->matrix.summary(),
+                                            formula.truncation.least_size() / size_of(formula.a)));
+}
+
+/// Each stage's halo travels while the last stage is multiplied.
+void multiply(Backend& backend, const FactorLines& factors, BlockSum sum) {
+    Halo halo(factors, sum);
+    sum.pages = halo.addresses();
+    halo.fetch(0, {});
+    for (int stage = 0; stage < halo.stages(); ++stage) {
+        sum.first = halo.end_of(stage + 1);
+        sum.end = halo.end_of(stage);
+        const auto evaluate = [&] { backend.evaluate(sum); };
+        stage + 1 < halo.stages() ? halo.fetch(stage + 1, evaluate) : evaluate();
+    }
 }
 
 }  // namespace
@@ -28,90 +50,74 @@ BlockView SparseFactor::view() const {
 }
 
 BlockView SparseMatrix::view() const {
-    BlockView view{blocking_->blocks(), is_symmetric(), false,
-                   norms_.data(),       slots_.data(),  int(doubles_.size() / block_elements),
-                   doubles_.data(),     halves_.data(), unit_,
-                   int(places_.size())};
-    if (!first_numbers_.empty()) view.numbers = {first_numbers_[first_numbers_.size() / 2], first_numbers_.back()};
-    return view;
+    return {{int(doubles_.size() / block_elements), doubles_.data(), halves_.data(), unit_},
+            is_symmetric(),
+            false,
+            int(places_.size()),
+            places_.data(),
+            norms_.data()};
 }
 
-OwnNumbers SparseMatrix::own_numbers() const {
-    const Communicator& ranks = blocking_->distribution().ranks;
-    return {first_numbers_[ranks.rank()], first_numbers_[ranks.size() + ranks.rank()], view().exact, view().held};
-}
-
-SparseMatrix::SparseMatrix(const Blocking& blocking, Storage storage)
-    : blocking_(&blocking),
-      storage_(storage),
-      norms_(Buffer<double>::zeros(backend(), Index(blocking.blocks()) * blocking.blocks())),
-      slots_(backend(), norms_.size()) {}
-
-void SparseMatrix::arrange(Buffer<std::uint32_t> kinds, Buffer<BlockCounts>& counts) {
-    const Buffer<int> order = backend().sort(kinds, no_block + 1);
-    backend().for_each(Index(kinds.size()), step::CountBlocks{kinds.data(), Index(kinds.size()), counts.data()});
-    const BlockCounts found = counts.download().front();
-    places_ = {backend(), std::size_t(found.all)};
-    backend().for_each(found.all, step::PlaceBlocks{blocking_->blocks(), is_symmetric(), blocking_->own_places().data(),
-                                                    order.data(), places_.data(), slots_.data()});
-    doubles_ = {backend(), std::size_t(found.large) * block_elements};
-    constexpr int largest_half_exponent = 15;
-    unit_ = std::ldexp(1, found.exponent - largest_half_exponent);
-    if (!blocking_->is_shared()) return;
-
-    const Communicator& ranks = blocking_->distribution().ranks;
-    const Index size = ranks.size();
-    std::vector<double> told(3 * size);
-    told[ranks.rank()] = found.large;
-    told[size + ranks.rank()] = found.all - found.large;
-    told[2 * size + ranks.rank()] = unit_;
-    ranks.sum(told);
-    first_numbers_ = {0};
-    for (const double count : std::span(told).first(2 * size))
-        first_numbers_.push_back(first_numbers_.back() + int(count));
-    unit_ = std::ranges::max(std::span(told).last(size));
-}
-
-SparseMatrix::SparseMatrix(const Blocking& blocking, SparseFormula formula, const BlockPattern* only, double least_norm)
-    : SparseMatrix(blocking, formula.symmetric ? Storage::symmetric : Storage::general) {
-    Buffer<std::uint32_t> masks(backend(), Index(formula.words()) * 2 * formula.blocks);
-    backend().for_each(Index(masks.size()), step::MaskFactors{formula, masks.data()});
-    formula.masks = masks.data();
-    Buffer<std::uint32_t> kinds(backend(), blocking.own_places().size());
-    Buffer<BlockCounts> counts = no_counts(backend());
-    backend().for_each(Index(kinds.size()), step::BoundBlocks{formula, blocking.own_places().data(),
-                                                              only != nullptr ? only->table.data() : nullptr,
-                                                              norms_.data(), kinds.data(), counts.data()});
-    arrange(std::move(kinds), counts);
+void SparseMatrix::make_room(const BlockCounts& counts) {
+    places_ = {backend(), std::size_t(counts.all)};
+    norms_ = {backend(), places_.size()};
+    doubles_ = {backend(), std::size_t(counts.large) * block_elements};
     halves_ = {backend(), std::size_t(elements_at(places_))};
-    evaluate(formula, least_norm);
-    share_norms();
+    constexpr int largest_half_exponent = 15;
+    unit_ = blocking_->distribution().ranks.largest(std::ldexp(1, counts.exponent - largest_half_exponent));
 }
 
-// Each stage's halo travels while the last stage is multiplied.
-void SparseMatrix::evaluate(const SparseFormula& formula, double least_norm) {
-    BlockSum sum{formula,        0,     view().held,   view().exact, places_.data(), doubles_.data(),
-                 halves_.data(), unit_, norms_.data(), least_norm};
-    if (!blocking_->is_shared() || formula.of_a == nullptr) return backend().evaluate(sum);
-    Halo halo(*formula.of_a, *formula.of_b, sum);
-    halo.fetch(0, {});
-    for (int stage = 0; stage < halo.stages(); ++stage) {
-        sum.first = halo.end_of(stage + 1);
-        sum.end = halo.end_of(stage);
-        const auto multiply = [&] { backend().evaluate(sum); };
-        stage + 1 < halo.stages() ? halo.fetch(stage + 1, multiply) : multiply();
-    }
-}
+SparseMatrix::SparseMatrix(const Blocking& blocking, const SparseFormula& formula)
+    : SparseMatrix(blocking, formula.storage) {
+    std::optional<FactorLines> factors;
+    if (formula.a && formula.b) factors.emplace(formula.a->factor, *formula.b);
+    const BlockFormula bounding{size_of(formula.a),
+                                size_of(formula.x),
+                                size_of(formula.y),
+                                std::abs(formula.shift),
+                                factors ? factors->view() : LinesView(),
+                                view_of(formula.x),
+                                view_of(formula.y),
+                                formula.truncation};
 
-void SparseMatrix::share_norms() {
-    const Index count = view().numbers.all;
-    if (count == 0) return;
-    const int blocks = blocking_->blocks();
-    auto list = Buffer<double>::zeros(backend(), 2 * count);
-    backend().for_each(view().held, step::ListNorms{blocks, own_numbers(), places_.data(), norms_.data(), list.data()});
-    list = summed(std::move(list));
-    backend().for_each(
-        count, step::TabulateNorms{blocks, is_symmetric(), own_numbers(), list.data(), norms_.data(), slots_.data()});
+    const double reach = reach_of(formula);
+    const Buffer<BlockPlace>& candidates = formula.only != nullptr ? formula.only->all : blocking.own_places(reach);
+    const auto count = Index(candidates.size());
+    Buffer<BlockBound> bounds(backend(), count);
+    Buffer<std::uint32_t> kinds(backend(), count);
+    constexpr int least_exponent = -100;  // single precision holds the inverse of every unit
+    Buffer counts(backend(), std::vector<BlockCounts>{{0, 0, least_exponent, 0, 0}});
+    backend().for_each(count, step::BoundBlocks{bounding, is_symmetric(), formula.panel, blocking.centres(), reach,
+                                                candidates.data(), bounds.data(), kinds.data(), counts.data()});
+    const Buffer<int> order = backend().sort(kinds, no_block + 1);
+    backend().for_each(count, step::CountBlocks{kinds.data(), count, counts.data()});
+    const BlockCounts found = counts.download().front();
+    make_room(found);
+
+    Buffer<BlockTarget> targets(backend(), found.all);
+    Buffer<BlockTerm> terms(backend(), found.terms);
+    backend().for_each(found.all, step::ListTerms{bounding, order.data(), candidates.data(), bounds.data(),
+                                                  counts.data(), places_.data(), targets.data(), terms.data()});
+    const BlockSum sum{.first = 0,
+                       .end = found.all,
+                       .large = found.large,
+                       .targets = targets.data(),
+                       .terms = terms.data(),
+                       .pages = nullptr,
+                       .alpha = values_of(formula.a).scale,
+                       .unit_of_terms = view_of(formula.a).unit * (formula.b ? formula.b->view().unit : 1),
+                       .x = values_of(formula.x),
+                       .y = values_of(formula.y),
+                       .shift = formula.shift,
+                       .functions = blocking.functions(),
+                       .symmetric = is_symmetric(),
+                       .least_norm = formula.least_norm,
+                       .doubles = doubles_.data(),
+                       .halves = halves_.data(),
+                       .unit = unit_,
+                       .norms = norms_.data()};
+    factors ? multiply(backend(), *factors, sum) : backend().evaluate(sum);
+    summary_ = BlockSummary::of(blocking, view());
 }
 
 Buffer<double> SparseMatrix::summed(Buffer<double> values) const {
@@ -123,55 +129,47 @@ SparseMatrix SparseMatrix::filled(const Blocking& blocking, Storage storage, con
                                   Truncation truncation, const Fill& fill) {
     Backend& backend = blocking.backend();
     SparseMatrix whole(blocking, storage);  // it has no halves, and so can only be copied
-    Buffer<std::uint32_t> kinds(backend, blocking.own_places().size());
-    backend.for_each(Index(kinds.size()),
-                     step::ChoosePattern{blocking.blocks(), whole.is_symmetric(), blocking.own_places().data(),
-                                         pattern.table.data(), kinds.data()});
-    Buffer<BlockCounts> counts = no_counts(backend);
-    whole.arrange(std::move(kinds), counts);
-    fill(elements_at(whole.places_), blocking.elements_of(whole.places_), whole.doubles_.data());
-    backend.for_each(Index(whole.places_.size()),
-                     step::MeasureBlocks{blocking.blocks(), whole.is_symmetric(), whole.places_.data(),
-                                         whole.doubles_.data(), whole.norms_.data()});
-    whole.share_norms();
-    std::ignore = whole.norm();  // it throws if an element is not a number, whose block truncation would drop
+    const Buffer<BlockPlace>& places = whole.is_symmetric() ? pattern.lower : pattern.all;
+    whole.places_ = places.clone();
+    whole.norms_ = {backend, places.size()};
+    whole.doubles_ = {backend, std::size_t(elements_at(places))};
+    fill(elements_at(places), blocking.elements_of(places), whole.doubles_.data());
+    backend.for_each(Index(places.size()), step::MeasureBlocks{whole.doubles_.data(), whole.norms_.data()});
+    whole.summary_ = BlockSummary::of(blocking, whole.view());
     return truncated(whole, truncation);
 }
 
 SparseMatrix SparseMatrix::from_symmetric(const Blocking& blocking, const Matrix& dense, Truncation truncation) {
-    return filled(blocking, Storage::symmetric, blocking.pattern([](int, int) { return true; }), truncation,
+    return filled(blocking, Storage::symmetric, blocking.whole_pattern(), truncation,
                   [&](Index count, BlockElements elements, double* blocks) {
                       blocking.backend().for_each(count,
                                                   step::BlocksFromDense{elements, dense.data(), dense.rows(), blocks});
                   });
 }
 
-void SparseMatrix::gather(const Buffer<BlockPlace>& places, const Visit& visit) const {
-    constexpr Index at_once = 1024;
-    for (Index first = 0; first < Index(places.size()); first += at_once) {
-        BlockElements elements = blocking_->elements_of(places);
-        elements.places += first;
-        Buffer<double> blocks(backend(), std::min(at_once, Index(places.size()) - first) * block_elements);
-        backend().for_each(Index(blocks.size()), step::ReadBlocks{elements, view(), blocks.data()});
-        visit(first, elements, summed(std::move(blocks)));
-    }
-}
-
+// Every rank sees all blocks, a few at a time.
 SharedMatrix SparseMatrix::to_dense(const MatrixDistribution& distribution) const {
+    constexpr std::size_t at_once = 1024;
     SharedMatrix dense = distribution.zeros(blocking_->functions(), blocking_->functions());
-    gather(pattern_over(0).lower, [&](Index /*first*/, BlockElements elements, const Buffer<double>& blocks) {
-        backend().for_each(Index(blocks.size()),
-                           step::BlocksToDense{elements, blocks.data(), dense.rows(), dense.first,
-                                               dense.first + dense.slab.columns(), dense.slab.data()});
-    });
+    for (const std::span<const BlockPlace> list : blocking_->distribution().ranks.gather_lists(places_.download())) {
+        for (std::size_t first = 0; first < list.size(); first += at_once) {
+            const Buffer<BlockPlace> places(backend(), list.subspan(first, std::min(at_once, list.size() - first)));
+            const BlockElements elements = blocking_->elements_of(places);
+            Buffer<double> blocks(backend(), elements_at(places));
+            backend().for_each(Index(blocks.size()), step::ReadBlocks{elements, view(), blocks.data()});
+            blocks = summed(std::move(blocks));
+            backend().for_each(Index(blocks.size()),
+                               step::BlocksToDense{elements, blocks.data(), dense.rows(), dense.first,
+                                                   dense.first + dense.slab.columns(), dense.slab.data()});
+        }
+    }
     return dense;
 }
 
 Buffer<double> SparseMatrix::antisymmetric_part(const BlockPattern& pattern) const {
-    const Buffer<BlockPlace> own = blocking_->own_part(pattern);
-    Buffer<double> values(backend(), elements_at(own));
+    Buffer<double> values(backend(), elements_at(pattern.lower));
     backend().for_each(Index(values.size()),
-                       step::ReadAntisymmetricPart{blocking_->elements_of(own), view(), values.data()});
+                       step::ReadAntisymmetricPart{blocking_->elements_of(pattern.lower), view(), values.data()});
     return values;
 }
 
@@ -183,16 +181,23 @@ Buffer<double> SparseMatrix::times_transpose(const Buffer<BlockPlace>& own) cons
 }
 
 BlockPattern SparseMatrix::pattern_over(double norm) const {
-    const std::vector<double> norms = block_norms();
-    return blocking_->pattern([&](int row, int column) { return norms[row * blocking_->blocks() + column] > norm; });
+    const std::vector<double> norms = norms_.download();
+    std::vector<BlockPlace> places;
+    for (int slot = 0; const BlockPlace place : places_.download()) {
+        if (norms[slot++] > norm) places.push_back(place);
+    }
+    return blocking_->pattern(std::move(places));
 }
 
-double SparseMatrix::fill() const { return 1 - double(std::ranges::count(block_norms(), 0.0)) / double(norms_.size()); }
-
-double SparseMatrix::norm() const {
-    const double square = blocking_->distribution().ranks.agree(backend().dot(norms_, norms_));
-    if (std::isnan(square)) throw MachineError("a sparse matrix holds an element that is not a number");
-    return std::sqrt(square);
+std::vector<double> SparseMatrix::norms_at(std::span<const BlockPlace> own) const {
+    const std::vector<BlockPlace> places = places_.download();
+    const std::vector<double> norms = norms_.download();
+    BlockView on_host = view();
+    on_host.places = places.data();
+    on_host.norms = norms.data();
+    std::vector<double> found;
+    for (const BlockPlace place : own) found.push_back(on_host.norm(on_host.at(place)));
+    return found;
 }
 
 std::vector<double> SparseMatrix::diagonal() const {
@@ -204,27 +209,13 @@ std::vector<double> SparseMatrix::diagonal() const {
     return by_function;
 }
 
-double SparseMatrix::trace() const {
-    Buffer<double> traces(backend(), blocking_->blocks());
-    backend().for_each(blocking_->blocks(), step::TraceBlocks{view(), traces.data()});
-    std::vector<double> values = traces.download();
-    blocking_->distribution().ranks.sum(values);
-    return std::reduce(values.begin(), values.end());
-}
-
 LinearMap as_map(SparseFactor factor) {
-    return [&blocking = factor.matrix.blocking(), view = factor.view(),
-            places = factor.matrix.places().data()](const Buffer<double>& x) {
+    return [&blocking = factor.matrix.blocking(), view = factor.view()](const Buffer<double>& x) {
         Backend& backend = blocking.backend();
         auto y = Buffer<double>::zeros(backend, x.size());
-        if (blocking.is_shared()) {
-            backend.for_each(Index(view.held) * 2 * block_order,
-                             step::MultiplyOwnBlocks{view, places, x.data(), y.data()});
-            blocking.distribution().reduction.sum(y);
-        } else {
-            backend.for_each(Index(y.size()) * step::MultiplyBlockRows::slices,
-                             step::MultiplyBlockRows{view, x.data(), y.data()});
-        }
+        backend.for_each(Index(view.slots) * (view.symmetric ? 2 : 1) * block_order,
+                         step::MultiplyBlocks{view, x.data(), y.data()});
+        blocking.distribution().reduction.sum(y);
         return y;
     };
 }

@@ -1,43 +1,44 @@
 #include "linalg/sparse_packing.hpp"
 
+#include <unordered_set>
+
 #include "linalg/steps.hpp"
 
 namespace hayate {
 namespace {
 
 std::vector<int> blocks_of_functions(const Blocking& blocking) {
-    std::vector<int> block_of(blocking.functions());
-    for (int row = 0; row < blocking.functions(); ++row) block_of[blocking.function_at()[row]] = row / block_order;
+    std::vector<int> block_of = blocking.rows_of_functions();
+    for (int& row : block_of) row /= block_order;
     return block_of;
 }
 
-BlockPattern pattern_of(const Blocking& blocking, const PackedLayout& layout) {
-    const int blocks = blocking.blocks();
-    std::vector<std::uint8_t> marked(Index(blocks) * blocks);
-    const auto mark = [&](int row, int column) { marked[row * blocks + column] = marked[column * blocks + row] = 1; };
-    std::vector<BlockPlace> own;
-    layout.on_host().for_each_kept_pair(blocks_of_functions(blocking), [&](int row, int column) {
-        if (marked[row * blocks + column] == 0) own.push_back({row, column});
-        mark(row, column);
+std::optional<PackedHalo> halo_for(const Blocking& blocking, const PackedLayout& layout) {
+    if (!layout.is_divided()) return std::nullopt;
+    const auto blocks_of = layout.on_host().groups_of_atoms(blocks_of_functions(blocking));
+    return std::make_optional<PackedHalo>(layout, [&](int atom, int partner, std::vector<int>& ranks) {
+        for (const int a : blocks_of[atom]) {
+            for (const int b : blocks_of[partner]) ranks.push_back(blocking.owners().of({a, b}));
+        }
     });
-    for (const std::vector<BlockPlace>& places : layout.holders().ranks.gather_lists(own)) {
-        for (const auto [row, column] : places) mark(row, column);
-    }
-    return {blocking.backend(), blocks, marked};
+}
+
+BlockPattern pattern_of(const Blocking& blocking, const PackedLayout& layout) {
+    std::unordered_set<std::uint64_t> seen;
+    std::vector<BlockPlace> places;
+    layout.on_host().for_each_kept_pair(blocks_of_functions(blocking), [&](int row, int column) {
+        if (seen.insert(SquareOrder::key_of({row, column})).second) places.push_back({row, column});
+    });
+    return blocking.pattern(std::move(places));
 }
 
 }  // namespace
 
 SparsePacking::SparsePacking(const Blocking& blocking, const PackedLayout& layout)
-    : blocking_(blocking), layout_(layout), pattern_(pattern_of(blocking, layout)) {
-    if (!layout.is_divided()) return;
-    const auto blocks_of = layout.on_host().groups_of_atoms(blocks_of_functions(blocking));
-    halo_.emplace(layout, [&](int atom, int partner, std::vector<int>& ranks) {
-        for (const int a : blocks_of[atom]) {
-            for (const int b : blocks_of[partner]) ranks.push_back(blocking.owner_of({std::max(a, b), std::min(a, b)}));
-        }
-    });
-}
+    : blocking_(blocking),
+      layout_(layout),
+      halo_(halo_for(blocking, layout)),
+      pattern_(pattern_of(blocking, covering())) {}
 
 SparseMatrix SparsePacking::unpack(const OperatorMatrix& matrix, Truncation truncation) const {
     OperatorMatrix fetched = halo_ ? halo_->spread(matrix) : OperatorMatrix();

@@ -29,8 +29,8 @@ private:
 
     const Blocking& blocking_;
     const PackedLayout& layout_;
-    BlockPattern pattern_;
     std::optional<PackedHalo> halo_;  ///< of a divided layout
+    BlockPattern pattern_;
 };
 
 }  // namespace hayate

@@ -11,12 +11,12 @@
 namespace hayate {
 
 struct BlockStep
-    : std::variant<step::MaskFactors, step::BoundBlocks, step::ChoosePattern, step::CountBlocks, step::PlaceBlocks,
-                   step::MeasureBlocks, step::ReadDiagonal, step::ReadBlocks, step::ReadAntisymmetricPart,
-                   step::ReadTimesTranspose, step::MultiplyBlockRows, step::BlocksFromPacked, step::BlocksFromDense,
-                   step::BlocksOfPermutation, step::BlocksToDensity, step::WeighUnpacked, step::BlocksToDense,
-                   step::TraceBlocks, step::FoldBlocks, step::MultiplyOwnBlocks, step::ListNorms, step::TabulateNorms,
-                   step::MarkPages, step::KeyPages, step::FindFirstOfKeys, step::PlacePages, step::PackPages> {
+    : std::variant<step::ListEntries, step::KeyEntries, step::MakeStrips, step::FindFirstOfKeys, step::BoundBlocks,
+                   step::CountBlocks, step::ListTerms, step::MeasureBlocks, step::TotalBlocks, step::ReadDiagonal,
+                   step::ReadBlocks, step::ReadAntisymmetricPart, step::ReadTimesTranspose, step::MultiplyBlocks,
+                   step::BlocksFromPacked, step::BlocksFromDense, step::BlocksFromOtherOrder, step::BlocksToDensity,
+                   step::WeighUnpacked, step::BlocksToDense, step::FoldBlocks, step::AddressOwnPages, step::MarkPages,
+                   step::KeyPages, step::PlacePages, step::PackPages> {
     using variant::variant;
 };
 

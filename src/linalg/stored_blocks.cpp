@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <ranges>
+#include <set>
 
-#include "linalg/sparse_algebra.hpp"
 #include "linalg/steps.hpp"
 
 namespace hayate {
@@ -46,46 +45,76 @@ StoredBlocks passed_on(const Communicator& ranks, const StoredBlocks& stored, co
     return arrived;
 }
 
-Post to_owners(const Communicator& ranks, std::function<int(BlockPlace)> owner_of) {
-    return [&ranks, owner_of = std::move(owner_of)](const Parcel& parcel) {
+Post to_ranks(const Communicator& ranks, std::function<std::set<int>(BlockPlace)> ranks_for) {
+    return [&ranks, ranks_for = std::move(ranks_for)](const Parcel& parcel) {
         std::vector<Parcel> to(ranks.size());
-        for (const TravellingBlock& block : parcel) to[owner_of(block.place)].push_back(block);
+        for (const TravellingBlock& block : parcel) {
+            for (const int rank : ranks_for(block.place)) to[rank].push_back(block);
+        }
         return ranks.trade(std::move(to));
     };
 }
 
-/// In the stored order of the functions. This rank must have the blocks that it owns.
-SparseMatrix uploaded(const Blocking& blocking, const StoredBlocks& stored, Truncation truncation) {
-    Backend& backend = blocking.backend();
-    const int blocks = blocking.blocks();
-    std::map<int, Index> start_of;
-    std::vector<std::uint8_t> marked(Index(blocks) * blocks);
-    for (Index start = 0; const auto [row, column] : stored.places) {
-        marked[row * blocks + column] = 1;
-        start_of[row * blocks + column] = std::exchange(start, start + block_elements);
+/// Where the elements of the stored blocks lie in a blocking, whose order of the functions may be another.
+class Reordering {
+public:
+    Reordering(const Blocking& blocking, const std::vector<int>& stored_function_at)
+        : blocking_(blocking), row_of_(blocking.rows_of_functions()), blocks_of_(blocking.blocks()) {
+        for (int row = 0; row < blocking.functions(); ++row)
+            blocks_of_[row / block_order].insert(row_of_[stored_function_at[row]] / block_order);
     }
-    const auto upload = [&](Index count, BlockElements elements, double* to) {
-        std::vector<BlockPlace> places(count / block_elements);
-        if (count > 0) backend.transfer(places.data(), elements.places, sizeof(BlockPlace) * places.size());
-        std::vector<double> piece;
-        for (std::size_t slot = 0; const auto [row, column] : places) {
-            const std::vector<float> block = stored.values.read(start_of.at(row * blocks + column), block_elements);
-            piece.insert(piece.end(), block.begin(), block.end());
-            ++slot;
-            if (slot % blocks_at_once != 0 && slot < places.size()) continue;
-            backend.transfer(to + slot * block_elements - piece.size(), piece.data(), sizeof(double) * piece.size());
-            piece.clear();
+
+    [[nodiscard]] std::set<int> owners_of(BlockPlace stored) const {
+        std::set<int> owners;
+        for (const BlockPlace place : places_of(stored)) owners.insert(blocking_.owners().of(place));
+        return owners;
+    }
+
+    /// This rank must have the stored blocks that hold any element of its own.
+    [[nodiscard]] SparseMatrix matrix_of(const StoredBlocks& stored, Truncation truncation) const {
+        std::vector<BlockPlace> places;
+        for (const BlockPlace place : stored.places) std::ranges::copy(places_of(place), std::back_inserter(places));
+        Backend& backend = blocking_.backend();
+        const Buffer others(backend, stored.places);
+        const Buffer function_at(backend, stored.function_at), row_of(backend, row_of_);
+        const auto fill = [&](Index count, BlockElements elements, double* blocks) {
+            if (count == 0) return;
+            backend.zero(blocks, sizeof(double) * count);
+            for (std::size_t first = 0; first < others.size(); first += blocks_at_once) {
+                const std::size_t size = std::min(blocks_at_once, others.size() - first) * block_elements;
+                const Buffer values(backend, stored.values.read(first * block_elements, size));
+                backend.for_each(Index(size), step::BlocksFromOtherOrder{{others.data() + first, function_at.data()},
+                                                                         values.data(),
+                                                                         row_of.data(),
+                                                                         elements.places,
+                                                                         int(count / block_elements),
+                                                                         blocks});
+            }
+        };
+        return SparseMatrix::filled(blocking_, Storage::symmetric, blocking_.pattern(std::move(places)), truncation,
+                                    fill);
+    }
+
+private:
+    [[nodiscard]] std::vector<BlockPlace> places_of(BlockPlace stored) const {
+        std::vector<BlockPlace> places;
+        for (const int row : blocks_of_[stored.row]) {
+            for (const int column : blocks_of_[stored.column]) places.push_back({row, column});
         }
-    };
-    return SparseMatrix::filled(blocking, Storage::symmetric, {backend, blocks, marked}, truncation, upload);
-}
+        return places;
+    }
+
+    const Blocking& blocking_;
+    std::vector<int> row_of_;               ///< by function
+    std::vector<std::set<int>> blocks_of_;  ///< by stored row of blocks, the rows that have its functions
+};
 
 }  // namespace
 
 StoredBlocks to_stored(const SparseMatrix& symmetric) {
     const Blocking& blocking = symmetric.blocking();
     Backend& backend = blocking.backend();
-    const Buffer<BlockPlace> places = blocking.own_part(symmetric.pattern_over(0));
+    const Buffer<BlockPlace> places = symmetric.pattern_over(0).lower;
     StoredBlocks stored{blocking.function_at(), places.download(), {}, !blocking.is_shared()};
     std::vector<double> piece;
     for (std::size_t first = 0; first < places.size(); first += blocks_at_once) {
@@ -102,7 +131,7 @@ StoredBlocks to_stored(const SparseMatrix& symmetric) {
 
 StoredBlocks on_first_rank(const Communicator& ranks, const StoredBlocks& stored,
                            const std::filesystem::path& spool_folder) {
-    return passed_on(ranks, stored, to_owners(ranks, [](BlockPlace) { return 0; }), spool_folder);
+    return passed_on(ranks, stored, to_ranks(ranks, [](BlockPlace) { return std::set{0}; }), spool_folder);
 }
 
 StoredBlocks on_every_rank(const Communicator& ranks, const StoredBlocks& stored) {
@@ -111,29 +140,12 @@ StoredBlocks on_every_rank(const Communicator& ranks, const StoredBlocks& stored
     return whole;
 }
 
-// It is read in its own order of the functions, and then turned by the permutation Π to Π A Πᵀ.
 SparseMatrix from_stored(const Communicator& ranks, const Blocking& blocking, const StoredBlocks& stored,
                          Truncation truncation) {
-    const Post post = to_owners(ranks, [&](BlockPlace place) { return blocking.owner_of(place); });
-    SparseMatrix read = uploaded(
-        blocking, blocking.is_shared() ? passed_on(ranks, stored, post) : on_every_rank(ranks, stored), truncation);
-    if (stored.function_at == blocking.function_at()) return read;
-
-    Backend& backend = blocking.backend();
-    const int blocks = blocking.blocks();
-    std::vector<int> block_of(blocking.functions());
-    for (int row = 0; row < blocking.functions(); ++row) block_of[blocking.function_at()[row]] = row / block_order;
-    std::vector<std::uint8_t> marked(Index(blocks) * blocks);
-    for (int row = 0; row < blocking.functions(); ++row)
-        marked[block_of[stored.function_at[row]] * blocks + row / block_order] = 1;
-    const Buffer other(backend, stored.function_at);
-    const SparseMatrix turn =
-        SparseMatrix::filled(blocking, Storage::general, {backend, blocks, marked}, {},
-                             [&](Index count, BlockElements elements, double* to) {
-                                 backend.for_each(count, step::BlocksOfPermutation{elements, other.data(), to});
-                             });
-    read = product(read, turn.t(), Storage::general, truncation);
-    return product(turn, read, Storage::symmetric, truncation);
+    const Reordering reordering(blocking, stored.function_at);
+    const Post post = to_ranks(ranks, [&](BlockPlace place) { return reordering.owners_of(place); });
+    return reordering.matrix_of(blocking.is_shared() ? passed_on(ranks, stored, post) : on_every_rank(ranks, stored),
+                                truncation);
 }
 
 }  // namespace hayate

@@ -14,18 +14,26 @@ namespace {
 
 using BondOrders = std::map<std::pair<int, int>, double>;
 
+/// This rank's places, on and under the diagonal, whose norm times their mirror image's is over a limit.
+std::vector<BlockPlace> bonding_places(const SparseMatrix& ps, double least) {
+    std::vector<BlockPlace> both, places;
+    for (const BlockPlace place : ps.places().download()) {
+        if (place.column <= place.row) both.insert(both.end(), {place, place.mirrored()});
+    }
+    const std::vector<double> norms = ps.norms_at(both);
+    for (std::size_t i = 0; i < both.size(); i += 2) {
+        if (norms[i] * norms[i + 1] > least) places.push_back(both[i]);
+    }
+    return places;
+}
+
 /// `weight` Σ (PS)μν (PS)νμ over this rank's blocks. Two blocks add no more than the product of their norms to any
 /// bond, so small ones are left out.
 void add_bond_orders(const Basis& basis, const SparseMatrix& ps, double weight, BondOrders& bonds) {
     constexpr double negligible = 1e-5;
     const Blocking& blocking = ps.blocking();
-    const std::vector<double> norms = ps.block_norms();
-    const int n = blocking.blocks();
-    const BlockPattern pattern =
-        blocking.pattern([&](int i, int j) { return weight * norms[i * n + j] * norms[j * n + i] > negligible; });
-    const Buffer<BlockPlace> own = blocking.own_part(pattern);
-    const std::vector<BlockPlace> places = own.download();
-    const std::vector<double> products = ps.times_transpose(own).download();
+    const std::vector<BlockPlace> places = bonding_places(ps, negligible / weight);
+    const std::vector<double> products = ps.times_transpose(Buffer(blocking.backend(), places)).download();
     const std::vector<int> atom_of = basis.atom_of();
     const auto atom_at = [&](int row) {
         return row < blocking.functions() ? atom_of[blocking.function_at()[row]] : -1;

@@ -32,19 +32,30 @@ Buffer<double> unspooled(Backend& backend, const PackedBands& bands, const Spool
 
 }  // namespace
 
-Buffer<double> folded(const Blocking& blocking, const BlockPattern& pattern, const Buffer<double>& own) {
-    std::vector<int> slots;
-    for (int slot = 0; const BlockPlace place : pattern.lower.download())
-        slots.push_back(blocking.is_own(place) ? slot++ : -1);
-    const Index size = std::ssize(slots) * block_elements;
-    std::vector<double> signs(pieces(size, folded_size));
-    std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): every error needs the same
+ErrorFolding::ErrorFolding(const Blocking& blocking, const BlockPattern& pattern)
+    : distribution_(blocking.distribution()) {
+    std::vector<Index> own, all;
+    for (const auto [row, column] : pattern.lower.download()) own.push_back(Index(row) * blocking.blocks() + column);
+    for (const std::vector<Index>& list : distribution_.ranks.gather_lists(own))
+        all.insert(all.end(), list.begin(), list.end());
+    std::ranges::sort(all);
+    blocks_ = int(all.size());
+    std::vector<int> numbers;
+    for (const Index place : own) numbers.push_back(count_under(all.data(), blocks_, place));
+    numbers_ = Buffer(distribution_.backend, numbers);
+
+    std::vector<double> signs(pieces(Index(blocks_) * block_elements, folded_size));
+    std::mt19937 random;  // NOLINT(bugprone-random-generator-seed): a checkpoint's errors need the same
     for (double& sign : signs) sign = random() % 2 == 0 ? 1 : -1;
-    Backend& backend = blocking.backend();
-    Buffer<double> sum(backend, std::min(size, folded_size));
-    backend.for_each(Index(sum.size()), step::FoldBlocks{own.data(), Buffer(backend, slots).data(), size, folded_size,
-                                                         Buffer(backend, signs).data(), sum.data()});
-    blocking.distribution().reduction.sum(sum);
+    signs_ = Buffer(distribution_.backend, signs);
+}
+
+Buffer<double> ErrorFolding::folded(const Buffer<double>& own) const {
+    Backend& backend = distribution_.backend;
+    auto sum = Buffer<double>::zeros(backend, std::min(Index(blocks_) * block_elements, folded_size));
+    backend.for_each(Index(own.size()),
+                     step::FoldBlocks{own.data(), numbers_.data(), folded_size, signs_.data(), sum.data()});
+    distribution_.reduction.sum(sum);
     return sum;
 }
 

@@ -13,8 +13,23 @@ namespace hayate {
 /// 1 / sqrt(folded_size) of the norms, if the pieces are unlike. The size is a prime, so that they are in a periodic
 /// molecule too.
 inline constexpr Index folded_size = 65521;
-/// Of this rank's part of an error in a pattern's lower triangle. Collective, and every rank gets the whole sum.
-[[nodiscard]] Buffer<double> folded(const Blocking& blocking, const BlockPattern& pattern, const Buffer<double>& own);
+
+/// Does that to the errors in a pattern's lower triangle, whose blocks count row by row. Its calls are collective.
+class ErrorFolding {
+public:
+    ErrorFolding(const Blocking& blocking, const BlockPattern& pattern);
+
+    /// On all ranks.
+    [[nodiscard]] int blocks() const { return blocks_; }
+    /// Takes this rank's part of an error, and gives every rank the whole sum.
+    [[nodiscard]] Buffer<double> folded(const Buffer<double>& own) const;
+
+private:
+    const MatrixDistribution& distribution_;
+    int blocks_ = 0;
+    Buffer<int> numbers_;   ///< of this rank's blocks
+    Buffer<double> signs_;  ///< by piece
+};
 
 /// Each rank of the distribution keeps a slice of every value, and a part of every error. Of a divided matrix, its own
 /// elements are both its slice and what it takes for the whole. Every call but clear() is collective.

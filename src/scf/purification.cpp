@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/errors.hpp"
-#include "scf/diis.hpp"
 #include "scf/solution.hpp"
 #include "scf/sparse_model_hessian.hpp"
 
@@ -121,7 +120,7 @@ double Purification::norm_of(const Buffer<double>& commutator) const {
 }
 
 Buffer<double> Purification::error_of(const Buffer<double>& commutator) const {
-    Buffer<double> whole = folded(factor_.blocking(), factor_.near_blocks(), commutator);
+    Buffer<double> whole = folding_.folded(commutator);
     return cycles_.machine.distribution.ranks.rank() == 0 ? std::move(whole) : Buffer<double>();
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "scf/density_solver.hpp"
+#include "scf/diis.hpp"
 #include "scf/history.hpp"
 #include "scf/sp2.hpp"
 
@@ -12,7 +13,10 @@ namespace hayate {
 class Purification final : public DensitySolver {
 public:
     Purification(Cycles& cycles, const InverseFactor& factor, int occupied)
-        : cycles_(cycles), factor_(factor), levels_{{}, occupied, occupied - 1} {}
+        : cycles_(cycles),
+          factor_(factor),
+          folding_(factor.blocking(), factor.near_blocks()),
+          levels_{{}, occupied, occupied - 1} {}
 
     /// If there is no gap to be found, the levels show none, and the density is not idempotent.
     void solve(const OperatorMatrix& fock) override;
@@ -35,7 +39,7 @@ public:
     [[nodiscard]] const ProjectionOutlook& outlook() const { return outlook_; }
     void restore(ProjectionOutlook outlook) { outlook_ = std::move(outlook); }
     /// Those of a commutator, of which each rank that shares the sparse matrices has its own.
-    [[nodiscard]] int error_blocks() const { return int(factor_.near_blocks().lower.size()); }
+    [[nodiscard]] int error_blocks() const { return folding_.blocks(); }
     /// A commutator's norm, and what DIIS keeps of it, which rank 0 of the distribution has whole.
     [[nodiscard]] double norm_of(const Buffer<double>& commutator) const;
     [[nodiscard]] Buffer<double> error_of(const Buffer<double>& commutator) const;
@@ -63,6 +67,7 @@ private:
 
     Cycles& cycles_;
     const InverseFactor& factor_;
+    ErrorFolding folding_;
     Levels levels_;
     ProjectionOutlook outlook_{most_looseness};
     std::optional<OperatorMatrix> fock_;  ///< of the last call; none if the projector was adopted

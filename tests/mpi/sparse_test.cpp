@@ -5,9 +5,11 @@
 #include "core/components.hpp"
 #include "core/lapack.hpp"
 #include "distributions.hpp"
+#include "linalg/factor_lines.hpp"
 #include "linalg/sparse_algebra.hpp"
 #include "molecules.hpp"
 #include "properties/populations.hpp"
+#include "rods.hpp"
 #include "scf/diis.hpp"
 #include "scf/exchange_range.hpp"
 #include "scf/solution.hpp"
@@ -23,12 +25,6 @@ Matrix decaying(Backend& backend, int n, unsigned seed) {
     std::vector<double> values = random_symmetric(n, 1, seed);
     for (int i = 0; i < n * n; ++i) values[i] *= std::exp(-std::abs(i / n - i % n) / 8.0);
     return {Buffer(backend, values), n, n};
-}
-
-std::vector<Vec3> rod(int n) {
-    std::vector<Vec3> centres;
-    for (int i = 0; i < n; ++i) centres.push_back({i / 8.0, 0, 0});
-    return centres;
 }
 
 // The smallest leaves some ranks without a block.
@@ -53,10 +49,11 @@ TEST_P(SharedSparseMatrices, EveryOperationGivesWhatItDoesOnOneRank) {
             append(product(ab.t(), ab, Storage::symmetric, cut).to_dense(alone).slab.values().download());
             append(product({ab, a, ab.t(), Storage::symmetric, cut, cut, nullptr, -1, 4}).diagonal());
             const BlockPattern near = a.pattern_over(1e-3);
-            append(folded(blocking, near, sum({1, ab.t()}, {-1, b}, 0, cut).antisymmetric_part(near)).download());
+            append(ErrorFolding(blocking, near)
+                       .folded(sum({1, ab.t()}, {-1, b}, 0, cut).antisymmetric_part(near))
+                       .download());
             append(as_map(ab.t())(blocking.scattered_vector()).download());
             append(as_map(a)(blocking.scattered_vector()).download());
-            append(a.block_norms());
             return all;
         };
         const std::vector<double> shared = numbers(distribution()), expected = numbers(alone);
@@ -129,18 +126,28 @@ TEST_P(SharedSparseMatrices, AProductInStagesHasEveryTermOnce) {
 // Checkpoints hold folded errors, so the signs and the order of the elements are fixed.
 TEST_P(SharedSparseMatrices, AnErrorIsFoldedWithTheSignsOfTheStandardMersenneTwister) {
     const Blocking blocking(distribution(), rod(12 * block_order));
-    const BlockPattern all = blocking.pattern([](int, int) { return true; });
+    const BlockPattern all = blocking.whole_pattern();
     std::vector<double> own, expected(folded_size);
     std::mt19937 random;  // NOLINT(bugprone-random-generator-seed)
     double sign = 0;
-    for (Index at = 0; const BlockPlace place : all.lower.download()) {
-        for (int i = 0; i < block_elements; ++i, ++at) {
-            if (at % folded_size == 0) sign = random() % 2 == 0 ? 1 : -1;
-            expected[at % folded_size] += sign * double(at);
-            if (blocking.is_own(place)) own.push_back(double(at));
-        }
+    for (Index at = 0; at < Index{12} * 13 / 2 * block_elements; ++at) {
+        if (at % folded_size == 0) sign = random() % 2 == 0 ? 1 : -1;
+        expected[at % folded_size] += sign * double(at);
     }
-    EXPECT_EQ(largest_difference(folded(blocking, all, {blocking.backend(), own}).download(), expected), 0);
+    for (const auto [row, column] : all.lower.download()) {
+        for (int i = 0; i < block_elements; ++i) own.push_back((row * (row + 1) / 2 + column) * block_elements + i);
+    }
+    EXPECT_EQ(largest_difference(ErrorFolding(blocking, all).folded({blocking.backend(), own}).download(), expected),
+              0);
+}
+
+// The ranks' regions follow one another along the rod, and only those beside a rank's own have blocks that it needs.
+TEST_P(SharedSparseMatrices, ARankLearnsOfItsNeighboursBlocksAlone) {
+    const Blocking blocking(distribution(), rod(128 * block_order));
+    const SparseMatrix band = band_of_ones(blocking);
+    const std::vector<int> first_page = FactorLines(band, band).first_page();
+    for (int rank = 0; rank < world().size(); ++rank)
+        EXPECT_EQ(first_page[rank + 1] > first_page[rank], std::abs(rank - world().rank()) <= 1) << rank;
 }
 
 // Beside its share a rank holds a halo, which on a long rod is the few blocks at either end of its region.
@@ -149,9 +156,7 @@ TEST_P(SharedSparseMatrices, ARanksPeakInAProductFallsWithTheRanks) {
         const std::unique_ptr<Backend> backend = make_cpu_backend(SimdWidth::baseline);
         HostReduction reduction(ranks);
         const Blocking blocking({ranks, *backend, reduction}, rod(128 * block_order), 1);
-        const SparseMatrix band = SparseMatrix::filled(
-            blocking, Storage::symmetric, blocking.pattern([](int i, int j) { return std::abs(i - j) <= 2; }), {},
-            [](Index count, BlockElements /*elements*/, double* blocks) { std::fill_n(blocks, count, 1.0); });
+        const SparseMatrix band = band_of_ones(blocking);
         const SparseMatrix square = product(band, band, Storage::general, {});
         EXPECT_EQ(square.trace(), (5 * 128 - 6) * block_elements);
         return ranks.largest(double(backend->peak()));
@@ -172,7 +177,7 @@ TEST(SparseBlockOwners, EachOfManyRanksHasItsShareOfAnyRangeInOneRegion) {
             }
         }
     }
-    const BlockOwners owners(centres, ranks);
+    const BlockOwners owners(centres, ranks, world());
     for (const double range : {10, 20, 40}) {
         std::vector<std::vector<Vec3>> midpoints(ranks);
         double all = 0;
@@ -181,6 +186,7 @@ TEST(SparseBlockOwners, EachOfManyRanksHasItsShareOfAnyRangeInOneRegion) {
                 if (norm(centres[i] - centres[j]) > range) continue;
                 ASSERT_EQ(owners.of({i, j}), owners.of({j, i}));
                 midpoints[owners.of({i, j})].push_back(0.5 * (centres[i] + centres[j]));
+                ASSERT_EQ(owners.distance(owners.of({i, j}), 0.5 * (centres[i] + centres[j])), 0);
                 ++all;
             }
         }

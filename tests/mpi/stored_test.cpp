@@ -88,8 +88,7 @@ TEST_P(StoredSparseState, NoRankHoldsAWholeMatrixOnItsWayToTheDiskOrBack) {
     constexpr double whole = sizeof(float) * count * block_elements, megabyte = 1 << 20;
     const Blocking blocking(distribution(), cloud(blocks * block_order, 1));
     const StoredBlocks parts = [&] {
-        StoredBlocks made{blocking.function_at(),
-                          blocking.own_part(blocking.pattern([](int, int) { return true; })).download()};
+        StoredBlocks made{blocking.function_at(), blocking.whole_pattern().lower.download()};
         made.values.append(std::vector<float>(made.places.size() * block_elements, 1));
         return made;
     }();

@@ -1,8 +1,8 @@
 // Steps that read or fill block-sparse matrices. Unless stated, an item is an element of a listed block.
 #pragma once
 
-#include "backend/block_sum.hpp"
 #include "kernels/math.hpp"
+#include "linalg/kernels/block_view.hpp"
 
 namespace hayate {
 
@@ -12,24 +12,34 @@ struct BlockElements {
     const int* function_at;  ///< by row of the blocked matrix; negative in the last block's padding
 
     struct Element {
+        int number;  ///< of its block in the list
         BlockPlace place;
         int row, column;  ///< within the block
         int mu, nu;
 
         [[nodiscard]] HAYATE_INLINE bool is_padding() const { return mu < 0 || nu < 0; }
-        [[nodiscard]] HAYATE_INLINE bool is_in_diagonal_block() const { return place.row == place.column; }
+        [[nodiscard]] HAYATE_INLINE bool is_in_diagonal_block() const { return place.is_diagonal(); }
         [[nodiscard]] HAYATE_INLINE double of(const BlockView& matrix) const {
-            return matrix.element(matrix.at(place.row, place.column), row, column);
+            return matrix.element(matrix.at(place), row, column);
         }
         [[nodiscard]] HAYATE_INLINE double mirror_of(const BlockView& matrix) const {
-            return matrix.element(matrix.at(place.column, place.row), column, row);  // NOLINT(*-call-argument)
+            return matrix.element(matrix.at(place.mirrored()), column, row);  // NOLINT(*-call-argument)
+        }
+        /// The same as of(), if the listed blocks are the matrix's own, slot by slot.
+        [[nodiscard]] HAYATE_INLINE double in(const BlockView& matrix) const {
+            return matrix.element(matrix.in_slot(number), row, column);
         }
     };
 
     [[nodiscard]] HAYATE_INLINE Element operator[](Index i) const {
-        const BlockPlace place = places[i / block_elements];
-        const int row = int(i % block_order), column = int(i % block_elements / block_order);
-        return {place, row, column, function_at[place.row * block_order + row],
+        const int number = int(i / block_elements), row = int(i % block_order),
+                  column = int(i % block_elements / block_order);
+        const BlockPlace place = places[number];
+        return {number,
+                place,
+                row,
+                column,
+                function_at[place.row * block_order + row],
                 function_at[place.column * block_order + column]};
     }
 };
@@ -43,20 +53,7 @@ struct ReadDiagonal {
 
     HAYATE_HD void operator()(Index i) const {
         const int block = int(i / block_order), row = int(i % block_order);
-        values[i] = matrix.element(matrix.at(block, block), row, row);
-    }
-};
-
-/// An item is a row of blocks.
-struct TraceBlocks {
-    BlockView matrix;
-    double* traces;
-
-    HAYATE_HD void operator()(Index i) const {
-        const BlockReference block = matrix.at(int(i), int(i));
-        double sum = 0;
-        for (int row = 0; row < block_order; ++row) sum += matrix.element(block, row, row);
-        traces[i] = sum;
+        values[i] = matrix.element(matrix.at({block, block}), row, row);
     }
 };
 
@@ -80,21 +77,17 @@ struct ReadAntisymmetricPart {
     }
 };
 
-/// Sums the pieces of a long vector of blocks, each with a sign. An item is an element of a piece.
+/// Sums the pieces of a long vector of blocks, each with a sign.
 struct FoldBlocks {
     const double* blocks;
-    const int* slots;  ///< by block of the vector; negative for one that is not here
-    Index size, piece_size;
+    const int* numbers;  ///< of those in the vector
+    Index piece_size;
     const double* signs;
     double* folded;
 
     HAYATE_HD void operator()(Index i) const {
-        double sum = 0;
-        for (Index at = i, piece = 0; at < size; at += piece_size, ++piece) {
-            if (const BlockReference block{slots[at / block_elements]}; block.slot >= 0)
-                sum += signs[piece] * blocks[block.start() + at % block_elements];
-        }
-        folded[i] = sum;
+        const Index at = Index(numbers[i / block_elements]) * block_elements + i % block_elements;
+        atomic_add(folded + at % piece_size, signs[at / piece_size] * blocks[i]);
     }
 };
 
@@ -106,29 +99,24 @@ struct ReadTimesTranspose {
     HAYATE_HD void operator()(Index i) const { values[i] = elements[i].of(matrix) * elements[i].mirror_of(matrix); }
 };
 
-/// y += A x. An item is a row of the matrix, and one of so many slices of its blocks.
-struct MultiplyBlockRows {
-    static constexpr int slices = 16;
-
+/// y += A x. An item is a row of a block, or of its mirror image in a symmetric matrix.
+struct MultiplyBlocks {
     BlockView matrix;
     const double* x;
     double* y;
 
     HAYATE_HD void operator()(Index i) const {
-        const int row = int(i % block_order), block_row = int(i / block_order / slices);
-        double sum = 0;
-        for (int column = int(i / block_order % slices); column < matrix.blocks; column += slices) {
-            const BlockReference block = matrix.at(block_row, column);
-            sum += row_times(matrix, block, row, x + Index(column) * block_order);
-        }
-        atomic_add(y + Index(block_row) * block_order + row, sum);
+        const Index image = i / block_order;
+        const int row = int(i % block_order), slot = int(matrix.symmetric ? image / 2 : image);
+        const BlockReference block{slot, matrix.symmetric ? image % 2 != 0 : matrix.transposed};
+        const BlockPlace place = block.transposed ? matrix.places[slot].mirrored() : matrix.places[slot];
+        if (matrix.norms[slot] == 0 || (matrix.symmetric && block.transposed && place.is_diagonal())) return;
+        const double* part = x + Index(place.column) * block_order;
+        atomic_add(y + Index(place.row) * block_order + row,
+                   slot < matrix.large ? row_times(matrix.doubles, block, row, part)
+                                       : matrix.unit * row_times(matrix.halves, block, row, part));
     }
 
-    HAYATE_INLINE static double row_times(const BlockView& matrix, BlockReference block, int row, const double* x) {
-        if (block.slot < 0) return 0;
-        return block.slot < matrix.exact ? row_times(matrix.doubles, block, row, x)
-                                         : matrix.unit * row_times(matrix.halves, block, row, x);
-    }
     template <class Number>
     HAYATE_INLINE static double row_times(const Number* blocks, BlockReference block, int row, const double* x) {
         // A transposed block's row is contiguous, and is read 16 bytes at a time.
@@ -151,27 +139,6 @@ struct MultiplyBlockRows {
     }
     HAYATE_INLINE static double value_of(double number) { return number; }
     HAYATE_INLINE static double value_of(Half number) { return number.value(); }
-};
-
-/// The same for a rank that has only a few blocks of each row. An item is a row of one of those, or of its mirror
-/// image.
-struct MultiplyOwnBlocks {
-    BlockView matrix;
-    const BlockPlace* places;
-    const double* x;
-    double* y;
-
-    HAYATE_HD void operator()(Index i) const {
-        const int row = int(i % block_order);
-        const bool mirrored = i / block_order % 2 != 0;
-        const BlockPlace stored = places[i / block_order / 2];
-        if (mirrored && (!matrix.symmetric || stored.row == stored.column)) return;
-        const BlockPlace at = mirrored != matrix.transposed ? BlockPlace{stored.column, stored.row} : stored;
-        const BlockReference block = matrix.at(at.row, at.column);
-        if (block.slot < 0) return;
-        atomic_add(y + Index(at.row) * block_order + row,
-                   MultiplyBlockRows::row_times(matrix, block, row, x + Index(at.column) * block_order));
-    }
 };
 
 struct BlocksFromPacked {
@@ -199,15 +166,27 @@ struct BlocksFromDense {
     }
 };
 
-/// The matrix that takes a vector in another order of the functions to this one.
-struct BlocksOfPermutation {
-    BlockElements elements;
-    const int* other_function_at;
+/// Puts some blocks of a symmetric matrix that has another order of the functions into those of this order, where this
+/// rank has them. An item is an element of the first.
+struct BlocksFromOtherOrder {
+    BlockElements others;
+    const float* values;
+    const int* row_of;  ///< by function
+    const BlockPlace* places;
+    int slots;
     double* blocks;
 
     HAYATE_HD void operator()(Index i) const {
-        const BlockElements::Element at = elements[i];
-        blocks[i] = at.mu >= 0 && at.mu == other_function_at[at.place.column * block_order + at.column] ? 1 : 0;
+        const BlockElements::Element at = others[i];
+        if (at.is_padding() || (at.is_in_diagonal_block() && at.row < at.column)) return;
+        const int first = row_of[at.mu], second = row_of[at.nu], row = first > second ? first : second,
+                  column = first + second - row;
+        const BlockPlace place{row / block_order, column / block_order};
+        const int slot = SquareOrder::find(place, places, 0, slots);
+        if (slot < 0) return;
+        blocks[BlockReference{slot}.index(row % block_order, column % block_order)] = values[i];
+        if (place.is_diagonal())
+            blocks[BlockReference{slot, true}.index(row % block_order, column % block_order)] = values[i];
     }
 };
 
@@ -223,7 +202,7 @@ struct BlocksToDensity {
         const BlockElements::Element at = elements[i];
         if (at.is_padding() || (at.mu < at.nu && at.is_in_diagonal_block())) return;
         if (const Index place = packed(at.mu, at.nu); place >= 0)
-            values[place] = (at.mu == at.nu ? factor : 2 * factor) * at.of(matrix);
+            values[place] = (at.mu == at.nu ? factor : 2 * factor) * at.in(matrix);
     }
 };
 
@@ -241,7 +220,7 @@ struct WeighUnpacked {
             const BlockElements::Element at =
                 elements[i / block_order * block_elements + column * block_order + i % block_order];
             if (at.is_padding() || packed(at.mu, at.nu) >= 0) continue;
-            const double value = at.of(matrix);
+            const double value = at.in(matrix);
             sum += (at.is_in_diagonal_block() ? 1 : 2) * value * value;
         }
         norms[i] = std::sqrt(sum);
