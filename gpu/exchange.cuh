@@ -54,11 +54,10 @@ public:
 
     __device__ void open(int shell) {
         const CartesianIndex& index = work_.pairs.index;
-        if (index.is_square()) return;
-        const int* shifts = index.shifts + cluster_of(shell) * index.clusters;
+        if (index.is_full()) return;
         const Ket own = ket();
-        first_c_ = shifts[cluster_of(own.c)] + work_.pairs.shells[own.c].first;
-        first_d_ = shifts[cluster_of(own.d)] + work_.pairs.shells[own.d].first;
+        first_c_ = index.place_of(cluster_of(shell), own.c, work_.pairs.shells[own.c].first);
+        first_d_ = index.place_of(cluster_of(shell), own.d, work_.pairs.shells[own.d].first);
     }
 
     [[nodiscard]] __device__ Value density(int which, int row, int side, int function) const {
@@ -104,16 +103,19 @@ __host__ __device__ constexpr int scratch_pitch(int batch_size) {
     return batch_size * Walk::scratch_size | 1;
 }
 
-/// The start of a warp's next chunk, from one on, that may have terms with its tile; `end_bra` or more if it has none.
+/// Moves `entry` on to the warp's next chunk of a class that may have terms with its tile. It returns the chunk's first
+/// bra, or the end of the class if there is none.
 template <class Real>
-__device__ int next_met_chunk(const ExchangeWork<Real>& work, int place, int from, int end_bra) {
-    const int stride = int(gridDim.y) * chunk_size;
-    for (; from < end_bra; from += warp_size * stride) {
-        const int own = from + int(threadIdx.x) * stride;
-        const unsigned met = __ballot_sync(0xffffffffU, own < end_bra && work.meets_chunk_of(own, place));
-        if (met != 0) return from + (__ffs(int(met)) - 1) * stride;
+__device__ int next_met_chunk(const ExchangeWork<Real>& work, int kind, int place, int tile, int& entry) {
+    const int stride = int(gridDim.y), end = work.pairs.reach.first_entry[kind + 1];
+    for (; entry < end; entry += warp_size * stride) {
+        const int own = entry + int(threadIdx.x) * stride;
+        const unsigned met = __ballot_sync(0xffffffffU, own < end && work.meets_chunk_at(own, place));
+        if (met == 0) continue;
+        entry += (__ffs(int(met)) - 1) * stride;
+        return work.pairs.start_of(work.pairs.reach.chunk_at(tile, entry), kind);
     }
-    return from;
+    return work.pairs.first_bra[kind + 1];
 }
 
 /// The grid has the tiles in x and the passes in z. In y, the warps take the stretches in turn. Those are
@@ -134,9 +136,9 @@ __global__ void __launch_bounds__(warp_size)
     Walk walk(work, tile, lane, int(blockIdx.z), columns,
               reinterpret_cast<typename Columns::Value*>(scratches) + lane * scratch_pitch<Walk>(work.batch_size));
     const bool by_chunks = stretch == chunk_size;
-    int begin = (by_chunks ? first_bra / chunk_size * chunk_size : first_bra) + int(blockIdx.y) * stretch;
-    if (by_chunks) begin = next_met_chunk(work, place, begin, end_bra);
-    for (int first = max(begin, first_bra), end = min(begin + stretch, end_bra); first < end;) {
+    int entry = work.pairs.reach.first_entry[kind] + int(blockIdx.y);
+    int first = by_chunks ? next_met_chunk(work, kind, place, tile, entry) : first_bra + int(blockIdx.y) * stretch;
+    for (int end = min(first + stretch, end_bra); first < end;) {
         const float weight = first + lane < end ? work.weight(work.pairs.bras[first + lane], place, tile) : 0;
         for (unsigned left = __ballot_sync(0xffffffffU, weight > 0); left != 0; left &= left - 1) {
             const int next = __ffs(int(left)) - 1;
@@ -145,7 +147,8 @@ __global__ void __launch_bounds__(warp_size)
         }
         first += warp_size;
         if (first >= end && by_chunks) {
-            first = next_met_chunk(work, place, end + (int(gridDim.y) - 1) * chunk_size, end_bra);
+            entry += int(gridDim.y);
+            first = next_met_chunk(work, kind, place, tile, entry);
             end = min(first + chunk_size, end_bra);
         }
     }
@@ -157,11 +160,12 @@ struct Stretches {
 
     /// Enough warps to fill a card several times over, unless that leaves them too few bras to be worth their start. In
     /// a large molecule they share a tile's stretches, of which most are far away.
-    static Stretches of(int first_bra, int end_bra, Index walks) {
+    static Stretches of(const ShellPairsView& pairs, int kind, Index walks) {
         constexpr int enough_warps = 16384, shortest = 16, sharing_warps = 128;
-        const auto length = int(std::clamp<Index>((end_bra - first_bra) * walks / enough_warps, shortest, chunk_size));
-        if (length < chunk_size) return {length, pieces(end_bra - first_bra, length)};
-        const int chunks = pieces(end_bra, chunk_size) - first_bra / chunk_size;
+        const int bras = pairs.first_bra[kind + 1] - pairs.first_bra[kind];
+        const auto length = int(std::clamp<Index>(bras * walks / enough_warps, shortest, chunk_size));
+        if (length < chunk_size) return {length, pieces(bras, length)};
+        const int chunks = std::max(1, pairs.reach.first_entry[kind + 1] - pairs.reach.first_entry[kind]);
         return {chunk_size, std::min(chunks, std::max(sharing_warps, int(enough_warps / walks)))};
     }
 };
@@ -172,8 +176,7 @@ void launch_shape(cudaStream_t stream, ExchangeWork<Real> work, ExchangeMatrices
     const auto kernel = walk_bras<Shape, ForGradient, Real, Element>;
     const int tiles = work.batch.first[ket + 1] - work.batch.first[ket];
     const int passes = Shape::passes(PairClass::numbered(ket));
-    const auto [stretch, warps] =
-        Stretches::of(work.pairs.first_bra[bra], work.pairs.first_bra[bra + 1], Index(tiles) * passes);
+    const auto [stretch, warps] = Stretches::of(work.pairs, bra, Index(tiles) * passes);
     // Two spins always share a walk. More densities do while their scratch fits the shared memory that any kernel may
     // have.
     constexpr int lanes_bytes = warp_size * sizeof(typename DirectColumns<Real, Element>::Value);

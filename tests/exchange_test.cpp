@@ -71,7 +71,7 @@ class Exchange : public OnEachBackend {
 protected:
     std::vector<Dense> exchange_matrices(const Basis& basis, const std::vector<Dense>& densities, ExactExchange form,
                                          CoulombThresholds thresholds, Share share = {}) {
-        const PairList pairs(backend(), basis, share, CoulombChoice::direct, KeptBlocks::all);
+        const PairList pairs(backend(), basis, share, CoulombChoice::direct, kept);
         std::vector<DensityMatrix> packed;
         for (const Dense& density : densities) packed.push_back(pack_density(pairs, density));
         count = {};
@@ -105,6 +105,7 @@ protected:
         }
     }
 
+    KeptBlocks kept = KeptBlocks::all;
     QuartetCount count;
 };
 HAYATE_ON_EACH_BACKEND(Exchange);
@@ -220,13 +221,37 @@ TEST_P(Exchange, WorkGrowsLinearlyAlongAnInsulatingChain) {
     EXPECT_NEAR(std::log2(quartets(160) / quartets(80)), 1, 0.15);
 }
 
-// Five densities are interleaved on a GPU.
+// In a chain four times as long, a tile has no more bounds, and the tables have no more bytes for each cluster.
+TEST_P(Exchange, ScreeningAndItsTablesGrowLinearlyWithinARange) {
+    const auto size_for = [&](int molecules) {
+        const Molecule molecule = waters(molecules, 6);
+        const Basis basis(molecule, basis_for(molecule, "sto-3g"));
+        const PairList pairs(backend(), basis, {}, CoulombChoice::direct, {25});
+        const ExchangePlan plan(basis, pairs.plan().partners, pairs.layout().on_host().partners);
+        const std::size_t before = backend().available();
+        const ReachTables tables(backend(), plan);
+        const CartesianBasis cartesian(pairs.layout(), basis, plan);
+        const auto tiles = double(plan.tiles.size());
+        const double clusters = plan.clusters();
+        return std::array{tiles * tables.view().colours.count, tiles * tables.view().entries(),
+                          double(before - backend().available()), double(cartesian.index().size()),
+                          clusters * cartesian.index().colours.count};
+    };
+    const auto shorter = size_for(1000), longer = size_for(4000);
+    for (std::size_t i = 0; i < shorter.size(); ++i)
+        EXPECT_NEAR(std::log(longer[i] / shorter[i]) / std::log(4), 1, 0.15) << i;
+}
+
+// Five densities are interleaved on a GPU. The chain is so long that the clusters' colours repeat.
 TEST_P(Exchange, WithinARangeIsWhatAllBlocksGiveForTheDensityThere) {
-    const Molecule molecule = waters(40, 7);
+    const Molecule molecule = waters(160, 9);
     const Basis basis(molecule, basis_for(molecule, "sto-3g"));
     const PairList all(backend(), basis, {}, CoulombChoice::direct, KeptBlocks::all);
     const PairList near(backend(), basis, {}, CoulombChoice::direct, {25});
     ASSERT_LT(near.layout().size(), all.layout().size() / 3);
+    const ExchangePlan plan(basis, near.plan().partners, near.layout().on_host().partners);
+    ASSERT_TRUE(ReachTables(backend(), plan).view().colours.repeat());
+    ASSERT_TRUE(CartesianBasis(near.layout(), basis, plan).index().colours.repeat());
     const std::size_t n = basis.size();
     const auto masked = [&](Dense matrix) {
         for (std::size_t i = 0; i < n * n; ++i)
@@ -271,9 +296,12 @@ TEST_P(Exchange, EachOfManyDistantCopiesHasTheMatrixOfOne) {
         return matrix;
     };
     const Dense density = local_density(small, 6);
-    EXPECT_LT(largest_difference(exchange_matrix(large, repeated(density), hartree_fock, {1e-13, 0}),
-                                 repeated(exchange_matrix(small, density, hartree_fock, all_double))),
-              1e-11);
+    const Dense expected = repeated(exchange_matrix(small, density, hartree_fock, all_double));
+    for (const KeptBlocks blocks : {KeptBlocks::all, KeptBlocks{25}}) {
+        kept = blocks;
+        EXPECT_LT(largest_difference(exchange_matrix(large, repeated(density), hartree_fock, {1e-13, 0}), expected),
+                  1e-11);
+    }
 }
 
 TEST_P(Exchange, SharesAndSpinsAddUpToTheSame) {

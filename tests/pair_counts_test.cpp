@@ -19,7 +19,7 @@ TEST(PairCounts, CountsWhatThePlansWillHold) {
         const Basis basis(rock_salt, load_basis("6-31g*", rock_salt.elements(), AngularForm::by_family));
         const PairCounts counts(basis);
         const PairPlan plan(basis, CoulombChoice::direct);
-        const ExchangePlan exchange(basis, plan.partners);
+        const ExchangePlan exchange(basis, plan.partners, plan.partners);
         EXPECT_NEAR(counts.distributions / double(plan.distributions.size()), 1, tolerance);
         EXPECT_NEAR((counts.products + counts.shell_pairs) / double(exchange.bra_quads.size()), 1.05, 0.15);
     }

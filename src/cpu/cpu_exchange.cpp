@@ -16,11 +16,13 @@ void CpuExchange::add(Memory& memory, const ExchangeWalks& walks) const {
     const std::size_t vectors = std::size_t(work.pairs.index.functions) * 2 * work.batch_size * 2 * widest;
     Buffer<AnyLanes> columns(memory, threads * vectors);
     auto opened = Buffer<char>::zeros(memory, threads * shells);
+    Buffer<int> open_shells(memory, threads * shells);
 
 #pragma omp parallel for schedule(dynamic)
     for (int item = 0; item < 2 * work.batch.size(); ++item) {
         const int thread = omp_get_thread_num();
-        const ExchangeScratch scratch{columns.data() + thread * vectors, opened.data() + thread * shells};
+        const ExchangeScratch scratch{columns.data() + thread * vectors, opened.data() + thread * shells,
+                                      open_shells.data() + thread * shells};
         if (item % 2 == 0 && walks.doubles.any()) in_double_(walks.doubles, item / 2, scratch);
         if (item % 2 == 1 && walks.singles.any()) in_single_(walks.singles, item / 2, scratch);
     }

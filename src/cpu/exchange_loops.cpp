@@ -20,6 +20,7 @@ public:
           kets_(kets),
           values_(reinterpret_cast<T*>(scratch.columns)),
           opened_(scratch.opened),
+          open_shells_(scratch.open_shells),
           of_c_(cartesian_count(shells_[kets->c].l)),
           row_(of_c_ + cartesian_count(shells_[kets->d].l)),
           batch_size_(work.batch_size) {}
@@ -50,8 +51,8 @@ public:
 
     /// Adds what has been collected to the work's matrices.
     void scatter() {
-        for (int shell = 0; shell < work_.pairs.shell_count; ++shell) {
-            if (opened_[shell] == 0) continue;
+        while (open_count_ > 0) {
+            const int shell = open_shells_[--open_count_];
             opened_[shell] = 0;
             if (work_.for_gradient()) continue;
             for_each_element(shell, [&](const T* both, int lane, Index element) {
@@ -69,14 +70,17 @@ private:
     template <class Body>
     void for_each_element(int shell, Body&& body) const {
         const CartesianIndex& index = work_.pairs.index;
-        const auto first_place_of = [&](int other) {
-            return index.shift(cluster_of(shell), cluster_of(other)) + shells_[other].first;
-        };
+        int places_of_c[width], places_of_d[width];
+        for (int lane = 0; lane < width; ++lane) {
+            const Ket& ket = kets_[lane];
+            places_of_c[lane] = index.place_of(cluster_of(shell), ket.c, shells_[ket.c].first);
+            places_of_d[lane] = index.place_of(cluster_of(shell), ket.d, shells_[ket.d].first);
+        }
         for (int which = 0; which < batch_size_; ++which) {
             for (int row = shells_[shell].first; row < shells_[shell].first + cartesian_count(shells_[shell].l);
                  ++row) {
                 for (int lane = 0; lane < width; ++lane) {
-                    const int c = first_place_of(kets_[lane].c), d = first_place_of(kets_[lane].d) - of_c_;
+                    const int c = places_of_c[lane], d = places_of_d[lane] - of_c_;
                     for (int k = 0; k < row_; ++k)
                         body(at(which, row, 0, k), lane,
                              which * index.size() + Index(row) * index.pitch + (k < of_c_ ? c : d) + k);
@@ -87,6 +91,7 @@ private:
 
     [[gnu::noinline]] void gather(int shell) {
         opened_[shell] = 1;
+        open_shells_[open_count_++] = shell;
         for_each_element(shell, [&](T* both, int lane, Index element) {
             both[0][lane] = Real(work_.densities[element]);
             both[1][lane] = 0;
@@ -98,7 +103,8 @@ private:
     const Ket* kets_;
     T* values_;
     char* opened_;
-    int of_c_, row_, batch_size_;
+    int* open_shells_;
+    int of_c_, row_, batch_size_, open_count_ = 0;
 };
 
 template <class Shape, class Walk>
@@ -106,16 +112,18 @@ template <class Shape, class Walk>
     constexpr int kind = PairClass{Shape::a, Shape::b}.number();
     const int index = work.batch.tiles[place];
     const KetTile& tile = work.pairs.tiles[index];
+    const TileReach& reach = work.pairs.reach;
+    const int end_bra = work.pairs.first_bra[kind + 1];
     T scratch[most_densities * Walk::scratch_size];
     for (int pass = 0; pass < Shape::passes(PairClass::numbered(tile.kind)); ++pass) {
         Walk walk(work, index, first_lane, pass, columns, scratch);
-        for (int i = work.pairs.first_bra[kind]; i < work.pairs.first_bra[kind + 1]; ++i) {
-            if (!work.meets_chunk_of(i, place)) {
-                i |= chunk_size - 1;  // to its last
-                continue;
+        for (int entry = reach.first_entry[kind]; entry < reach.first_entry[kind + 1]; ++entry) {
+            if (!work.meets_chunk_at(entry, place)) continue;
+            const int first = work.pairs.start_of(reach.chunk_at(index, entry), kind);
+            for (int i = first; i < first + chunk_size && i < end_bra; ++i) {
+                const Bra& bra = work.pairs.bras[i];
+                if (const float weight = work.weight(bra, place, index); weight > 0) walk.add(bra, weight);
             }
-            const Bra& bra = work.pairs.bras[i];
-            if (const float weight = work.weight(bra, place, index); weight > 0) walk.add(bra, weight);
         }
         walk.finish(tile.count - first_lane < width ? tile.count - first_lane : width);
     }

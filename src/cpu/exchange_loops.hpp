@@ -14,6 +14,7 @@ struct alignas(64) AnyLanes {
 struct ExchangeScratch {
     AnyLanes* columns;  ///< 2 × spins × functions × the functions of a ket's two shells
     char* opened;       ///< by shell, and all 0 between calls
+    int* open_shells;   ///< room for the list of those that are not
 };
 
 /// `place` is the tile's in the batch.

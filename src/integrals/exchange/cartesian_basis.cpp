@@ -3,27 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/bisection.hpp"
 #include "integrals/exchange/steps.hpp"
 #include "integrals/primitives.hpp"
 
 namespace hayate {
-
-std::vector<CartesianShell> cartesian_shells(const Basis& basis) {
-    std::vector<CartesianShell> by_atom, shells;
-    std::vector<Vec3> centres;
-    for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        for (int on_atom = 0; const NormalisedShell& shell : basis.on(atom).shells) {
-            by_atom.push_back({basis.atom(atom).position, shell.l, 0, atom, on_atom++});
-            centres.push_back(by_atom.back().centre);
-        }
-    }
-    for (int first = 0; const int shell : in_compact_groups(centres, cluster_size)) {
-        shells.emplace_back(by_atom[shell]).first = first;
-        first += cartesian_count(shells.back().l);
-    }
-    return shells;
-}
 
 CartesianBasis::Stored::Stored(Memory& memory, const Rows& rows) {
     std::vector<int> first{0};
@@ -36,15 +19,15 @@ CartesianBasis::Stored::Stored(Memory& memory, const Rows& rows) {
     terms_ = Buffer(memory, terms);
 }
 
-CartesianBasis::CartesianBasis(const PackedLayout& layout, const Basis& basis, std::span<const CartesianShell> shells)
+CartesianBasis::CartesianBasis(const PackedLayout& layout, const Basis& basis, const ExchangePlan& plan)
     : layout_(layout) {
+    const std::vector<CartesianShell>& shells = plan.shells;
     Rows of_basis(basis.size()), of_cartesian;
-    std::vector<int> function_at, first_of_cluster, cluster_of_function(basis.size());
+    std::vector<int> function_at, first_of_cluster;
     for (int number = 0; number < std::ssize(shells); ++number) {
         if (number % cluster_size == 0) first_of_cluster.push_back(shells[number].first);
         const NormalisedShell& shell = basis.on(shells[number].atom).shells[shells[number].on_atom];
         const int first = basis.first_function(shells[number].atom) + shell.first_function;
-        std::fill_n(&cluster_of_function[first], shell.functions(), cluster_of(number));
         for (int m = 0; m < cartesian_count(shell.l); ++m) {
             function_at.push_back(m < shell.functions() ? first + m : -1);
             of_cartesian.emplace_back();
@@ -60,51 +43,41 @@ CartesianBasis::CartesianBasis(const PackedLayout& layout, const Basis& basis, s
     of_basis_ = Stored(layout.backend(), of_basis);
     of_cartesian_ = Stored(layout.backend(), of_cartesian);
     function_at_ = Buffer(layout.backend(), function_at);
-    make_index(first_of_cluster, cluster_of_function);
+    make_index(first_of_cluster, plan.neighbours);
 }
 
-void CartesianBasis::make_index(std::span<const int> first_of, std::span<const int> cluster_of) {
-    const int clusters = int(first_of.size()) - 1, functions = first_of.back();
+void CartesianBasis::make_index(std::span<const int> first_of, const NumberLists& neighbours) {
+    const int clusters = int(first_of.size()) - 1, functions = first_of.back(), columns = first_of[neighbours.size()];
     const auto width_of = [&](int cluster) { return first_of[cluster + 1] - first_of[cluster]; };
-    std::vector<int> slots(Index(clusters) * clusters, -1), shifts(slots.size()), cluster_at;
-    layout_.on_host().for_each_kept_pair(cluster_of,
-                                         [&](int a, int b) { slots[a * clusters + b] = slots[b * clusters + a] = 0; });
-    int most_neighbours = 0, longest_row = 0, widest = 0;
-    for (int own = 0; own < clusters; ++own) {
-        int neighbours = 0, length = 0;
-        for (int other = 0; other < clusters; ++other) {
-            if (slots[own * clusters + other] < 0) continue;
-            slots[own * clusters + other] = neighbours++;
-            shifts[own * clusters + other] = length - first_of[other];
-            length += width_of(other);
-        }
-        cluster_at.resize(first_of[own + 1], own);
-        most_neighbours = std::max(most_neighbours, neighbours);
-        longest_row = std::max(longest_row, length);
-        widest = std::max(widest, width_of(own));
+    const NumberLists in_rows = transposed(neighbours, clusters);
+    int pitch = 0;
+    for (const std::vector<int>& row : in_rows) {
+        pitch = std::max(
+            pitch, std::transform_reduce(row.begin(), row.end(), CartesianIndex::spare_columns, std::plus{}, width_of));
+    }
+    if (pitch >= columns) {
+        index_ = {functions, columns, columns, {}, nullptr, nullptr, nullptr};
+        return;
     }
 
-    const bool is_square = std::ranges::min(slots) >= 0;
-    const int pitch = is_square ? functions : longest_row + widest;
-    std::vector<int> column_at(Index(clusters) * pitch, -1), neighbour_at(Index(clusters) * most_neighbours, -1);
-    for (int pair = 0; pair < std::ssize(slots); ++pair) {
-        const int own = pair / clusters, other = pair % clusters;
-        if (slots[pair] < 0) {
-            shifts[pair] = longest_row - first_of[other];
-            continue;
-        }
-        int* columns = &column_at[Index(own) * pitch + shifts[pair] + first_of[other]];
-        std::iota(columns, columns + width_of(other), first_of[other]);
-        neighbour_at[own * most_neighbours + slots[pair]] = other;
-    }
     Backend& backend = layout_.backend();
+    colouring_ = Colouring(backend, in_rows, int(neighbours.size()));
+    const Colours colours = colouring_.on_host();
+    std::vector<CartesianIndex::Shift> shifts(Index(clusters) * colours.count);
+    std::vector<int> cluster_at, column_at(Index(clusters) * pitch, -1);
+    for (int own = 0; own < clusters; ++own) {
+        cluster_at.resize(first_of[own + 1], own);
+        for (int place = 0; const int other : in_rows[own]) {
+            shifts[own * colours.count + colours(other)] = {other, place - first_of[other]};
+            int* places = &column_at[Index(own) * pitch + place];
+            std::iota(places, places + width_of(other), first_of[other]);
+            place += width_of(other);
+        }
+    }
+    shifts_ = Buffer(backend, shifts);
     cluster_at_ = Buffer(backend, cluster_at);
-    if (!is_square) shifts_ = Buffer(backend, shifts);
     column_at_ = Buffer(backend, column_at);
-    slots_ = Buffer(backend, slots);
-    neighbour_at_ = Buffer(backend, neighbour_at);
-    index_ = {functions,      clusters,          pitch,         most_neighbours,     cluster_at_.data(),
-              shifts_.data(), column_at_.data(), slots_.data(), neighbour_at_.data()};
+    index_ = {functions, columns, pitch, colouring_.view(), shifts_.data(), cluster_at_.data(), column_at_.data()};
 }
 
 Buffer<double> CartesianBasis::expand(std::span<const DensityMatrix> densities) const {

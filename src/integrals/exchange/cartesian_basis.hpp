@@ -1,18 +1,15 @@
 // A basis as Cartesian shells, and the way of matrices to and from those.
 #pragma once
 
+#include "integrals/exchange/exchange_plan.hpp"
 #include "integrals/exchange/expansion.hpp"
-#include "integrals/exchange/shell_pairs.hpp"
 #include "linalg/packed_matrix.hpp"
 
 namespace hayate {
 
-/// In compact clusters. The angular part of each of their functions is a monomial times monomial_factor().
-[[nodiscard]] std::vector<CartesianShell> cartesian_shells(const Basis& basis);
-
 class CartesianBasis {
 public:
-    CartesianBasis(const PackedLayout& layout, const Basis& basis, std::span<const CartesianShell> shells);
+    CartesianBasis(const PackedLayout& layout, const Basis& basis, const ExchangePlan& plan);
 
     [[nodiscard]] const CartesianIndex& index() const { return index_; }
 
@@ -35,13 +32,15 @@ private:
         Buffer<Expansion::Term> terms_;
     };
 
-    /// `first_of` has each cluster's first Cartesian function, and their number. `cluster_of` is by basis function.
-    void make_index(std::span<const int> first_of, std::span<const int> cluster_of);
+    /// `first_of` has each cluster's first Cartesian function, and their number.
+    void make_index(std::span<const int> first_of, const NumberLists& neighbours);
 
     const PackedLayout& layout_;
     Stored of_basis_, of_cartesian_;  ///< the basis functions' coefficients, by basis function and by Cartesian one
     Buffer<int> function_at_;         ///< by Cartesian function: each basis function of its shell once, or else -1
-    Buffer<int> cluster_at_, shifts_, column_at_, slots_, neighbour_at_;
+    Colouring colouring_;
+    Buffer<CartesianIndex::Shift> shifts_;
+    Buffer<int> cluster_at_, column_at_;
     CartesianIndex index_{};
 };
 

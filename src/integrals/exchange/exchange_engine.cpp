@@ -42,12 +42,13 @@ ExchangeEngine::Numbers<Real>::Numbers(Memory& memory, const ExchangePlan& plan)
       ket_layers(memory, std::vector<Real>(plan.ket_layers.begin(), plan.ket_layers.end())) {}
 
 ExchangeEngine::ExchangeEngine(const PairList& pairs, const Basis& basis, const PackedLayout& layout)
-    : ExchangeEngine(layout, basis, ExchangePlan(basis, overlapping_anywhere(pairs)), pairs.division().common_share()) {
-}
+    : ExchangeEngine(layout, basis, ExchangePlan(basis, overlapping_anywhere(pairs), layout.on_host().partners),
+                     pairs.division().common_share()) {}
 
 ExchangeEngine::ExchangeEngine(const PackedLayout& layout, const Basis& basis, const ExchangePlan& plan, Share share)
     : backend_(layout.backend()),
-      cartesian_(layout, basis, plan.shells),
+      cartesian_(layout, basis, plan),
+      reach_(backend_, plan),
       shells_(backend_, plan.shells),
       bras_(backend_, plan.bras),
       tiles_(backend_, plan.tiles),
@@ -55,23 +56,27 @@ ExchangeEngine::ExchangeEngine(const PackedLayout& layout, const Basis& basis, c
       layer_shares_(backend_, plan.layer_shares),
       shells_of_tiles_(backend_, plan.shells_of_tiles),
       clusters_of_chunks_(backend_, plan.clusters_of_chunks),
-      last_tiles_(backend_, plan.last_tiles),
+      last_turns_(backend_, plan.last_turns),
+      ket_shells_(int(std::min(plan.shells.size(), plan.neighbours.size() * cluster_size))),
       largest_bound_(std::ranges::max(plan.clusters_of_chunks.touches, {}, &Touch::bound).bound),
       view_{int(shells_.size()),
             cartesian_.index(),
+            reach_.view(),
             shells_.data(),
             bras_.data(),
+            {},
             {},
             tiles_.data(),
             kets_.data(),
             layer_shares_.data(),
             shells_of_tiles_.view(),
             clusters_of_chunks_.view(),
-            last_tiles_.data()},
+            last_turns_.data()},
       doubles_(backend_, plan),
       singles_(backend_, plan),
       costs_(plan.costs) {
     std::ranges::copy(plan.first_bra, view_.first_bra);
+    std::ranges::copy(plan.first_chunk, view_.first_chunk);
     for (const KetTile& tile : plan.tiles) kinds_.push_back(tile.kind);
     take(share);
 }
@@ -141,9 +146,9 @@ public:
           pairs_(engine.view_),
           for_gradient_(for_gradient),
           least_weight_(for_gradient ? 0 : float(skip) / engine.largest_bound_),
-          largest_(backend_, Index(pairs_.shell_count) * pairs_.index.shells_in_row()),
+          largest_(backend_, Index(engine.ket_shells_) * pairs_.reach.shells_in_row()),
           largest_in_clusters_(largest_in_clusters(densities, for_gradient ? std::sqrt(factor) : factor)) {
-        const std::size_t clusters = pairs_.index.clusters, chunks = pairs_.chunks();
+        const std::size_t clusters = pairs_.reach.colours.count, chunks = pairs_.reach.entries();
         const std::size_t room = std::min(most_for_weights, backend_.available() / 4) /
                                  (sizeof(float) * (clusters * (cluster_size + 1) + chunks));
         most_tiles_ = int(std::min(std::max<std::size_t>(room, 1), engine.own_tiles_.size()));
@@ -160,14 +165,15 @@ public:
         for (int kind = 0; kind <= PairClass::count; ++kind)
             batch.first[kind] = int(std::ranges::lower_bound(kinds, kind) - kinds.begin());
 
-        const Index with_clusters = Index(count) * pairs_.index.clusters;
+        const Index with_clusters = Index(count) * pairs_.reach.colours.count;
         backend_.for_each(with_clusters, step::WeighTiles<1>{pairs_, batch.tiles, largest_in_clusters_.data(),
                                                              for_gradient_, of_clusters_.data()});
         backend_.for_each(with_clusters * cluster_size,
                           step::WeighTiles<cluster_size>{pairs_, batch.tiles, largest_.data(), for_gradient_,
                                                          weights_.data(), of_clusters_.data(), least_weight_});
-        backend_.for_each(Index(count) * pairs_.chunks(), step::BoundChunks{pairs_, batch.tiles, of_clusters_.data(),
-                                                                            for_gradient_, chunk_bounds_.data()});
+        backend_.for_each(
+            Index(count) * pairs_.reach.entries(),
+            step::BoundChunks{pairs_, batch.tiles, of_clusters_.data(), for_gradient_, chunk_bounds_.data()});
         return batch;
     }
 

@@ -8,6 +8,7 @@
 #include "core/thresholds.hpp"
 #include "integrals/exchange/cartesian_basis.hpp"
 #include "integrals/exchange/exchange_plan.hpp"
+#include "integrals/exchange/reach_tables.hpp"
 #include "integrals/exchange/work.hpp"
 #include "integrals/pair_list.hpp"
 #include "kernels/gradient.hpp"
@@ -71,13 +72,15 @@ private:
 
     Backend& backend_;
     CartesianBasis cartesian_;
+    ReachTables reach_;
     Buffer<CartesianShell> shells_;
     Buffer<Bra> bras_;
     Buffer<KetTile> tiles_;
     Buffer<Ket> kets_;
     Buffer<float> layer_shares_;
     Touches shells_of_tiles_, clusters_of_chunks_;
-    Buffer<int> last_tiles_;
+    Buffer<int> last_turns_;
+    int ket_shells_;       ///< which come first
     float largest_bound_;  ///< of a bra
     ShellPairsView view_;
     Numbers<double> doubles_;

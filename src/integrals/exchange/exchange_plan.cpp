@@ -2,15 +2,50 @@
 
 #include <algorithm>
 #include <parallel/algorithm>
-#include <ranges>
 
+#include "core/bisection.hpp"
 #include "core/parallel_for.hpp"
-#include "integrals/exchange/cartesian_basis.hpp"
 #include "integrals/exchange/ket_tiles.hpp"
 #include "integrals/primitives.hpp"
 
 namespace hayate {
 namespace {
+
+/// In compact clusters.
+std::vector<CartesianShell> cartesian_shells(const Basis& basis) {
+    std::vector<CartesianShell> by_atom, shells;
+    std::vector<Vec3> centres;
+    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+        for (int on_atom = 0; const NormalisedShell& shell : basis.on(atom).shells) {
+            by_atom.push_back({basis.atom(atom).position, shell.l, 0, atom, on_atom++});
+            centres.push_back(by_atom.back().centre);
+        }
+    }
+    for (int first = 0; const int shell : in_compact_groups(centres, cluster_size)) {
+        shells.emplace_back(by_atom[shell]).first = first;
+        first += cartesian_count(shells.back().l);
+    }
+    return shells;
+}
+
+/// Of each of the first `count` clusters.
+NumberLists neighbours_of_clusters(const ExchangePlan& plan, int count, const AtomPartners& kept) {
+    const int atoms = int(kept.size());
+    NumberLists atoms_in(plan.clusters());
+    for (int shell = 0; shell < std::ssize(plan.shells); ++shell) {
+        std::vector<int>& own = atoms_in[cluster_of(shell)];
+        if (own.empty() || own.back() != plan.shells[shell].atom) own.push_back(plan.shells[shell].atom);
+    }
+    // An atom lists only its partners up to itself.
+    NumberLists neighbours = unions(unions(atoms_in, kept, atoms), transposed(atoms_in, atoms), plan.clusters());
+    const NumberLists mirrored = transposed(neighbours, plan.clusters());
+    neighbours.resize(count);
+    for (int cluster = 0; cluster < count; ++cluster) {
+        const std::vector<int> lower = std::exchange(neighbours[cluster], {});
+        std::ranges::set_union(lower, mirrored[cluster], std::back_inserter(neighbours[cluster]));
+    }
+    return neighbours;
+}
 
 /// Bras whose `first_quad` counts from the start of their own quads.
 struct SomeBras {
@@ -109,19 +144,21 @@ void list_touches(ExchangePlan& plan) {
         for (const Ket& ket : std::span(plan.kets).subspan(Index(tile) * tile_size, tile_size))
             touches.insert(touches.end(), {{ket.c, ket.bound}, {ket.d, ket.bound}});
     });
-    plan.last_tiles.resize(pieces(plan.bras.size(), chunk_size));
-    plan.clusters_of_chunks = touch_table(int(plan.last_tiles.size()), [&](int chunk, std::vector<Touch>& touches) {
-        for (const Bra& bra : std::span(plan.bras).subspan(Index(chunk) * chunk_size) | std::views::take(chunk_size)) {
+    plan.last_turns.resize(plan.first_chunk.back());
+    plan.clusters_of_chunks = touch_table(plan.first_chunk.back(), [&](int chunk, std::vector<Touch>& touches) {
+        for (const Bra& bra : plan.bras_of(chunk)) {
             touches.insert(touches.end(), {{cluster_of(bra.a), bra.bound}, {cluster_of(bra.b), bra.bound}});
-            plan.last_tiles[chunk] = std::max(plan.last_tiles[chunk], bra.tile);
+            plan.last_turns[chunk] = std::max(plan.last_turns[chunk], bra.turn);
         }
     });
 }
 
 }  // namespace
 
-ExchangePlan::ExchangePlan(const Basis& basis, const AtomPartners& partners) : shells(cartesian_shells(basis)) {
-    auto found = find_bras(basis, shells, partners);
+ExchangePlan::ExchangePlan(const Basis& basis, const AtomPartners& overlapping, const AtomPartners& kept)
+    : shells(cartesian_shells(basis)) {
+    neighbours = neighbours_of_clusters(*this, clusters(), kept);
+    auto found = find_bras(basis, shells, overlapping);
     for (int kind = 0; kind < PairClass::count; ++kind) {
         const PairClass l = PairClass::numbered(kind);
         for (std::size_t a = 0; a < shells.size(); ++a) {
@@ -135,10 +172,17 @@ ExchangePlan::ExchangePlan(const Basis& basis, const AtomPartners& partners) : s
             bra_quads.insert(bra_quads.end(), some.quads.begin(), some.quads.end());
         }
         first_bra[kind + 1] = int(bras.size());
+        first_chunk[kind + 1] = first_chunk[kind] + pieces(first_bra[kind + 1] - first_bra[kind], chunk_size);
         sort_into_bands(std::span(bras).subspan(first_bra[kind]), shells.size());
     }
     make_ket_tiles(*this);
     list_touches(*this);
+}
+
+std::span<const Bra> ExchangePlan::bras_of(int chunk) const {
+    const auto kind = std::ranges::upper_bound(first_chunk, chunk) - first_chunk.begin() - 1;
+    const int first = first_bra[kind] + (chunk - first_chunk[kind]) * chunk_size;
+    return std::span(bras).subspan(first, std::min(chunk_size, first_bra[kind + 1] - first));
 }
 
 }  // namespace hayate

@@ -4,9 +4,11 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "chem/basis.hpp"
+#include "integrals/exchange/number_lists.hpp"
 #include "integrals/exchange/shell_pairs.hpp"
 #include "linalg/packed_layout.hpp"
 
@@ -19,12 +21,16 @@ struct TouchTable {
 };
 
 struct ExchangePlan {
-    /// The partners are the atoms that overlap.
-    ExchangePlan(const Basis& basis, const AtomPartners& partners);
+    /// The pairs are between the atoms that overlap, and the matrices have the blocks of those that are `kept`.
+    ExchangePlan(const Basis& basis, const AtomPartners& overlapping, const AtomPartners& kept);
+
+    [[nodiscard]] int clusters() const { return pieces(int(shells.size()), cluster_size); }
+    [[nodiscard]] std::span<const Bra> bras_of(int chunk) const;
 
     std::vector<CartesianShell> shells;
+    NumberLists neighbours;  ///< by cluster of the kets' shells, which come first
     std::vector<Bra> bras;
-    std::array<int, PairClass::count + 1> first_bra{};
+    std::array<int, PairClass::count + 1> first_bra{}, first_chunk{};
     std::vector<Quad<double>> bra_quads;
 
     std::vector<KetTile> tiles;  ///< by class
@@ -32,7 +38,7 @@ struct ExchangePlan {
     std::vector<double> ket_layers;
     std::vector<float> layer_shares;
     TouchTable shells_of_tiles, clusters_of_chunks;
-    std::vector<int> last_tiles;
+    std::vector<int> last_turns;
     std::vector<double> costs;  ///< by tile: an estimate of its operations in a build
 };
 

@@ -61,7 +61,7 @@ void fill_ket_tile(ExchangePlan& plan, int index, std::span<const Likeness> memb
     for (int lane = 0; lane < tile_size; ++lane) {
         const bool used = lane < tile.count;
         Bra& bra = plan.bras[members[used ? lane : 0].bra];
-        bra.tile = index;
+        bra.turn = turn_of(index);
         plan.kets[Index(index) * tile_size + lane] = {bra.a, bra.b, used ? bra.bound : 0};
         for (int layer = 0; layer <= tile.products; ++layer) {
             Quad<double> quad = plan.bra_quads[bra.first_quad + std::min(layer, bra.products)];

@@ -13,7 +13,8 @@ inline constexpr int most_densities = 16;
 struct TileBatch {
     const int* tiles;
     int first[PairClass::count + 1];
-    /// Those of kernels/screening_steps.hpp: for each tile and shell, and for each tile and chunk of bras.
+    /// Those of kernels/screening_steps.hpp: for each tile and shell in its reach, by colour, and for each tile
+    /// and entry of its chunks.
     const float *weights, *chunk_bounds;
 
     [[nodiscard]] HAYATE_INLINE int size() const { return first[PairClass::count]; }
@@ -58,19 +59,25 @@ struct ExchangeWork {
 
     [[nodiscard]] bool any() const { return up_to > over; }
 
-    /// Whether the chunk of a bra may have terms of this work with a tile of the batch.
-    [[nodiscard]] HAYATE_INLINE bool meets_chunk_of(int bra, int place) const {
-        return batch.chunk_bounds[Index(place) * pairs.chunks() + bra / chunk_size] > over;
+    /// Whether a tile of the batch may have terms of this work with the chunk at one of its entries.
+    [[nodiscard]] HAYATE_INLINE bool meets_chunk_at(int entry, int place) const {
+        return batch.chunk_bounds[Index(place) * pairs.reach.entries() + entry] > over;
     }
 
     /// What a bra's bound is multiplied by to bound its terms with a tile of the batch, or 0 if they are not this
-    /// work's. Of two tiles, the later one gives the bras.
+    /// work's.
     [[nodiscard]] HAYATE_INLINE float weight(const Bra& bra, int place, int tile) const {
-        const float* weights = batch.weights + Index(place) * pairs.index.clusters * cluster_size;
-        const float of_a = weights[bra.a], of_b = weights[bra.b];
+        int a = bra.a, b = bra.b;
+        if (!pairs.reach.is_everywhere()) {
+            a = pairs.reach.colour_of(tile, cluster_of(a)) * cluster_size + in_cluster(a);
+            b = pairs.reach.colour_of(tile, cluster_of(b)) * cluster_size + in_cluster(b);
+            if (a < 0 || b < 0) return 0;
+        }
+        const float* weights = batch.weights + Index(place) * pairs.reach.colours.count * cluster_size;
+        const float of_a = weights[a], of_b = weights[b];
         const float weight = for_gradient() ? of_a * of_b : of_a > of_b ? of_a : of_b;
         const float bound = bra.bound * weight;
-        return bra.tile >= tile && bound > over && bound <= up_to ? weight : 0;
+        return bra.turn >= turn_of(tile) && bound > over && bound <= up_to ? weight : 0;
     }
 };
 

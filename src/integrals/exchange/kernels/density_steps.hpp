@@ -41,9 +41,12 @@ struct OperatorFromCartesian {
     HAYATE_HD void operator()(Index i) const {
         const auto [row, column] = places.element_at(i);
         const int mu = function_at[row], nu = column < 0 ? -1 : function_at[column];
-        if (nu < 0 || nu > mu || index(mu, nu) < 0) return;
-        packed[index(mu, nu)] = basis.transform(
-            mu, nu, [&](int r, int s) HAYATE_LAMBDA { return matrix[places(r, s)] + mirror * matrix[places(s, r)]; });
+        // The row's function may be no column. Then the transpose has nothing there, and this item does both elements.
+        const bool has_mirror = row < places.columns;
+        if (mu < 0 || nu < 0 || (nu > mu && has_mirror) || index(mu, nu) < 0) return;
+        packed[index(mu, nu)] = (nu > mu ? mirror : 1) * basis.transform(mu, nu, [&](int r, int s) HAYATE_LAMBDA {
+            return matrix[places(r, s)] + (has_mirror ? mirror * matrix[places(s, r)] : 0);
+        });
     }
 };
 

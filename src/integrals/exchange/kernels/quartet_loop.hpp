@@ -15,7 +15,7 @@ public:
     /// `order` is that of the derivatives, which need more roots.
     HAYATE_INLINE QuartetLoop(const ExchangeWork<Real>& work, int tile, int first_lane, int pass, int order)
         : work_(work),
-          index_(tile),
+          turn_(turn_of(tile)),
           tile_(work.pairs.tiles[tile]),
           layers_(work.ket_layers + Index(tile_.first_layer) * KetTile::layer_size + first_lane),
           pass_(Pass::of<Shape>(PairClass::numbered(tile_.kind), pass)),
@@ -37,7 +37,7 @@ public:
         const Quad<Real>* quads = work_.bra_quads + bra.first_quad;
         const Quad<Real> ab = quads[0];
         up_to(Int<2>{}, [&](auto x) HAYATE_LAMBDA { quartet_.ab[x] = ab.at[x]; });
-        const Real share = bra.tile == index_ ? 0.5 : 1;  // within a tile, each two pairs meet twice
+        const Real share = bra.turn == turn_ ? 0.5 : 1;  // within a tile, each two pairs meet twice
         int products = bra.products;
         HAYATE_KEEP_LOOP
         for (int layer = 1; layer <= tile_.products; ++layer) {
@@ -106,7 +106,7 @@ private:
     }
 
     const ExchangeWork<Real>& work_;
-    int index_;
+    int turn_;
     KetTile tile_;
     const Real* layers_;
     Pass pass_;

@@ -10,8 +10,8 @@
 
 namespace hayate::step {
 
-/// The largest element, times a factor, that any density has between two shells. An item is a shell and a place in its
-/// row.
+/// The largest element, times a factor, that any density has between two shells. An item is a ket's shell and a place
+/// among its neighbours' shells.
 struct FindLargestDensities {
     ShellPairsView pairs;
     int batch_size;
@@ -21,12 +21,13 @@ struct FindLargestDensities {
 
     HAYATE_HD void operator()(Index i) const {
         const CartesianIndex& index = pairs.index;
-        const int first = int(i / index.shells_in_row()), place = int(i - Index(first) * index.shells_in_row());
-        const int cluster = index.neighbour_at[cluster_of(first) * index.most_neighbours + cluster_of(place)];
-        const int second = cluster * cluster_size + place % cluster_size;
+        const TileReach& reach = pairs.reach;
+        const int first = int(i / reach.shells_in_row()), place = int(i - Index(first) * reach.shells_in_row());
+        const int cluster = reach.neighbour_at[cluster_of(first) * reach.most_neighbours + cluster_of(place)];
+        const int second = cluster * cluster_size + in_cluster(place);
         largest[i] = 0;
         if (cluster < 0 || second >= pairs.shell_count) return;
-        const CartesianShell &a = pairs.shells[first], &b = pairs.shells[second];
+        const CartesianShell &a = pairs.shells[second], &b = pairs.shells[first];
         const double* block = densities + index(a.first, b.first);
         double most = 0;
         for (int which = 0; which < batch_size; ++which, block += index.size()) {
@@ -51,8 +52,8 @@ struct FindLargestInClusters {
     }
 };
 
-/// The weights of a batch's tiles. With `Width` 1 an item is a tile and a cluster, and with `cluster_size` a tile and a
-/// shell. Then only the clusters whose weights are over `least` are looked at.
+/// The weights of a batch's tiles. With `Width` 1 an item is a tile and a cluster's colour, and with `cluster_size`
+/// a tile and a shell of that cluster. Then only the clusters whose weights are over `least` are looked at.
 template <int Width>
 struct WeighTiles {
     ShellPairsView pairs;
@@ -64,15 +65,15 @@ struct WeighTiles {
     float least = 0;
 
     HAYATE_HD void operator()(Index i) const {
-        const CartesianIndex& index = pairs.index;
+        const TileReach& reach = pairs.reach;
         const unsigned pair = unsigned(i) / Width, within = unsigned(i) % Width;
         float most = 0;
         if (Width == 1 || of_clusters[pair] > least) {
-            const int tile = tiles[pair / index.clusters];
+            const int tile = tiles[pair / reach.colours.count], colour = int(pair % reach.colours.count);
             for (const Touch& shell : pairs.shells_of_tiles[tile]) {
-                const int slot = index.slots[cluster_of(shell.number) * index.clusters + pair % index.clusters];
+                const int slot = reach.slots[cluster_of(shell.number) * reach.colours.count + colour];
                 if (slot < 0) continue;
-                const float density = largest[(Index(shell.number) * index.most_neighbours + slot) * Width + within];
+                const float density = largest[(Index(shell.number) * reach.most_neighbours + slot) * Width + within];
                 most = std::fmax(most, (for_gradient ? std::sqrt(shell.bound) : shell.bound) * density);
             }
         }
@@ -80,7 +81,7 @@ struct WeighTiles {
     }
 };
 
-/// An item is a tile of the batch and a chunk of bras.
+/// An item is a tile of the batch and an entry of its chunks.
 struct BoundChunks {
     ShellPairsView pairs;
     const int* tiles;
@@ -89,12 +90,15 @@ struct BoundChunks {
     float* bounds;
 
     HAYATE_HD void operator()(Index i) const {
-        const int place = int(unsigned(i) / pairs.chunks()), chunk = int(unsigned(i) % pairs.chunks());
-        const float* weights = of_clusters + Index(place) * pairs.index.clusters;
+        const TileReach& reach = pairs.reach;
+        const int place = int(unsigned(i) / reach.entries()), tile = tiles[place];
+        const int chunk = reach.chunk_at(tile, int(unsigned(i) % reach.entries()));
+        const float* weights = of_clusters + Index(place) * reach.colours.count;
         float most = 0;
-        if (pairs.last_tiles[chunk] >= tiles[place]) {
+        if (chunk >= 0 && pairs.last_turns[chunk] >= turn_of(tile)) {
             for (const Touch& cluster : pairs.clusters_of_chunks[chunk]) {
-                const float weight = weights[cluster.number];
+                const int colour = reach.colour_of(tile, cluster.number);
+                const float weight = colour < 0 ? 0 : weights[colour];
                 most = std::fmax(most, cluster.bound * (for_gradient ? weight * weight : weight));
             }
         }
