@@ -221,6 +221,25 @@ TEST_P(Exchange, WorkGrowsLinearlyAlongAnInsulatingChain) {
     EXPECT_NEAR(std::log2(quartets(160) / quartets(80)), 1, 0.15);
 }
 
+// Each list has a point of a cubic lattice and all within two steps along each axis.
+TEST_P(Exchange, ColoursDifferWithinEachListAndStayFew) {
+    constexpr int side = 14, points = side * side * side, in_list = 5 * 5 * 5;
+    NumberLists lists(points);
+    for (int i = 0; i < points; ++i) {
+        for (int j = 0; j < points; ++j) {
+            const auto is_near = [&](int stride) { return std::abs(i / stride % side - j / stride % side) <= 2; };
+            if (std::ranges::all_of(std::array{1, side, side * side}, is_near)) lists[i].push_back(j);
+        }
+    }
+    const Colouring colouring(backend(), lists, points);
+    const Colours colours = colouring.on_host();
+    EXPECT_LE(colours.count, 2 * in_list);
+    for (const std::vector<int>& list : lists) {
+        std::vector<int> uses(colours.count);
+        for (const int point : list) ASSERT_EQ(++uses.at(colours(point)), 1);
+    }
+}
+
 // In a chain four times as long, a tile has no more bounds, and the tables have no more bytes for each cluster.
 TEST_P(Exchange, ScreeningAndItsTablesGrowLinearlyWithinARange) {
     const auto size_for = [&](int molecules) {

@@ -160,12 +160,7 @@ void Hamiltonian::add_repulsion_terms() {
         exchange_ = fitted_exchange_ =
             &terms_.add<FittedExchangeTerm>(*fitting_, orthogonaliser_.overlap, accuracy_, machine_.dense_bytes);
     } else if (form.any()) {
-        // Its range is as long as a protein is wide, so every rank takes all blocks, and a share of the work.
-        exchange_ =
-            &add_with_halo([&] { return PackedHalo::whole(pairs_.layout()); },
-                           [&](const DensityMatrix& atoms_density) {
-                               return std::make_unique<ExchangeTerm>(pairs_, basis_, form, atoms_density, accuracy_);
-                           });
+        exchange_ = &terms_.add<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_);
     }
     machine_.lap(timings_, Part::pairs);
 }

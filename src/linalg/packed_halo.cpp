@@ -28,37 +28,10 @@ Runs runs_of(const PackedLayout::OnHost& layout, std::span<const PairOfAtoms> pa
     return runs;
 }
 
-}  // namespace
-
-PackedHalo::PackedHalo(const PackedLayout& own, const FindTakers& find_takers)
-    : PackedHalo(own, by_taker(own, find_takers)) {}
-
-PackedHalo::PackedHalo(const PackedLayout& own, const PairsByRank& lent, const PairsByRank& borrowed)
-    : own_(own),
-      wide_(std::make_unique<PackedLayout>(own, joined_partners(own.atoms(), borrowed))),
-      values_(own.holders(), runs_in(own, lent), runs_in(*wide_, borrowed)) {}
-
-PackedHalo PackedHalo::among(const PackedLayout& own, const std::vector<int>& atoms) {
-    std::vector<std::vector<int>> takers_of(own.atoms());
-    for (int rank = 0; const std::vector<int>& listed : own.holders().ranks.gather_lists(atoms)) {
-        for (const int atom : listed) takers_of[atom].push_back(rank);
-        ++rank;
-    }
-    return {own, [&](int atom, int partner, std::vector<int>& ranks) {
-                std::ranges::set_intersection(takers_of[atom], takers_of[partner], std::back_inserter(ranks));
-            }};
-}
-
-PackedHalo PackedHalo::whole(const PackedLayout& own, bool wanted) {
-    std::vector<int> atoms(wanted ? own.atoms() : 0);
-    std::iota(atoms.begin(), atoms.end(), 0);
-    return among(own, atoms);
-}
-
-PairsByRank PackedHalo::by_taker(const PackedLayout& own, const FindTakers& find_takers) {
-    PairsByRank pairs(own.holders().ranks.size());
+PairsByRank by_taker(const Communicator& ranks, const AtomPartners& own, const PackedHalo::FindTakers& find_takers) {
+    PairsByRank pairs(ranks.size());
     std::vector<int> takers;
-    for (const PairOfAtoms pair : atom_pairs_of(own.on_host().partners)) {
+    for (const PairOfAtoms pair : atom_pairs_of(own)) {
         takers.clear();
         find_takers(pair.atom, pair.partner, takers);
         std::ranges::sort(takers);
@@ -66,6 +39,49 @@ PairsByRank PackedHalo::by_taker(const PackedLayout& own, const FindTakers& find
         for (const int rank : takers) pairs[rank].push_back(pair);
     }
     return pairs;
+}
+
+/// Collective. A pair's takers are the ranks that list one atom, joined by a set operation with those of the other.
+template <class Join>
+PackedHalo::FindTakers takers_by_atom(const Communicator& ranks, int all_atoms, const std::vector<int>& atoms,
+                                      Join join) {
+    std::vector<std::vector<int>> takers_of(all_atoms);
+    for (int rank = 0; const std::vector<int>& listed : ranks.gather_lists(atoms)) {
+        for (const int atom : listed) takers_of[atom].push_back(rank);
+        ++rank;
+    }
+    return [takers_of = std::move(takers_of), join](int atom, int partner, std::vector<int>& takers) {
+        join(takers_of[atom], takers_of[partner], std::back_inserter(takers));
+    };
+}
+
+}  // namespace
+
+PairsByRank pairs_among(const Communicator& ranks, const AtomPartners& own, const std::vector<int>& atoms) {
+    return ranks.trade(
+        by_taker(ranks, own, takers_by_atom(ranks, int(own.size()), atoms, std::ranges::set_intersection)));
+}
+
+PackedHalo::PackedHalo(const PackedLayout& own, const FindTakers& find_takers)
+    : PackedHalo(own, by_taker(own.holders().ranks, own.on_host().partners, find_takers)) {}
+
+PackedHalo::PackedHalo(const PackedLayout& own, const PairsByRank& lent, const PairsByRank& borrowed)
+    : own_(own),
+      wide_(std::make_unique<PackedLayout>(own, joined_partners(own.atoms(), borrowed))),
+      values_(own.holders(), runs_in(own, lent), runs_in(*wide_, borrowed)) {}
+
+PackedHalo PackedHalo::among(const PackedLayout& own, const std::vector<int>& atoms) {
+    return {own, takers_by_atom(own.holders().ranks, own.atoms(), atoms, std::ranges::set_intersection)};
+}
+
+PackedHalo PackedHalo::around(const PackedLayout& own, const std::vector<int>& atoms) {
+    return {own, takers_by_atom(own.holders().ranks, own.atoms(), atoms, std::ranges::set_union)};
+}
+
+PackedHalo PackedHalo::whole(const PackedLayout& own, bool wanted) {
+    std::vector<int> atoms(wanted ? own.atoms() : 0);
+    std::iota(atoms.begin(), atoms.end(), 0);
+    return among(own, atoms);
 }
 
 // Both ends cut a message's pairs into the same pieces.

@@ -15,6 +15,8 @@ public:
     PackedHalo(const PackedLayout& own, const FindTakers& find_takers);
     /// Each rank gets all blocks between the atoms that it lists.
     [[nodiscard]] static PackedHalo among(const PackedLayout& own, const std::vector<int>& atoms);
+    /// Each rank gets all blocks that have one of the atoms that it lists.
+    [[nodiscard]] static PackedHalo around(const PackedLayout& own, const std::vector<int>& atoms);
     /// The ranks that want them get all blocks, in the layout that one rank would have alone.
     [[nodiscard]] static PackedHalo whole(const PackedLayout& own, bool wanted = true);
 
@@ -41,12 +43,15 @@ private:
         : PackedHalo(own, lent, own.holders().ranks.trade(lent)) {}
     PackedHalo(const PackedLayout& own, const PairsByRank& lent, const PairsByRank& borrowed);
 
-    [[nodiscard]] static PairsByRank by_taker(const PackedLayout& own, const FindTakers& find_takers);
     [[nodiscard]] static RunsByRank runs_in(const PackedLayout& layout, const PairsByRank& pairs);
 
     const PackedLayout& own_;
     std::unique_ptr<PackedLayout> wide_;  ///< matrices point to it
     ValueHalo values_;
 };
+
+/// Collective. Of each rank's pairs, those between the atoms that this rank lists.
+[[nodiscard]] PairsByRank pairs_among(const Communicator& ranks, const AtomPartners& own,
+                                      const std::vector<int>& atoms);
 
 }  // namespace hayate

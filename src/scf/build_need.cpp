@@ -196,9 +196,11 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
         need.planning = std::max(need.planning, 100 * pairs.packed + 120 * pairs.distributions);
     if (exchange && !model.fits_exchange()) {
         // Each product is a bra's quad and three numbers of a ket, in both precisions, in tiles that are 2/3 full.
-        const double quads = all_pairs.products + all_pairs.shell_pairs;
-        fixed += 12 * (4 + 3 * 1.5) * quads + 64 * all_pairs.shell_pairs;
-        need.planning = std::max(need.planning, number * (3 * 4 + 2 * 3 * 1.5) * quads);
+        // A region's kets are its own pairs, and its bras all those within the range on either side.
+        constexpr double range = 40;  // bohr
+        const double quads = pairs.products + pairs.shell_pairs, bras_by_ket = with_halo(atoms, regions, 2 * range);
+        fixed += 12 * (4 * bras_by_ket + 3 * 1.5) * quads + 32 * (bras_by_ket + 1) * pairs.shell_pairs;
+        need.planning = std::max(need.planning, number * (3 * 4 * bras_by_ket + 2 * 3 * 1.5) * quads);
     } else if (!exchange) {
         fixed += number * pairs.packed * (6 + 5 * spins);
         if (regions > 1) fixed += number * pairs.packed * (1 + 4 * spins) * with_halo(atoms, regions, 12);

@@ -1,6 +1,7 @@
 #include "scf/footprint.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "backend/slab.hpp"
 
@@ -46,14 +47,23 @@ double sparse_footprint(ScfSize size, int sharers, int depth) {
 
 // For each spin, the density and K over the Cartesian functions, whose rows all have the length of the longest, in
 // whole clusters. Packed, both again and their changes, and the other terms' dozen, which now keep the same blocks.
-// Regions divide that dozen, for which exchange takes three whole copies.
+// Regions divide all packed ones. A rank's columns are then its kets' functions, and its rows those within their range.
+// Each spin's density and K also have a halo, and two more halos are in transit.
 double exchange_footprint(ScfSize size, bool purified) {
     if (size.exchange_functions == 0) return 0;
     const double share = purified ? size.exchange_share : 1;
-    const double cartesian = std::min(1.0, 4 * share) * size.exchange_functions * size.exchange_functions;
+    const double regions = purified ? size.regions : 1;
+    // The share of the functions in a region that is widened by so many ranges, if both are balls.
+    const auto within = [&](double ranges) {
+        return std::min(1.0, std::pow(std::cbrt(1 / regions) + ranges * std::cbrt(share), 3));
+    };
+    constexpr double half_of_a_pair = 0.3;
+    const double columns = within(half_of_a_pair), rows = within(half_of_a_pair + 1);
+    const double cartesian = rows * std::min(columns, 4 * share) * size.exchange_functions * size.exchange_functions;
     const double packed = share * size.functions * (size.functions + 1.0) / 2;
-    const double others = purified && size.regions > 1 ? 3 + 12.0 / size.regions : 12;
-    return sizeof(double) * (size.spins * (2 * cartesian + 4 * packed) + others * packed);
+    const double halo = regions > 1 ? columns * (2 - columns) * packed : 0;
+    return sizeof(double) *
+           (size.spins * 2 * cartesian + (4 * size.spins + 12) * packed / regions + (2 * size.spins + 2) * halo);
 }
 
 }  // namespace hayate

@@ -16,7 +16,7 @@ namespace hayate {
 /// The same for purification alone. It is an estimate, since the fill is not known beforehand.
 [[nodiscard]] double sparse_footprint(ScfSize size, int sharers, int depth);
 
-/// The bytes of the matrices that exact exchange needs on every rank.
+/// The bytes of the matrices that exact exchange needs on one rank.
 [[nodiscard]] double exchange_footprint(ScfSize size, bool purified);
 
 }  // namespace hayate

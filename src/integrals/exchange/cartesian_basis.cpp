@@ -55,7 +55,8 @@ void CartesianBasis::make_index(std::span<const int> first_of, const NumberLists
         pitch = std::max(
             pitch, std::transform_reduce(row.begin(), row.end(), CartesianIndex::spare_columns, std::plus{}, width_of));
     }
-    if (pitch >= columns) {
+    // Shifts cost a look-up for each quartet, so they must save an eighth of the memory.
+    if (pitch >= columns - columns / 8) {
         index_ = {functions, columns, columns, {}, nullptr, nullptr, nullptr};
         return;
     }

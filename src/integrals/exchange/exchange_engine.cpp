@@ -28,9 +28,8 @@ void set_operators(const ExactExchange& form, ExchangeWork<Real>& work) {
     if (form.attenuated != 0) work.of[work.operators++] = {Real(form.attenuated), Real(1 / (form.omega * form.omega))};
 }
 
-AtomPartners overlapping_anywhere(const PairList& pairs) {
-    const AtomPartners& own = pairs.plan().partners;
-    return joined_partners(int(own.size()), pairs.division().holders.ranks.gather_lists(atom_pairs_of(own)));
+float largest_bound_of(const TouchTable& table) {
+    return table.touches.empty() ? 0 : std::ranges::max(table.touches, {}, &Touch::bound).bound;
 }
 
 }  // namespace
@@ -41,24 +40,21 @@ ExchangeEngine::Numbers<Real>::Numbers(Memory& memory, const ExchangePlan& plan)
       tables(memory, std::span(host_tables<Real>(), all_tables_size<Real>)),
       ket_layers(memory, std::vector<Real>(plan.ket_layers.begin(), plan.ket_layers.end())) {}
 
-ExchangeEngine::ExchangeEngine(const PairList& pairs, const Basis& basis, const PackedLayout& layout)
-    : ExchangeEngine(layout, basis, ExchangePlan(basis, overlapping_anywhere(pairs), layout.on_host().partners),
-                     pairs.division().common_share()) {}
-
-ExchangeEngine::ExchangeEngine(const PackedLayout& layout, const Basis& basis, const ExchangePlan& plan, Share share)
-    : backend_(layout.backend()),
-      cartesian_(layout, basis, plan),
-      reach_(backend_, plan),
-      shells_(backend_, plan.shells),
-      bras_(backend_, plan.bras),
-      tiles_(backend_, plan.tiles),
-      kets_(backend_, plan.kets),
-      layer_shares_(backend_, plan.layer_shares),
-      shells_of_tiles_(backend_, plan.shells_of_tiles),
-      clusters_of_chunks_(backend_, plan.clusters_of_chunks),
-      last_turns_(backend_, plan.last_turns),
-      ket_shells_(int(std::min(plan.shells.size(), plan.neighbours.size() * cluster_size))),
-      largest_bound_(std::ranges::max(plan.clusters_of_chunks.touches, {}, &Touch::bound).bound),
+ExchangeEngine::ExchangeEngine(ExchangeRegion region, const Basis& basis, Share share)
+    : backend_(region.layout.backend()),
+      halo_(std::move(region.halo)),
+      cartesian_(region.layout, basis, region.plan),
+      reach_(backend_, region.plan),
+      shells_(backend_, region.plan.shells),
+      bras_(backend_, region.plan.bras),
+      tiles_(backend_, region.plan.tiles),
+      kets_(backend_, region.plan.kets),
+      layer_shares_(backend_, region.plan.layer_shares),
+      shells_of_tiles_(backend_, region.plan.shells_of_tiles),
+      clusters_of_chunks_(backend_, region.plan.clusters_of_chunks),
+      last_turns_(backend_, region.plan.last_turns),
+      ket_shells_(int(std::min(region.plan.shells.size(), region.plan.neighbours.size() * cluster_size))),
+      largest_bound_(largest_bound_of(region.plan.clusters_of_chunks)),
       view_{int(shells_.size()),
             cartesian_.index(),
             reach_.view(),
@@ -72,12 +68,12 @@ ExchangeEngine::ExchangeEngine(const PackedLayout& layout, const Basis& basis, c
             shells_of_tiles_.view(),
             clusters_of_chunks_.view(),
             last_turns_.data()},
-      doubles_(backend_, plan),
-      singles_(backend_, plan),
-      costs_(plan.costs) {
-    std::ranges::copy(plan.first_bra, view_.first_bra);
-    std::ranges::copy(plan.first_chunk, view_.first_chunk);
-    for (const KetTile& tile : plan.tiles) kinds_.push_back(tile.kind);
+      doubles_(backend_, region.plan),
+      singles_(backend_, region.plan),
+      costs_(region.plan.costs) {
+    std::ranges::copy(region.plan.first_bra, view_.first_bra);
+    std::ranges::copy(region.plan.first_chunk, view_.first_chunk);
+    for (const KetTile& tile : region.plan.tiles) kinds_.push_back(tile.kind);
     take(share);
 }
 
@@ -89,14 +85,34 @@ void ExchangeEngine::take(Share share) {
     own_tiles_ = Buffer(backend_, tiles);
 }
 
+template <class Use>
+void ExchangeEngine::with_halos_of(std::span<const DensityMatrix> densities, const Use& use) const {
+    if (!halo_) return use(densities);
+    std::vector<DensityMatrix> wide;
+    for (const DensityMatrix& density : densities) wide.push_back(halo_->spread(density));
+    use(wide);
+}
+
 std::vector<OperatorMatrix> ExchangeEngine::matrices(std::span<const DensityMatrix> densities,
                                                      const ExactExchange& form, CoulombThresholds thresholds,
                                                      QuartetCount& count) const {
     std::vector<OperatorMatrix> packed;
+    with_halos_of(densities, [&](std::span<const DensityMatrix> wide) {
+        packed = share_of_matrices(wide, form, thresholds, count);
+    });
+    if (!halo_) return packed;
+    for (OperatorMatrix& matrix : packed) matrix = halo_->collect(matrix);
+    return packed;
+}
+
+std::vector<OperatorMatrix> ExchangeEngine::share_of_matrices(std::span<const DensityMatrix> densities,
+                                                              const ExactExchange& form, CoulombThresholds thresholds,
+                                                              QuartetCount& count) const {
+    std::vector<OperatorMatrix> packed;
     while (packed.size() < densities.size()) {
         // D and K, in both precisions, take up to half of what is free. But two spins always go together.
         constexpr std::size_t element_bytes = 2 * (sizeof(double) + sizeof(float));
-        const std::size_t fitting = backend_.available() / 2 / (element_bytes * view_.index.size());
+        const std::size_t fitting = backend_.available() / 2 / (element_bytes * std::max<Index>(view_.index.size(), 1));
         const auto some = densities.subspan(
             packed.size(),
             std::min(densities.size() - packed.size(), std::clamp<std::size_t>(fitting, 2, most_densities)));
@@ -111,7 +127,7 @@ std::vector<OperatorMatrix> ExchangeEngine::matrices(std::span<const DensityMatr
 
 void ExchangeEngine::count_only(std::span<const DensityMatrix> densities, const ExactExchange& form,
                                 CoulombThresholds thresholds, QuartetCount& count) const {
-    walk(densities, form, thresholds, {}, count);
+    with_halos_of(densities, [&](std::span<const DensityMatrix> wide) { walk(wide, form, thresholds, {}, count); });
 }
 
 // A walk makes half of K, and each quartet gives that two terms of either kind.
@@ -119,7 +135,9 @@ void ExchangeEngine::add_gradient(std::span<const DensityMatrix> densities, cons
                                   CoulombThresholds thresholds, std::span<Vec3> gradient) const {
     GradientBuffer sums(backend_, gradient.size());
     QuartetCount uncounted;
-    walk(densities, {2 * form.full, 2 * form.attenuated, form.omega}, thresholds, {nullptr, sums.view()}, uncounted);
+    with_halos_of(densities, [&](std::span<const DensityMatrix> wide) {
+        walk(wide, {2 * form.full, 2 * form.attenuated, form.omega}, thresholds, {nullptr, sums.view()}, uncounted);
+    });
     sums.add_to(gradient);
 }
 
@@ -202,6 +220,7 @@ void ExchangeEngine::walk(std::span<const DensityMatrix> densities, const ExactE
                           CoulombThresholds thresholds, Target target, QuartetCount& count) const {
     const bool for_gradient = target.gradient.sums != nullptr;
     const int batch_size = int(densities.size()), tiles = int(own_tiles_.size());
+    if (tiles == 0) return;
     const Buffer<double> cartesian = cartesian_.expand(densities);
     const auto reduced = for_gradient ? std::tuple(reduced_exponents<float>(), reduced_exponents<double>())
                                       : std::tuple<Buffer<float>, Buffer<double>>();

@@ -1,5 +1,6 @@
-// Exchange matrices K_ac = Σ (ab|cd) D_bd, directly from contracted quartets. A rank's matrices hold its share, and are
-// whole once summed over the ranks.
+// Exchange matrices K_ac = Σ (ab|cd) D_bd, directly from contracted quartets. Without regions, a rank's matrices hold
+// its share, and are whole once summed over the ranks. With them the matrices are divided, and all calls are
+// collective.
 #pragma once
 
 #include "core/exact_exchange.hpp"
@@ -7,20 +8,19 @@
 #include "core/share.hpp"
 #include "core/thresholds.hpp"
 #include "integrals/exchange/cartesian_basis.hpp"
-#include "integrals/exchange/exchange_plan.hpp"
+#include "integrals/exchange/exchange_region.hpp"
 #include "integrals/exchange/reach_tables.hpp"
 #include "integrals/exchange/work.hpp"
-#include "integrals/pair_list.hpp"
 #include "kernels/gradient.hpp"
 
 namespace hayate {
 
 class ExchangeEngine {
 public:
-    /// K is made in the blocks that the pair list's matrices keep, and it reaches as far as the density does.
-    ExchangeEngine(const PairList& pairs, const Basis& basis) : ExchangeEngine(pairs, basis, pairs.layout()) {}
-    /// Collective. Its matrices have another layout, which has all regions' blocks.
-    ExchangeEngine(const PairList& pairs, const Basis& basis, const PackedLayout& layout);
+    /// Collective. K is made in the blocks that the pair list's matrices keep, and it reaches as far as the density
+    /// does.
+    ExchangeEngine(const PairList& pairs, const Basis& basis)
+        : ExchangeEngine(ExchangeRegion(pairs, basis), basis, pairs.share()) {}
 
     /// One for each density, with its symmetry. Up to 16 share the integrals of one pass. The thresholds apply to the
     /// terms with the operator's factors.
@@ -35,6 +35,8 @@ public:
     void add_gradient(std::span<const DensityMatrix> densities, const ExactExchange& form, CoulombThresholds thresholds,
                       std::span<Vec3> gradient) const;
 
+    /// If so, its work cannot move.
+    [[nodiscard]] bool has_region() const { return halo_.has_value(); }
     void take(Share share);
 
 private:
@@ -62,8 +64,15 @@ private:
         GradientSums gradient{};
     };
 
-    ExchangeEngine(const PackedLayout& layout, const Basis& basis, const ExchangePlan& plan, Share share);
+    ExchangeEngine(ExchangeRegion region, const Basis& basis, Share share);
 
+    /// Calls `use` with the densities, or with their copies in the halo if there is one.
+    template <class Use>
+    void with_halos_of(std::span<const DensityMatrix> densities, const Use& use) const;
+    /// From and to matrices in the halo's layout, if there is one.
+    [[nodiscard]] std::vector<OperatorMatrix> share_of_matrices(std::span<const DensityMatrix> densities,
+                                                                const ExactExchange& form, CoulombThresholds thresholds,
+                                                                QuartetCount& count) const;
     void walk(std::span<const DensityMatrix> densities, const ExactExchange& form, CoulombThresholds thresholds,
               Target target, QuartetCount& count) const;
     /// αβ / (α + β) of the kets' products, and after them of the bras'.
@@ -71,6 +80,7 @@ private:
     [[nodiscard]] Buffer<Real> reduced_exponents() const;
 
     Backend& backend_;
+    std::optional<PackedHalo> halo_;
     CartesianBasis cartesian_;
     ReachTables reach_;
     Buffer<CartesianShell> shells_;

@@ -11,21 +11,58 @@
 namespace hayate {
 namespace {
 
-/// In compact clusters.
-std::vector<CartesianShell> cartesian_shells(const Basis& basis) {
-    std::vector<CartesianShell> by_atom, shells;
-    std::vector<Vec3> centres;
-    for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        for (int on_atom = 0; const NormalisedShell& shell : basis.on(atom).shells) {
-            by_atom.push_back({basis.atom(atom).position, shell.l, 0, atom, on_atom++});
-            centres.push_back(by_atom.back().centre);
+/// Another atom, and the rank that owns the pair with it.
+struct Partner {
+    int atom, owner;
+};
+using Partners = std::vector<std::vector<Partner>>;
+
+Partners partners_in_either_order(int atoms, const PairsByRank& pairs) {
+    Partners partners(atoms);
+    for (int owner = 0; owner < std::ssize(pairs); ++owner) {
+        for (const auto [atom, partner] : pairs[owner]) {
+            partners[atom].push_back({partner, owner});
+            if (partner != atom) partners[partner].push_back({atom, owner});
         }
     }
-    for (int first = 0; const int shell : in_compact_groups(centres, cluster_size)) {
-        shells.emplace_back(by_atom[shell]).first = first;
-        first += cartesian_count(shells.back().l);
+    return partners;
+}
+
+void append_in_clusters(std::span<const CartesianShell> some, std::vector<CartesianShell>& shells) {
+    std::vector<Vec3> centres;
+    for (const CartesianShell& shell : some) centres.push_back(shell.centre);
+    for (const int shell : in_compact_groups(centres, cluster_size)) shells.push_back(some[shell]);
+}
+
+/// Lists the shells of the atoms that have a pair, with those of the rank's own pairs first. It returns the number of
+/// their clusters, the last of which the nearest others fill.
+int list_shells(const Basis& basis, const Partners& partners, int rank, std::vector<CartesianShell>& shells) {
+    std::vector<CartesianShell> of_kets, others;
+    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+        if (partners[atom].empty()) continue;
+        auto& list = std::ranges::count(partners[atom], rank, &Partner::owner) > 0 ? of_kets : others;
+        for (int on_atom = 0; const NormalisedShell& shell : basis.on(atom).shells)
+            list.push_back({basis.atom(atom).position, shell.l, 0, atom, on_atom++});
     }
-    return shells;
+    if (of_kets.empty()) return 0;
+    append_in_clusters(of_kets, shells);
+    std::ranges::stable_sort(
+        others, {}, [&](const CartesianShell& shell) { return squared_norm(shell.centre - shells.back().centre); });
+    const std::size_t filling = std::min(round_up(shells.size(), cluster_size) - shells.size(), others.size());
+    append_in_clusters(std::span(others).first(filling), shells);
+    append_in_clusters(std::span(others).subspan(filling), shells);
+    for (int first = 0; CartesianShell & shell : shells) {
+        shell.first = first;
+        first += cartesian_count(shell.l);
+    }
+    return pieces(int(of_kets.size()), cluster_size);
+}
+
+/// Of two pairs of different classes, the lower is the ket, and its owner computes their quartet. Within a class one
+/// of the two owners does, and they alternate from class to class.
+int first_turn(int rank, int owner, PairClass kind) {
+    if (owner == rank) return FirstTurn::own;
+    return ((rank + owner + kind.number()) % 2 == 0) == (rank < owner) ? FirstTurn::last : FirstTurn::before_its_class;
 }
 
 /// Of each of the first `count` clusters.
@@ -55,7 +92,7 @@ struct SomeBras {
 
 /// Appends the pair of two shells, the first of which has no lower l, if it is significant.
 void add_bra(std::span<const CartesianShell> shells, std::span<const NormalisedShell* const> radial, int a, int b,
-             SomeBras& some) {
+             int turn, SomeBras& some) {
     const NormalisedShell &first = *radial[a], &second = *radial[b];
     const Vec3 ab = shells[a].centre - shells[b].centre;
     const double r2 = squared_norm(ab), distance = std::sqrt(r2);
@@ -79,30 +116,28 @@ void add_bra(std::span<const CartesianShell> shells, std::span<const NormalisedS
     const auto products = std::span(some.quads).subspan(start + 1);
     if (products.empty()) return some.quads.pop_back();
     std::ranges::sort(products, std::greater{}, [](const Quad<double>& quad) { return quad.at[ProductField::bound]; });
-    some.bras.push_back({a, b, float(sum), 0, start, int(products.size()), 0});
+    some.bras.push_back({a, b, float(sum), turn, start, int(products.size()), 0});
 }
 
 /// For each shell, and each l up to its own, the bras with it as first shell and a second of that l.
 std::vector<std::array<SomeBras, max_shell_l + 1>> find_bras(const Basis& basis, std::span<const CartesianShell> shells,
-                                                             const AtomPartners& partners) {
+                                                             const Partners& partners, int rank) {
     std::vector<const NormalisedShell*> radial;
-    std::vector<std::vector<int>> shells_on(basis.atom_count()), neighbours = partners;
+    std::vector<std::vector<int>> shells_on(basis.atom_count());
     for (const CartesianShell& shell : shells) {
         shells_on[shell.atom].push_back(int(radial.size()));
         radial.push_back(&basis.on(shell.atom).shells[shell.on_atom]);
     }
-    for (int atom = 0; atom < basis.atom_count(); ++atom) {
-        for (const int partner : partners[atom]) {
-            if (partner != atom) neighbours[partner].push_back(atom);
-        }
-    }
     std::vector<std::array<SomeBras, max_shell_l + 1>> found(shells.size());
     parallel_for(basis.atom_count(), [&](int atom) {
         for (const int a : shells_on[atom]) {
-            for (const int other : neighbours[atom]) {
+            for (const auto [other, owner] : partners[atom]) {
                 for (const int b : shells_on[other]) {
                     const int l = shells[b].l;
-                    if (std::pair(l, b) <= std::pair(shells[a].l, a)) add_bra(shells, radial, a, b, found[a][l]);
+                    if (std::pair(l, b) > std::pair(shells[a].l, a)) continue;
+                    const int turn = first_turn(rank, owner, {shells[a].l, l});
+                    const bool meets_nothing = turn == FirstTurn::before_its_class && shells[a].l == 0;
+                    if (!meets_nothing) add_bra(shells, radial, a, b, turn, found[a][l]);
                 }
             }
         }
@@ -155,10 +190,11 @@ void list_touches(ExchangePlan& plan) {
 
 }  // namespace
 
-ExchangePlan::ExchangePlan(const Basis& basis, const AtomPartners& overlapping, const AtomPartners& kept)
-    : shells(cartesian_shells(basis)) {
-    neighbours = neighbours_of_clusters(*this, clusters(), kept);
-    auto found = find_bras(basis, shells, overlapping);
+ExchangePlan::ExchangePlan(const Basis& basis, const PairsByRank& overlapping, int rank, const AtomPartners& kept) {
+    const Partners partners = partners_in_either_order(basis.atom_count(), overlapping);
+    const int ket_clusters = list_shells(basis, partners, rank, shells);
+    neighbours = neighbours_of_clusters(*this, ket_clusters, kept);
+    auto found = find_bras(basis, shells, partners, rank);
     for (int kind = 0; kind < PairClass::count; ++kind) {
         const PairClass l = PairClass::numbered(kind);
         for (std::size_t a = 0; a < shells.size(); ++a) {

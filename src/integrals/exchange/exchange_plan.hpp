@@ -1,6 +1,6 @@
 // The plan of the exchange engine: the significant pairs of shells as bras, and again as tiles of kets. It is plain
-// data, made once for a geometry, and the same for any number of ranks. integrals/exchange/shell_pairs.hpp has the
-// layout.
+// data, made once for a geometry. With regions, a rank's kets are its own pairs, and its bras also include other
+// ranks'. integrals/exchange/shell_pairs.hpp has the layout.
 #pragma once
 
 #include <array>
@@ -22,7 +22,10 @@ struct TouchTable {
 
 struct ExchangePlan {
     /// The pairs are between the atoms that overlap, and the matrices have the blocks of those that are `kept`.
-    ExchangePlan(const Basis& basis, const AtomPartners& overlapping, const AtomPartners& kept);
+    ExchangePlan(const Basis& basis, const AtomPartners& overlapping, const AtomPartners& kept)
+        : ExchangePlan(basis, {atom_pairs_of(overlapping)}, 0, kept) {}
+    /// One rank's, from the pairs of each owner that its own may meet.
+    ExchangePlan(const Basis& basis, const PairsByRank& overlapping, int rank, const AtomPartners& kept);
 
     [[nodiscard]] int clusters() const { return pieces(int(shells.size()), cluster_size); }
     [[nodiscard]] std::span<const Bra> bras_of(int chunk) const;

@@ -98,11 +98,22 @@ std::vector<double> costs_of_ket_tiles(const ExchangePlan& plan) {
 }  // namespace
 
 void make_ket_tiles(ExchangePlan& plan) {
-    std::vector<Likeness> pairs(plan.bras.size());
+    std::vector<Likeness> pairs;
+    pairs.reserve(plan.bras.size());
+    std::array<std::size_t, PairClass::count + 1> first_own{};
+    for (int kind = 0, tiles = 0; kind < PairClass::count; ++kind) {
+        for (int i = plan.first_bra[kind]; i < plan.first_bra[kind + 1]; ++i) {
+            int& turn = plan.bras[i].turn;
+            if (turn == FirstTurn::own) pairs.push_back({{}, i});
+            if (turn == FirstTurn::before_its_class) turn = turn_of(tiles) - 1;
+        }
+        first_own[kind + 1] = pairs.size();
+        tiles += int(pieces(first_own[kind + 1] - first_own[kind], tile_size));
+    }
 #pragma omp parallel for
-    for (int i = 0; i < int(pairs.size()); ++i) pairs[i] = likeness_of(plan, i);
+    for (Likeness& pair : pairs) pair = likeness_of(plan, pair.bra);
     const auto of_class = [&](int kind) {
-        return std::span(pairs).subspan(plan.first_bra[kind], plan.first_bra[kind + 1] - plan.first_bra[kind]);
+        return std::span(pairs).subspan(first_own[kind], first_own[kind + 1] - first_own[kind]);
     };
     parallel_for(PairClass::count, [&](int kind) { order_by_likeness(of_class(kind)); });
 
