@@ -296,6 +296,27 @@ TEST_P(Exchange, WithinARangeIsWhatAllBlocksGiveForTheDensityThere) {
     for (int atom = 0; atom < basis.atom_count(); ++atom) EXPECT_LT(norm(found[atom] - expected[atom]), 1e-11);
 }
 
+// Only the longest chain has lists of chunks, and so many bras that a GPU's warps follow those.
+TEST_P(Exchange, EachLinkOfAPeriodicChainAddsTheSameEnergy) {
+    const auto energy_and_first_force = [&](int molecules) {
+        const Molecule molecule = waters(molecules, 9);
+        const Basis basis(molecule, basis_for(molecule, "sto-3g"));
+        const PairList pairs(backend(), basis, {}, CoulombChoice::direct, {25});
+        const DensityMatrix density(pairs.layout(), Buffer(backend(), Dense(pairs.layout().size(), 0.1)));
+        const ExchangeEngine engine(pairs, basis);
+        std::vector<Vec3> gradient(basis.atom_count());
+        engine.add_gradient(std::span(&density, 1), hartree_fock, {1e-11, 0}, gradient);
+        return std::pair(
+            expectation(density, engine.matrices(std::span(&density, 1), hartree_fock, {1e-11, 0}, count).front()),
+            gradient.front());
+    };
+    const auto [of_20, force] = energy_and_first_force(20);
+    const double per_molecule = (energy_and_first_force(40).first - of_20) / 20;
+    const auto [of_1000, same_force] = energy_and_first_force(1000);
+    EXPECT_NEAR((of_1000 - of_20) / 980, per_molecule, 1e-9);
+    EXPECT_LT(norm(same_force - force), 1e-8);
+}
+
 // So many shells have their bras in bands, and most clusters and chunks are screened away.
 TEST_P(Exchange, EachOfManyDistantCopiesHasTheMatrixOfOne) {
     constexpr int copies = 70;
