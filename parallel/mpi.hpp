@@ -4,26 +4,19 @@
 #include <chrono>
 #include <memory>
 
-#include "core/communicator.hpp"
+#include "parallel/rank_group.hpp"
 
 namespace hayate {
 
 /// Starts and finalises MPI, so a process makes at most one, and uses it only on the thread that made it.
 /// Finalising waits for the other ranks: after an error, call all_fail_within() before this goes out of scope.
-class MpiCommunicator final : public Communicator {
+class MpiCommunicator final : public RankGroup {
 public:
     MpiCommunicator();
     ~MpiCommunicator() override;
 
     /// Whether mpirun, mpiexec or srun started this process. A lone process can skip MPI's slow start.
     [[nodiscard]] static bool launched();
-
-    [[nodiscard]] int rank() const override { return rank_; }
-    [[nodiscard]] int size() const override { return size_; }
-    void sum(std::span<double> values) const override;
-    void broadcast(std::span<std::byte> bytes, int root) const override;
-    void exchange(const Messages& to, const Messages& from) const override;
-    [[nodiscard]] std::vector<std::string> gather(const std::string& text) const override;
 
     /// For a rank that has caught an error. True if every rank called this in time: then one can report the error and
     /// all can finalise. Otherwise the others are working or waiting, and the caller must report and abort().
@@ -32,11 +25,8 @@ public:
     [[noreturn]] void abort(int status) const;
 
 private:
-    struct FailureChannel;
-
-    int rank_ = 0;
-    int size_ = 1;
-    std::unique_ptr<FailureChannel> failures_;
+    /// A communicator of its own, so that a failed rank's barrier cannot meet a collective that the others are in.
+    std::unique_ptr<MpiHandle> failures_;
 };
 
 }  // namespace hayate

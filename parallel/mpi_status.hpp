@@ -10,6 +10,11 @@
 
 namespace hayate {
 
+/// Headers name it without including MPI's.
+struct MpiHandle {
+    MPI_Comm ranks = MPI_COMM_NULL;
+};
+
 /// Throws MachineError unless an MPI call has succeeded.
 inline void check_mpi(int status, std::string_view call) {
     if (status == MPI_SUCCESS) return;

@@ -1,4 +1,5 @@
 #include "backends.hpp"
+#include "environment/point_field.hpp"
 #include "input_support.hpp"
 #include "io/structures/point_charges.hpp"
 #include "slope.hpp"
@@ -66,6 +67,30 @@ TEST_P(PointCharges, ComeThroughMultipolesAsTheyDoDirectly) {
     const std::vector<double> direct = numbers(CoulombChoice::direct, 0);
     EXPECT_LT(largest_difference(numbers(CoulombChoice::fmm, 1e-8), direct), 1e-7);
     EXPECT_GT(largest_difference(numbers(CoulombChoice::fmm, 1e-2), direct), 1e-7);
+}
+
+// Two targets share a place, and so do two sources.
+TEST(PointField, OfManyChargesAtManyPointsIsCoulombsSum) {
+    std::mt19937 random(2);
+    const auto any = [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); };
+    std::vector<PointCharge> targets(least_for_point_multipoles), sources(targets.size() + 9);
+    for (PointCharge& point : targets) point = {70 * Vec3{any(), any(), any()}, any()};
+    for (PointCharge& point : sources) point = {40 * Vec3{any(), any(), any()}, 4 + 4 * any()};
+    targets[0] = targets[1];
+    sources[0] = sources[1];
+    const auto [potentials, slopes] = field_at(targets, sources, SingleRank());
+    ASSERT_EQ(potentials.size(), targets.size());
+    for (std::size_t i = 0; i < targets.size(); i += 17) {
+        double potential = 0;
+        Vec3 slope;
+        for (const auto& [position, charge] : sources) {
+            const Vec3 apart = targets[i].position - position;
+            potential += charge / norm(apart);
+            slope -= charge / std::pow(norm(apart), 3) * apart;
+        }
+        EXPECT_NEAR(potentials[i], potential, 1e-8);
+        EXPECT_LT(norm(slopes[i] - slope), 1e-8);
+    }
 }
 
 TEST(PointChargeFiles, ReadAsPeopleSaveThem) {

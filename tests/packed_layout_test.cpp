@@ -40,9 +40,11 @@ TEST_P(Layouts, TheIndexGrowsLinearly) {
     const auto entries = [&](int atoms) {
         const Molecule molecule = rod(atoms);
         const PairList pairs(backend(), Basis(molecule, basis_for(molecule, "sto-3g")), {});
-        return double(pairs.layout().on_host().shifts.size() + pairs.layout().on_host().page_of.size());
+        return std::array{double(pairs.layout().on_host().shifts.size()),
+                          double(pairs.layout().on_host().page_of.size())};
     };
-    EXPECT_NEAR(std::log2(entries(8192) / entries(4096)), 1, 0.1);
+    const std::array few = entries(4096), many = entries(8192);
+    for (int i = 0; i < 2; ++i) EXPECT_NEAR(std::log2(many[i] / few[i]), 1, 0.1);
 }
 
 // The atoms of a gas hardly touch, so each has the energy and the potential of one alone.

@@ -2,16 +2,19 @@
 #include "backends.hpp"
 #include "hamiltonian/vv10_term.hpp"
 #include "slope.hpp"
+#include "vv10_atoms.hpp"
 #include "xc_system.hpp"
 
 namespace hayate::support {
 namespace {
 
+using Coarsest = Vv10Sum::Coarsest;
+
 class Vv10 : public OnEachBackend {};
 HAYATE_ON_EACH_BACKEND(Vv10);
 
 Vv10Term vv10_term(const XcSystem& system, Precision precision = Precision::double_only, bool with_proxies = true) {
-    static const SingleRank alone;
+    const auto alone = MatrixDistribution::alone(system.grid.backend());
     const Accuracy& accuracy = precision == Precision::mixed ? system.mixed : system.double_only;
     return {system.grid, alone, system.atoms, system.atoms.density(), {6, 0.01}, accuracy, with_proxies};
 }
@@ -38,8 +41,7 @@ TEST_P(Vv10, ThePairSumIsThePapersFormula) {
         }
         return sum;
     };
-    const SingleRank alone;
-    const Vv10Sum sum(backend(), alone, atoms, counts);
+    const Vv10Sum sum(MatrixDistribution::alone(backend()), atoms, counts, Coarsest::proxies);
     for (const auto& [precision, tolerance] : {std::pair(Precision::double_only, 1e-7), {Precision::mixed, 2e-6}}) {
         const std::vector<vv10::Potential> found = sum.potentials(Buffer(backend(), sites), precision).download();
         for (Index i = 0; i < std::ssize(sites); ++i) {
@@ -63,6 +65,61 @@ TEST_P(Vv10, ProxiesGiveTheAttractionOfFarMolecules) {
         const double exact = energy(distance, false), attraction = exact - energy(1000, false);
         EXPECT_LT(std::abs(energy(distance, true) - exact), tolerance * -attraction);
     }
+}
+
+// One pair is their worst case, since the errors of many cancel. The first mesh's are largest on its ramp.
+TEST_P(Vv10, MeshesGiveOneAtomsPotentialAtAnother) {
+    const auto alone = MatrixDistribution::alone(backend());
+    std::mt19937 random(1);
+    std::normal_distribution normal;
+    const auto somewhere = [&] { return Vec3{normal(random), normal(random), normal(random)}; };
+    const auto felt_by_second = [&](Vec3 start, Vec3 apart, Coarsest coarsest) {
+        Vv10Atoms atoms({start, start + apart});
+        for (auto& site : std::span(atoms.sites).last(Vv10Atoms::points)) site.q = 0;
+        const Vv10Sum sum(alone, atoms.positions, std::vector<Index>(2, Vv10Atoms::points), coarsest);
+        return sum.potentials(Buffer(backend(), atoms.sites), Precision::mixed).download().back().value;
+    };
+    for (const double distance : {32, 45, 52, 60, 70, 90, 140, 200, 250, 300, 400, 600}) {
+        const Vec3 start = 50 * somewhere(), direction = unit(somewhere()), apart = distance * direction;
+        const double attraction = -felt_by_second(start, std::max(distance, 60.0) * direction, Coarsest::points);
+        const double by_meshes = felt_by_second(start, apart, Coarsest::meshes);
+        EXPECT_NEAR(by_meshes, felt_by_second(start, apart, Coarsest::proxies), 0.025 * attraction) << distance;
+        if (distance > 60) {
+            EXPECT_NEAR(by_meshes, -attraction, 0.04 * attraction) << distance;
+        }
+    }
+}
+
+TEST_P(Vv10, TheMeshesGradientIsTheirEnergysSlope) {
+    const auto alone = MatrixDistribution::alone(backend());
+    Vv10Atoms atoms({{0, 16, -3}, {30, -25, 21}});  // the first moves into other cells
+    for (const double scale : {1, 4}) {
+        atoms.positions[1] = scale * atoms.positions[1];
+        const Vectors direction{{0.6, -0.3, 0.7}, {-0.2, 0.9, 0.4}};
+        const auto across = [&](double step) {
+            Vv10Atoms ahead = atoms, behind = atoms;
+            for (int atom = 0; atom < 2; ++atom) {
+                ahead.positions[atom] += step * direction[atom];
+                behind.positions[atom] -= step * direction[atom];
+            }
+            return ahead.energy(alone, Coarsest::meshes) - behind.energy(alone, Coarsest::meshes);
+        };
+        const double step = 0.1 * scale, slope = (8 * across(step) - across(2 * step)) / (12 * step);
+        Vectors gradient(2);
+        std::ignore = atoms.energy(alone, Coarsest::meshes, gradient);
+        EXPECT_NEAR((dot(gradient[0], direction[0]) + dot(gradient[1], direction[1])) / slope, 1, 1e-3) << scale;
+    }
+}
+
+TEST_P(Vv10, TheWorkGrowsLinearly) {
+    const auto counts = [&](int atoms) {
+        Vectors line;
+        for (int atom = 0; atom < atoms; ++atom) line.push_back({0, 0, 12.0 * atom});
+        const Vv10Sum sum(MatrixDistribution::alone(backend()), line, std::vector<Index>(atoms, 8), Coarsest::meshes);
+        return std::array{sum.pairs(), sum.looks()};
+    };
+    const std::array few = counts(500), many = counts(1000);
+    for (int i = 0; i < 2; ++i) EXPECT_NEAR(std::log2(many[i] / few[i]), 1, 0.1);
 }
 
 TEST_P(Vv10, ThePotentialIsTheEnergysDerivativeAtEveryLevel) {

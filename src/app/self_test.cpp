@@ -116,14 +116,14 @@ private:
 
     /// With a reduction of the same kind, while the other ranks wait. `first` is a member.
     [[nodiscard]] Network measure_group(bool is_member, int first) const {
-        const std::unique_ptr<Communicator> group = make_rank_group(ranks_, int(is_member));
+        const RankGroup group(ranks_, int(is_member));
         Network network{};
         if (is_member) {
             const Seconds timeout(options_.nccl_timeout.value_or(usual_nccl_timeout.count()));
             const std::unique_ptr<Reduction> reduction =
-                uses_nccl() ? make_nccl_reduction(*group, devices_.gpu()->stream(), timeout)
-                            : std::make_unique<HostReduction>(*group);
-            network = measure(*group, *reduction);
+                uses_nccl() ? make_nccl_reduction(group, devices_.gpu()->stream(), timeout)
+                            : std::make_unique<HostReduction>(group);
+            network = measure(group, *reduction);
         }
         ranks_.copy_from(first, std::span(&network, 1));
         return network;

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
-#include <numbers>
 #include <numeric>
 #include <set>
 
+#include "chem/atom_cells.hpp"
 #include "chem/elements.hpp"
 #include "chem/point_sums.hpp"
 #include "core/errors.hpp"
@@ -100,17 +100,18 @@ void check_electrons(const Molecule& molecule) {
 }
 
 std::optional<std::pair<std::size_t, std::size_t>> find_close_pair(std::span<const Atom> atoms, double distance) {
-    // Close atoms are close along any direction. This unit vector is normal to no plane that a model is built in.
-    const Vec3 direction = (1 / std::sqrt(10.0)) * Vec3{std::numbers::sqrt2, std::numbers::sqrt3, std::sqrt(5.0)};
-    std::vector<std::pair<double, std::size_t>> heights;
-    for (std::size_t a = 0; a < atoms.size(); ++a) heights.emplace_back(dot(atoms[a].position, direction), a);
-    std::ranges::sort(heights);
-
-    for (auto low = heights.begin(); low != heights.end(); ++low) {
-        for (auto high = low + 1; high != heights.end() && high->first - low->first < distance; ++high) {
-            const auto [a, b] = std::minmax(low->second, high->second);
-            if (norm(atoms[a].position - atoms[b].position) < distance) return std::pair(a, b);
-        }
+    // A damaged file may hold any number, and a cell's must fit an integer.
+    const auto tamed = [](double x) { return std::abs(x) < 1e12 ? x : 0; };
+    std::vector<Vec3> places;
+    for (const Atom& atom : atoms)
+        places.push_back({tamed(atom.position.x), tamed(atom.position.y), tamed(atom.position.z)});
+    const AtomCells cells(places, 4 * distance);
+    for (std::size_t b = 0; b < atoms.size(); ++b) {
+        std::size_t first = b;
+        cells.view().for_each_within(places[b], distance, [&](std::size_t a, Vec3 /*position*/) {
+            if (a < first && norm(atoms[a].position - atoms[b].position) < distance) first = a;
+        });
+        if (first < b) return std::pair(first, b);
     }
     return std::nullopt;
 }

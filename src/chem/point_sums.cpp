@@ -21,7 +21,8 @@ void add_near(const PointColumns& points, std::span<const double> charges, std::
         double sum = 0, by_x = 0, by_y = 0, by_z = 0;
 #pragma omp simd reduction(+ : sum, by_x, by_y, by_z)
         for (int j = first; j < end; ++j) {
-            const double dx = x[j] - own.x, dy = y[j] - own.y, dz = z[j] - own.z, r2 = dx * dx + dy * dy + dz * dz;
+            const double dx = x[j] - own.x, dy = y[j] - own.y, dz = z[j] - own.z;
+            const double r2 = PointSums::least_squared_distance + dx * dx + dy * dy + dz * dz;
             if constexpr (with_slope) {
                 const double pull = q[j] / (r2 * std::sqrt(r2));
                 sum += pull * r2;

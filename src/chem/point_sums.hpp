@@ -9,6 +9,9 @@ namespace hayate {
 
 class PointSums {
 public:
+    /// Added to every squared distance, so that points at one place give finite sums.
+    static constexpr double least_squared_distance = 1e-100;
+
     /// By point, and zero at other ranks' points.
     struct Field {
         std::vector<double> potentials;  ///< V_i = Σ_{j ≠ i} q_j / r_ij

@@ -81,6 +81,13 @@ public:
     [[nodiscard]] std::vector<std::vector<T>> gather_lists(const std::vector<T>& own) const {
         return trade(std::vector(size(), own));
     }
+    /// The same on rank 0 only. The others get empty lists.
+    template <class T>
+    [[nodiscard]] std::vector<std::vector<T>> gather_lists_on_first(std::vector<T> own) const {
+        std::vector<std::vector<T>> to(size());
+        to.front() = std::move(own);
+        return trade(std::move(to));
+    }
 
     /// Replaces a list's items by one rank's, whose list must be as long.
     template <class List>

@@ -47,4 +47,26 @@ private:
     double value_ = 1, before_ = 0, length_ = 0;
 };
 
+/// Runs the recurrence until the bound has a verdict. If it has none after so many products, the lowest eigenvalue is
+/// very near the limit, and counts as above it. The space has the operator's times(x), and scaled(a, x), add(a, x, y),
+/// dot(x, y) and norm(x). The ranks agree on each verdict.
+template <class Space, class Vector, class Ranks>
+[[nodiscard]] bool has_eigenvalue_below(LanczosBound bound, const Space& space, Vector next, int most_products,
+                                        const Ranks& ranks) {
+    Vector last = space.scaled(0, next);
+    double length = space.norm(next);
+    for (int products = 0; products < most_products; ++products) {
+        Vector vector = space.scaled(1 / length, next);
+        next = space.times(vector);
+        const double diagonal = space.dot(vector, next);
+        space.add(-diagonal, vector, next);
+        space.add(-length, last, next);
+        length = space.norm(next);
+        last = std::move(vector);
+        const LanczosBound::Verdict verdict = ranks.agree(bound.add(diagonal, length));
+        if (verdict != LanczosBound::Verdict::open) return verdict == LanczosBound::Verdict::some_below;
+    }
+    return false;
+}
+
 }  // namespace hayate

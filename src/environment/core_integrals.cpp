@@ -1,8 +1,10 @@
 #include "environment/core_integrals.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "chem/atom_cells.hpp"
 #include "core/lapack.hpp"
 #include "core/parallel_for.hpp"
 #include "environment/core_projections.hpp"
@@ -45,16 +47,27 @@ std::vector<int> atoms_with_cores(const Basis& basis) {
     return atoms;
 }
 
-/// Those that are in any pair, ascending.
-std::vector<int> atoms_in(const AtomPartners& partners) {
-    std::vector<bool> marked(partners.size());
-    for (const auto [atom, partner] : atom_pairs_of(partners)) marked[atom] = marked[partner] = true;
-    std::vector<int> atoms;
-    for (int atom = 0; atom < std::ssize(partners); ++atom) {
-        if (marked[atom]) atoms.push_back(atom);
+/// The atoms that are in any of this rank's pairs.
+class PairedAtoms {
+public:
+    PairedAtoms(const Basis& basis, const AtomPartners& partners) : cells_(basis.atoms()), is_paired_(partners.size()) {
+        for (const auto [atom, partner] : atom_pairs_of(partners)) is_paired_[atom] = is_paired_[partner] = true;
     }
-    return atoms;
-}
+
+    /// In ascending order.
+    [[nodiscard]] std::vector<int> within(Vec3 centre, double radius) const {
+        std::vector<int> atoms;
+        cells_.view().for_each_within(centre, radius, [&](int atom, Vec3 /*position*/) {
+            if (is_paired_[atom]) atoms.push_back(atom);
+        });
+        std::ranges::sort(atoms);
+        return atoms;
+    }
+
+private:
+    AtomCells cells_;
+    std::vector<bool> is_paired_;
+};
 
 /// A rank that has a region takes all of a core's spheres, for its own pairs.
 const Communicator& sharers_of_spheres(const PairList& pairs, const Communicator& ranks) {
@@ -64,11 +77,12 @@ const Communicator& sharers_of_spheres(const PairList& pairs, const Communicator
 /// One core's projectors, and the functions that reach them.
 class Projectors {
 public:
-    Projectors(const Basis& basis, int atom, std::span<const int> paired_atoms, const Communicator& sharers)
+    Projectors(const Basis& basis, int atom, const PairedAtoms& paired, const Communicator& sharers)
         : basis_(basis),
+          atom_(atom),
           spheres_(*basis.on(atom).core, basis.atom(atom).position, sharers),
           rows_(int(spheres_.weights().size())) {
-        for (const int other : paired_atoms) {
+        for (const int other : paired.within(basis.atom(atom).position, spheres_.reach_in(basis))) {
             for (const NormalisedShell& shell : basis.on(other).shells) {
                 if (!spheres_.reaches(shell, basis.atom(other).position)) continue;
                 shells_.push_back({other, &shell, size()});
@@ -89,7 +103,7 @@ public:
         for_each_element(index, [&](Index i, Index j, Index place) { packed[place] += square[i + j * size()]; });
     }
 
-    /// By the functions' positions.
+    /// Moving the core with all the functions changes nothing, so it takes the opposite of what they do.
     void add_gradient(PackedIndex index, const std::vector<double>& density, std::span<Vec3> gradient) const {
         if (size() == 0) return;
         std::vector<double> twice(Index(size()) * size()), partners(projections_.size());
@@ -108,7 +122,10 @@ public:
             };
             slopes[&near - shells_.data()] = {along(0), along(1), along(2)};
         });
-        for (std::size_t s = 0; s < shells_.size(); ++s) gradient[shells_[s].atom] += slopes[s];
+        for (std::size_t s = 0; s < shells_.size(); ++s) {
+            gradient[shells_[s].atom] += slopes[s];
+            gradient[atom_] -= slopes[s];
+        }
     }
 
 private:
@@ -149,6 +166,7 @@ private:
     }
 
     const Basis& basis_;
+    int atom_;
     CoreProjections spheres_;
     int rows_;
     std::vector<NearShell> shells_;
@@ -160,7 +178,7 @@ private:
 
 OperatorMatrix core_potential_matrix(const Basis& basis, const PairList& pairs, const Communicator& ranks) {
     const PackedLayout::OnHost& host = pairs.layout().on_host();
-    const std::vector<int> paired = atoms_in(pairs.plan().partners);
+    const PairedAtoms paired(basis, pairs.plan().partners);
     std::vector<double> projected(pairs.layout().size());
     std::vector<Gaussian> local;
     for (const int atom : atoms_with_cores(basis)) {
@@ -172,24 +190,22 @@ OperatorMatrix core_potential_matrix(const Basis& basis, const PairList& pairs, 
     return matrix;
 }
 
-// Moving a core with all the functions changes nothing, so it takes the opposite of what they do.
 void add_core_potential_gradient(const Basis& basis, const PairList& pairs, const Communicator& ranks,
                                  const DensityMatrix& density, std::span<Vec3> gradient) {
     const PackedLayout::OnHost& host = pairs.layout().on_host();
-    const std::vector<int> paired = atoms_in(pairs.plan().partners);
+    const PairedAtoms paired(basis, pairs.plan().partners);
     const std::vector<double> elements = density.download();
+    std::vector<Gaussian> local;
+    std::vector<int> atom_of_gaussian;
     for (const int atom : atoms_with_cores(basis)) {
-        std::vector<Vec3> of_functions(gradient.size());
         Projectors(basis, atom, paired, sharers_of_spheres(pairs, ranks))
-            .add_gradient(host.index(), elements, of_functions);
-        std::vector<Gaussian> local;
+            .add_gradient(host.index(), elements, gradient);
         add_local_part(basis, atom, local);
-        if (!local.empty()) pairs.add_gaussian_gradient(Buffer(pairs.backend(), local), density, of_functions);
-        for (std::size_t other = 0; other < gradient.size(); ++other) {
-            gradient[other] += of_functions[other];
-            gradient[atom] -= of_functions[other];
-        }
+        atom_of_gaussian.resize(local.size(), atom);
     }
+    if (local.empty()) return;
+    pairs.add_gaussian_gradient(Buffer(pairs.backend(), local), Buffer(pairs.backend(), atom_of_gaussian), density,
+                                gradient);
 }
 
 }  // namespace hayate

@@ -131,6 +131,16 @@ bool CoreProjections::reaches(const NormalisedShell& shell, Vec3 position) const
     });
 }
 
+double CoreProjections::reach_in(const Basis& basis) const {
+    double reach = 0;
+    for (const auto& [kind, own] : basis.kinds()) {
+        for (const NormalisedShell& shell : own.shells) {
+            while (reaches(shell, centre_ + Vec3{reach, 0, 0})) reach += 0.5;
+        }
+    }
+    return reach;
+}
+
 // On a sphere of radius r, a Gaussian at A is Σ (2n + 1) P_n(cos θ) i_n(2αrA) exp(-α (r² + A²)). Only the first few n
 // have a projection, so the sum over them alone is as good as the Gaussian, and smooth enough for a small rule.
 void CoreProjections::project(const NormalisedShell& shell, Vec3 position, std::optional<int> axis,

@@ -17,6 +17,8 @@ public:
     /// functions' projections.
     [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
     [[nodiscard]] bool reaches(const NormalisedShell& shell, Vec3 position) const;
+    /// The distance from which no shell of a basis reaches them.
+    [[nodiscard]] double reach_in(const Basis& basis) const;
     /// Writes a column like weights() for each of a shell's functions, or of their derivatives by its position.
     void project(const NormalisedShell& shell, Vec3 position, std::optional<int> axis, double* columns) const;
 

@@ -17,6 +17,7 @@ public:
 
     /// This rank's share of the electrons' potential.
     [[nodiscard]] OperatorMatrix matrix() { return engine_.matrix(felt_, thresholds_); }
+    /// This rank's share.
     [[nodiscard]] double energy_of_nuclei() const;
     /// Adds this rank's share, of the electrons and the nuclei together.
     void add_gradient(const DensityMatrix& density, std::span<Vec3> gradient);
@@ -24,11 +25,9 @@ public:
     [[nodiscard]] std::vector<Vec3> forces(const DensityMatrix& density);
 
 private:
-    std::span<const Atom> atoms_;
+    std::vector<PointCharge> nuclei_, charges_;
     const Communicator& ranks_;
     CoulombThresholds thresholds_;
-    std::vector<Site> sites_;
-    std::vector<double> charges_;
     const Communicator& holders_;
     std::vector<int> own_;  ///< the charges in this rank's region
     Buffer<double> felt_;   ///< those, by an electron

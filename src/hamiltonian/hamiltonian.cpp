@@ -110,7 +110,7 @@ void Hamiltonian::add_xc_term() {
                                      pairs_.division().has_regions());
     const auto make = [&](const DensityMatrix& atoms_density) {
         auto term =
-            std::make_unique<XcTerm>(grid, atoms_, atoms_density, model_.functional, accuracy_, machine_.dense_bytes);
+            std::make_unique<XcTerm>(grid, atoms_, atoms_density, model_.functional, accuracy_, machine_.matrix_bytes);
         if (model_.model_potential) term->use_model_potential(pairs_);
         xc_ = term.get();
         return term;
@@ -126,7 +126,7 @@ void Hamiltonian::add_vv10_term(Vv10Parameters parameters) {
         vv10_grid_.emplace(machine_.backend, basis_, accuracy_.applied_to(model_.vv10_grid), machine_.ranks, true);
     add_with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
                   [&](const DensityMatrix& atoms_density) {
-                      return std::make_unique<Vv10Term>(grid, machine_.ranks, atoms_, atoms_density, parameters,
+                      return std::make_unique<Vv10Term>(grid, machine_.all_ranks(), atoms_, atoms_density, parameters,
                                                         accuracy_);
                   });
 }
@@ -158,7 +158,7 @@ void Hamiltonian::add_repulsion_terms() {
     coulomb_ = &terms_.add<CoulombTerm>(fitting_ ? fitting_->coulomb() : engine_, atoms_.density(), accuracy_);
     if (model_.fits_exchange()) {
         exchange_ = fitted_exchange_ =
-            &terms_.add<FittedExchangeTerm>(*fitting_, orthogonaliser_.overlap, accuracy_, machine_.dense_bytes);
+            &terms_.add<FittedExchangeTerm>(*fitting_, orthogonaliser_.overlap, accuracy_, machine_.matrix_bytes);
     } else if (form.any()) {
         exchange_ = &terms_.add<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_);
     }

@@ -26,8 +26,8 @@ struct Machine {
     MatrixDistribution distribution =
         eigensolver.distributed() ? MatrixDistribution{ranks, backend, reduction} : MatrixDistribution::alone(backend);
     int diis_depth = full_diis_depth;
-    /// What the SCF's matrices are planned to take of the back end's memory.
-    std::size_t dense_bytes = 0;
+    /// What the SCF's matrices, dense or sparse, are planned to take of the back end's memory.
+    std::size_t matrix_bytes = 0;
     /// False if only block-sparse matrices fit.
     bool holds_dense = true;
     /// Whether a model that leaves the choice open is purified.

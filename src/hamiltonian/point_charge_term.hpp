@@ -12,7 +12,7 @@ public:
                     CoulombThresholds thresholds)
         : embedding_(electrons, ranks, charges, thresholds),
           matrix_(embedding_.matrix()),
-          of_nuclei_(embedding_.energy_of_nuclei() / ranks.size()) {}
+          of_nuclei_(embedding_.energy_of_nuclei()) {}
 
     [[nodiscard]] Part part() const override { return Part::point_charges; }
 

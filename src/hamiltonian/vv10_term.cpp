@@ -15,7 +15,7 @@ std::vector<Index> points_by_atom(const GridPlan& plan) {
 
 }  // namespace
 
-Vv10Term::Vv10Term(const Grid& grid, const Communicator& ranks, const Promolecule& atoms,
+Vv10Term::Vv10Term(const Grid& grid, const MatrixDistribution& ranks, const Promolecule& atoms,
                    const DensityMatrix& atoms_density, Vv10Parameters parameters, const Accuracy& accuracy,
                    bool with_proxies)
     : backend_(grid.backend()),
@@ -25,7 +25,8 @@ Vv10Term::Vv10Term(const Grid& grid, const Communicator& ranks, const Promolecul
       accuracy_(accuracy),
       batch_(grid, grid.blocks_of({})),
       place_of_block_(backend_, grid.blocks_of({})),
-      sum_(backend_, ranks, positions_of(atoms.basis().atoms()), points_by_atom(grid.plan()), with_proxies) {}
+      sum_(ranks, positions_of(atoms.basis().atoms()), points_by_atom(grid.plan()),
+           with_proxies ? Vv10Sum::coarsest_for(grid.plan().atoms.size()) : Vv10Sum::Coarsest::points) {}
 
 Vv10Term::Build& Vv10Term::follow(std::span<const DensityMatrix> densities) {
     if (!last_) {
@@ -45,7 +46,7 @@ Vv10Term::Applied Vv10Term::apply(const Field& density, Field& potential, std::o
     constexpr double flops_per_pair = 25;
     const Index count = batch_.points();
     const bool in_single = accuracy_.grid == Precision::mixed;
-    Vv10Sum::Sites points(backend_, count);
+    Vv10Sites points(backend_, count);
     Applied applied{{backend_, std::size_t(count)}, {backend_, std::size_t(count)}, {backend_, potential.size()}};
     const step::OnVv10Grid on_grid{parameters_,
                                    {{density.data(), count, false},

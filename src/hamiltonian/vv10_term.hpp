@@ -11,12 +11,14 @@ namespace hayate {
 
 class Vv10Term final : public Term {
 public:
-    /// The most of the back end's memory for a point of this rank, and for one that it gets from another.
-    static constexpr double bytes_per_point = 380, bytes_per_foreign_point = sizeof(vv10::Site<double>);
+    /// The most of the back end's memory for a point of this rank, and for one that it gets from another. It sends as
+    /// many.
+    static constexpr double bytes_per_point = 380, bytes_per_foreign_point = 2 * sizeof(vv10::Site<double>);
 
     /// Collective. With several ranks the grid must have regions. The matrices have the layout of `atoms_density`.
-    Vv10Term(const Grid& grid, const Communicator& ranks, const Promolecule& atoms, const DensityMatrix& atoms_density,
-             Vv10Parameters parameters, const Accuracy& accuracy, bool with_proxies = true);
+    Vv10Term(const Grid& grid, const MatrixDistribution& ranks, const Promolecule& atoms,
+             const DensityMatrix& atoms_density, Vv10Parameters parameters, const Accuracy& accuracy,
+             bool with_proxies = true);
 
     [[nodiscard]] Part part() const override { return Part::nonlocal_correlation; }
     double add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) override;

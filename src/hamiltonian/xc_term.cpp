@@ -23,14 +23,14 @@ constexpr int builds_until_settled = 4;
 }  // namespace
 
 XcTerm::XcTerm(const Grid& grid, const Promolecule& atoms, const DensityMatrix& atoms_density, Functional functional,
-               const Accuracy& accuracy, std::size_t dense_bytes)
+               const Accuracy& accuracy, std::size_t matrix_bytes)
     : backend_(grid.backend()),
       grid_(grid),
       atoms_(atoms),
       atoms_density_(atoms_density),
       functional_(std::move(functional)),
       accuracy_(accuracy),
-      lasting_room_(backend_.cap() - std::min(dense_bytes, backend_.cap())),
+      lasting_room_(backend_.cap() - std::min(matrix_bytes, backend_.cap())),
       shape_{1, functional_.needs_tau()} {
     take(grid.first_share());
 }

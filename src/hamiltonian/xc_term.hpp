@@ -18,10 +18,10 @@ namespace hayate {
 
 class XcTerm final : public Term {
 public:
-    /// Loads the grid's first share. It stays in the back end's memory only if that leaves `dense_bytes` for others.
+    /// Loads the grid's first share. It stays in the back end's memory only if that leaves `matrix_bytes` for others.
     /// Its matrices have the layout of `atoms_density`, which is that of the atoms, and must outlive it.
     XcTerm(const Grid& grid, const Promolecule& atoms, const DensityMatrix& atoms_density, Functional functional,
-           const Accuracy& accuracy, std::size_t dense_bytes = 0);
+           const Accuracy& accuracy, std::size_t matrix_bytes = 0);
 
     /// Leaves to the grid only what a model potential with an analytic matrix does not cover. Call it before add(). It
     /// has no gradient.

@@ -92,31 +92,34 @@ void PairList::in_gaussian_potential(const Buffer<Gaussian>& gaussians, const Ti
         least_exponent = std::min(least_exponent, gaussian.exponent);
     }
     const LoadedCells cells(backend_, AtomCells(centres));
+    const GaussiansView near{gaussians.data(), cells.view(), least_exponent};
 
     for (const Tiles& tiles : share.batches()) {
         auto potentials = Buffer<double>::zeros(backend_, tiles.layout.values());
-        backend_.for_each(tiles.lanes(), step::AddGaussianPotential{view(), tiles, gaussians.data(), cells.view(),
-                                                                    least_exponent, potentials.data()});
-        use(tiles, potentials);
+        backend_.for_each(tiles.lanes(), step::AddGaussianPotential{view(), tiles, near, potentials.data()});
+        use(tiles, potentials, near);
     }
 }
 
 OperatorMatrix PairList::gaussian_potential(const Buffer<Gaussian>& gaussians) const {
     OperatorMatrix matrix = OperatorMatrix::zeros(layout_);
-    in_gaussian_potential(gaussians, tiles_, [&](const Tiles& tiles, const Buffer<double>& potentials) {
+    in_gaussian_potential(gaussians, tiles_, [&](const Tiles& tiles, const Buffer<double>& potentials, GaussiansView) {
         contract(tiles, potentials.data(), matrix);
     });
     return matrix;
 }
 
-void PairList::add_gaussian_gradient(const Buffer<Gaussian>& gaussians, const DensityMatrix& density,
-                                     std::span<Vec3> gradient) const {
+void PairList::add_gaussian_gradient(const Buffer<Gaussian>& gaussians, const Buffer<int>& atom_of_gaussian,
+                                     const DensityMatrix& density, std::span<Vec3> gradient) const {
     const TileShare raised(backend_, plan_.tiles, plan_.costs, share(), 1);
     GradientBuffer sums(backend_, gradient.size());
-    in_gaussian_potential(gaussians, raised, [&](const Tiles& tiles, const Buffer<double>& potentials) {
-        backend_.for_each(tiles.lanes(),
-                          step::DifferentiateBras{view(), tiles, potentials.data(), density.data(), sums.view()});
-    });
+    in_gaussian_potential(
+        gaussians, raised, [&](const Tiles& tiles, const Buffer<double>& potentials, GaussiansView near) {
+            backend_.for_each(tiles.lanes(),
+                              step::DifferentiateBras{view(), tiles, potentials.data(), density.data(), sums.view()});
+            backend_.for_each(tiles.lanes(), step::DifferentiateGaussians{view(), tiles, near, atom_of_gaussian.data(),
+                                                                          density.data(), sums.view()});
+        });
     sums.add_to(gradient);
 }
 

@@ -48,15 +48,16 @@ public:
     void add_kinetic_gradient(const DensityMatrix& density, std::span<Vec3> gradient) const;
     /// The matrix of a potential that is a sum of Gaussians.
     [[nodiscard]] OperatorMatrix gaussian_potential(const Buffer<Gaussian>& gaussians) const;
-    /// Adds this rank's share of the gradient of a density's energy in that potential, which stays where it is.
-    void add_gaussian_gradient(const Buffer<Gaussian>& gaussians, const DensityMatrix& density,
-                               std::span<Vec3> gradient) const;
+    /// Adds this rank's share of the gradient of a density's energy in that potential. Each Gaussian moves with an
+    /// atom.
+    void add_gaussian_gradient(const Buffer<Gaussian>& gaussians, const Buffer<int>& atom_of_gaussian,
+                               const DensityMatrix& density, std::span<Vec3> gradient) const;
     /// Adds the matrix of the potentials on some tiles' Hermite Gaussians.
     void contract(const Tiles& tiles, const double* potentials, OperatorMatrix& matrix) const;
 
 private:
     void load();
-    /// Calls use(tiles, their potentials) for each batch.
+    /// Calls use(tiles, their potentials, the Gaussians' view) for each batch.
     template <class Use>
     void in_gaussian_potential(const Buffer<Gaussian>& gaussians, const TileShare& share, const Use& use) const;
     void add_gradient(bool kinetic, const DensityMatrix& density, std::span<Vec3> gradient) const;

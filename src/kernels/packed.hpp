@@ -13,19 +13,28 @@ namespace hayate {
 
 using Index = std::int64_t;
 
-/// A number for each pair of atoms, found by their keys. A small molecule has one square of them. In a large one the
-/// keys follow space, and each two groups of 32 have a page. All groups that are far apart share one page.
+/// A number for each pair of atoms, found by their keys. A small molecule has one square of them. A large one has
+/// compact groups of 32 atoms, and a page for each two groups that are near one another. All others share page 0.
+///
+/// The groups are coloured so that those before a group and near it all differ, and a group has a slot for each colour.
+/// An atom's key is then (group × colours + colour) × 32 + its place in the group.
 struct PairTable {
     static constexpr int group_bits = 5, group = 1 << group_bits;
 
-    int side;  ///< of the square: in keys, or with pages in groups
+    struct alignas(8) Slot {
+        int partner, page;  ///< the first is group × colours + colour, of the one group that the page is for
+    };
+
+    int side;  ///< of the square, or with pages the number of colours, which is a power of two
     const int* entries;
-    const int* page_of = nullptr;
+    const Slot* page_of = nullptr;
 
     [[nodiscard]] HAYATE_INLINE Index place(int key, int other) const {
         const int high = key > other ? key : other, low = key > other ? other : key;
         if (page_of == nullptr) return high * side + low;
-        const Index page = page_of[(high >> group_bits) * side + (low >> group_bits)];
+        const int partner = low >> group_bits;
+        const Slot slot = page_of[((high >> group_bits) & -side) | (partner & (side - 1))];
+        const Index page = slot.partner == partner ? slot.page : 0;
         return page * group * group + ((high & (group - 1)) * group + (low & (group - 1)));
     }
     HAYATE_INLINE int operator()(int key, int other) const { return entries[place(key, other)]; }

@@ -47,7 +47,7 @@ std::vector<PackedBands::Run> PackedBands::runs_of(const Band& band) const {
     for (int atom = band.first_atom; atom < band.end_atom; ++atom) {
         for (const int partner : tables.partners[atom]) own.push_back({atom, partner, ranks_.rank()});
     }
-    for (const std::vector<Block>& list : on_first_rank(std::move(own)))
+    for (const std::vector<Block>& list : ranks_.gather_lists_on_first(std::move(own)))
         blocks.insert(blocks.end(), list.begin(), list.end());
     std::ranges::sort(blocks, {}, [](const Block& block) { return std::pair(block.atom, block.partner); });
 

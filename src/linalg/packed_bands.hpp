@@ -30,7 +30,7 @@ public:
     template <class T>
     [[nodiscard]] std::vector<T> gather(const Band& band, std::vector<T> own) const {
         if (!layout_.is_divided()) return is_first_rank() ? std::move(own) : std::vector<T>();
-        const std::vector<std::vector<T>> parts = on_first_rank(std::move(own));
+        const std::vector<std::vector<T>> parts = ranks_.gather_lists_on_first(std::move(own));
         std::vector<const T*> next;
         for (const std::vector<T>& part : parts) next.push_back(part.data());
         std::vector<T> whole;
@@ -66,13 +66,6 @@ private:
 
     /// On rank 0. Every rank's own elements keep their order among these.
     [[nodiscard]] std::vector<Run> runs_of(const Band& band) const;
-
-    template <class T>
-    [[nodiscard]] std::vector<std::vector<T>> on_first_rank(std::vector<T> own) const {
-        std::vector<std::vector<T>> to(ranks_.size());
-        to.front() = std::move(own);
-        return ranks_.trade(std::move(to));
-    }
 
     const Communicator& ranks_;
     const PackedLayout& layout_;

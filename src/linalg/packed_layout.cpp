@@ -1,7 +1,10 @@
 #include "linalg/packed_layout.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <stdexcept>
+#include <utility>
 
 #include "core/bisection.hpp"
 #include "kernels/unroll.hpp"
@@ -11,58 +14,96 @@ namespace {
 
 using OnHost = PackedLayout::OnHost;
 
+constexpr int group_size = PairTable::group;
+
 /// The tables that do not depend on the blocks.
 OnHost tables_of_atoms(const Basis& basis) {
-    std::vector<int> keys(basis.atom_count());
-    std::iota(keys.begin(), keys.end(), 0);
-    if (basis.atom_count() >= PackedLayout::paged_from) {
-        for (int key = 0; const int atom : in_compact_groups(positions_of(basis.atoms()), PairTable::group))
-            keys[atom] = key++;
-    }
-    OnHost tables{.atom_of = basis.atom_of(), .key_of_atom = keys};
-    for (const int atom : tables.atom_of) tables.key_of.push_back(keys[atom]);
+    OnHost tables{.atom_of = basis.atom_of()};
+    if (basis.atom_count() >= PackedLayout::paged_from)
+        tables.grouped_atoms = in_compact_groups(positions_of(basis.atoms()), group_size);
     for (int atom = 0; atom <= basis.atom_count(); ++atom) tables.first_function.push_back(basis.first_function(atom));
     return tables;
 }
 
-/// Gives the table its side and its pages, with every pair absent.
-void make_room(OnHost& tables) {
-    constexpr int group = PairTable::group;
-    const int atoms = int(tables.partners.size());
-    if (atoms < PackedLayout::paged_from) {
-        tables.side = atoms;
-        tables.shifts.assign(Index(atoms) * atoms, PackedIndex::absent);
-        return;
-    }
-    tables.side = pieces(atoms, group);
-    tables.page_of.resize(Index(tables.side) * tables.side);
-    int pages = 1;  // the first stays empty
-    for (int atom = 0; atom < atoms; ++atom) {
+/// For each group, those from itself on with which it has a block.
+std::vector<std::vector<int>> later_neighbours(const OnHost& tables) {
+    const int atoms = int(tables.partners.size()), groups = pieces(atoms, group_size);
+    std::vector<int> group_of(atoms), last_seen_by(groups, -1);
+    for (int place = 0; place < atoms; ++place) group_of[tables.grouped_atoms[place]] = place / group_size;
+    std::vector<std::vector<int>> later(groups);
+    for (const int atom : tables.grouped_atoms) {
         for (const int partner : tables.partners[atom]) {
-            const auto [low, high] =
-                std::minmax({tables.key_of_atom[atom] / group, tables.key_of_atom[partner] / group});
-            if (int& page = tables.page_of[high * tables.side + low]; page == 0) page = pages++;
+            const int own = group_of[atom], other = group_of[partner];
+            if (std::exchange(last_seen_by[other], own) != own)
+                later[std::min(own, other)].push_back(std::max(own, other));
         }
     }
-    tables.shifts.assign(Index(pages) * group * group, PackedIndex::absent);
+    for (std::vector<int>& list : later) {
+        std::ranges::sort(list);
+        list.erase(std::ranges::unique(list).begin(), list.end());
+    }
+    return later;
+}
+
+/// Gives each group the first colour whose slot is still free in all of its later neighbours.
+std::vector<int> colours_of(const std::vector<std::vector<int>>& later) {
+    std::vector<std::vector<bool>> taken(later.size());
+    std::vector<int> colours;
+    for (const std::vector<int>& neighbours : later) {
+        std::size_t colour = 0;
+        const auto is_taken = [&](int group) { return colour < taken[group].size() && taken[group][colour]; };
+        while (std::ranges::any_of(neighbours, is_taken)) ++colour;
+        for (const int group : neighbours) {
+            if (taken[group].size() <= colour) taken[group].resize(colour + 1);
+            taken[group][colour] = true;
+        }
+        colours.push_back(int(colour));
+    }
+    return colours;
+}
+
+/// Gives the table its side and its pages, with every pair absent. It returns the atoms' keys.
+std::vector<int> make_room(OnHost& tables) {
+    const int atoms = int(tables.partners.size());
+    std::vector<int> keys(atoms);
+    if (tables.grouped_atoms.empty()) {
+        tables.side = atoms;
+        tables.shifts.assign(Index(atoms) * atoms, PackedIndex::absent);
+        std::iota(keys.begin(), keys.end(), 0);
+        return keys;
+    }
+    const std::vector<std::vector<int>> later = later_neighbours(tables);
+    const std::vector<int> colour = colours_of(later);
+    const int side = tables.side = int(std::bit_ceil(unsigned(std::ranges::max(colour) + 1)));
+    if (std::ssize(later) * side > INT_MAX / group_size) throw std::length_error("too many atoms for a packed matrix");
+    const auto with_colour = [&](int group) { return group * side + colour[group]; };
+
+    tables.page_of.resize(later.size() * side);
+    int pages = 1;  // the first stays empty
+    for (int group = 0; group < std::ssize(later); ++group) {
+        for (const int row : later[group]) tables.page_of[row * side + colour[group]] = {with_colour(group), pages++};
+    }
+    tables.shifts.assign(Index(pages) * group_size * group_size, PackedIndex::absent);
+    for (int place = 0; place < atoms; ++place)
+        keys[tables.grouped_atoms[place]] = with_colour(place / group_size) * group_size + place % group_size;
+    return keys;
 }
 
 OnHost with_blocks(const OnHost& of_atoms, AtomPartners partners) {
     OnHost tables{.atom_of = of_atoms.atom_of,
-                  .key_of = of_atoms.key_of,
                   .row_start = {0},
-                  .key_of_atom = of_atoms.key_of_atom,
+                  .grouped_atoms = of_atoms.grouped_atoms,
                   .first_function = of_atoms.first_function,
                   .partners = std::move(partners)};
-    make_room(tables);
+    const std::vector<int> keys = make_room(tables);
+    for (const int atom : tables.atom_of) tables.key_of.push_back(keys[atom]);
     const PairTable table = tables.index().shifts;
     const std::vector<int>& first_of = tables.first_function;
     for (int atom = 0; atom < std::ssize(tables.partners); ++atom) {
         int width = 0;
         bool has_diagonal = false;
         for (const int partner : tables.partners[atom]) {
-            tables.shifts[table.place(tables.key_of_atom[atom], tables.key_of_atom[partner])] =
-                width - first_of[partner];
+            tables.shifts[table.place(keys[atom], keys[partner])] = width - first_of[partner];
             has_diagonal = partner == atom;
             if (!has_diagonal) width += first_of[partner + 1] - first_of[partner];
         }

@@ -19,9 +19,11 @@ public:
     /// The index's tables.
     struct OnHost {
         int side = 1;
-        std::vector<int> atom_of{}, key_of{}, shifts{}, page_of{};
+        std::vector<int> atom_of{}, key_of{}, shifts{};
+        std::vector<PairTable::Slot> page_of{};
         std::vector<Index> row_start{};
-        std::vector<int> key_of_atom{}, first_function{};  ///< the second has one more
+        std::vector<int> grouped_atoms{};   ///< with pages, the atoms group by group
+        std::vector<int> first_function{};  ///< by atom, and the end
         AtomPartners partners{};
 
         [[nodiscard]] PackedIndex index() const;
@@ -64,7 +66,8 @@ private:
     MatrixDistribution holders_;
     OnHost host_;
     Index total_size_;
-    Buffer<int> atom_of_, key_of_, shifts_, page_of_;
+    Buffer<int> atom_of_, key_of_, shifts_;
+    Buffer<PairTable::Slot> page_of_;
     Buffer<Index> row_start_;
 };
 

@@ -76,7 +76,7 @@ void add_vv10(const KohnShamModel& model, const PairCounts& pairs, BuildPurpose 
     const double foreign = points * (with_halo(atoms, purpose.sharers, 2 * 14) - 1);
     const double matrices = 4 * number * pairs.packed * with_halo(atoms, purpose.regions, 12);
     need.on_backend += Vv10Term::bytes_per_point * points + Vv10Term::bytes_per_foreign_point * foreign + matrices;
-    need.on_host += 24 * points + Vv10Term::bytes_per_foreign_point * (foreign > 0 ? points + 2 * foreign : 0);
+    need.on_host += 24 * points + Vv10Term::bytes_per_foreign_point * foreign;  // if MPI carries them
 }
 
 /// What the engines take when nothing caps them. Each one's largest batch is a constant of its own.

@@ -10,6 +10,12 @@
 
 namespace hayate {
 
+/// FP - PF, in the orthonormal basis.
+struct Commutator {
+    double norm;           ///< of a triangle, and so of F_virtual,occupied
+    Buffer<double> error;  ///< what DIIS keeps of it on this rank
+};
+
 /// Of one spin. Fock matrices are in the distribution's memory, and every call that gives or takes a matrix is
 /// collective.
 class DensitySolver {
@@ -27,8 +33,7 @@ public:
 
     /// `occupancy` × P, as the terms take it, and the same on all ranks to the last bit.
     [[nodiscard]] virtual DensityMatrix density(double occupancy) const = 0;
-    /// This rank's part of a triangle of FP - PF, in the orthonormal basis. Its norm is that of F_virtual,occupied.
-    [[nodiscard]] virtual Buffer<double> commutator(const OperatorMatrix& fock) const = 0;
+    [[nodiscard]] virtual Commutator commutator(const OperatorMatrix& fock) const = 0;
     /// In hartree, from the last solve(): at least the HOMO and the LUMO, and tr(PF).
     [[nodiscard]] virtual const Levels& levels() const = 0;
     [[nodiscard]] virtual double band_energy() const = 0;

@@ -101,12 +101,13 @@ double Diagonalisation::smear_at(double temperature) {
 }
 
 // Over the columns of X, the orbitals' images under F are CᵀFX.
-Buffer<double> Diagonalisation::commutator(const OperatorMatrix& fock) const {
+Commutator Diagonalisation::commutator(const OperatorMatrix& fock) const {
     if (levels_.occupied == 0) return {};
     SharedMatrix images = product(distribution_, occupied_, cycles_.packing.unpack(fock));
     images = product(distribution_, images, x());
-    return antisymmetric_product(distribution_, images,
-                                 cycles_.problem.orthogonaliser.coordinates(distribution_, occupied_));
+    Buffer<double> own = antisymmetric_product(distribution_, images,
+                                               cycles_.problem.orthogonaliser.coordinates(distribution_, occupied_));
+    return {distribution_.norm(own.data(), Index(own.size())), std::move(own)};
 }
 
 }  // namespace hayate

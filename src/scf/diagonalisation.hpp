@@ -19,7 +19,7 @@ public:
     [[nodiscard]] DensityMatrix density(double occupancy) const override {
         return cycles_.density(occupied_, occupancy);
     }
-    [[nodiscard]] Buffer<double> commutator(const OperatorMatrix& fock) const override;
+    [[nodiscard]] Commutator commutator(const OperatorMatrix& fock) const override;
     [[nodiscard]] const Levels& levels() const override { return levels_; }
     [[nodiscard]] double band_energy() const override;
     void check_idempotent() const override { cycles_.check_idempotent(occupied_); }

@@ -263,11 +263,9 @@ private:
         Diis::Parts errors;
         double norm = 0;
         for (int spin = 0; spin < spins_.count(); ++spin) {
-            Buffer<double> error = solver(spin).commutator(fock.matrices[spin]);
-            const double length = diagonalises() ? machine_.distribution.norm(error.data(), Index(error.size()))
-                                                 : purifications_[spin].norm_of(error);
-            norm = std::hypot(norm, spins_.occupancy() * length);
-            errors.push_back(diagonalises() ? std::move(error) : purifications_[spin].error_of(error));
+            Commutator commutator = solver(spin).commutator(fock.matrices[spin]);
+            norm = std::hypot(norm, spins_.occupancy() * commutator.norm);
+            errors.push_back(std::move(commutator.error));
         }
         norm = machine_.ranks.agree(norm);
         diis_.add(fock.matrices, std::move(errors));

@@ -36,7 +36,8 @@ public:
               return std::sqrt(std::max(levels.energies[levels.occupied + a] - levels.energies[first + i], 0.0));
           })) {}
 
-    [[nodiscard]] SharedMatrix times(SharedMatrix x) const {
+    [[nodiscard]] SharedMatrix times(const SharedMatrix& vector) const {
+        SharedMatrix x = vector.clone();
         divide_by_roots(x);
         const SharedMatrix half = product(distribution_, x, empty_);
         SharedMatrix density = inner_product(distribution_, occupied_, half);
@@ -55,6 +56,20 @@ public:
         divide_by_roots(x);
         return x;
     }
+
+    [[nodiscard]] SharedMatrix scaled(double factor, const SharedMatrix& x) const {
+        SharedMatrix y = distribution_.zeros(x.rows(), x.columns);
+        if (factor != 0) add(factor, x, y);
+        return y;
+    }
+    void add(double factor, const SharedMatrix& x, SharedMatrix& y) const {
+        distribution_.backend.add(factor, x.slab.values(), y.slab.values());
+    }
+    [[nodiscard]] double dot(const SharedMatrix& x, const SharedMatrix& y) const {
+        return distribution_.ranks.total(x.slab.size() > 0 ? distribution_.backend.dot(x.slab.values(), y.slab.values())
+                                                           : 0);
+    }
+    [[nodiscard]] double norm(const SharedMatrix& x) const { return std::sqrt(dot(x, x)); }
 
 private:
     [[nodiscard]] SharedMatrix in_lowdins_functions(const Cycles& cycles, const SharedMatrix& orbitals, int first,
@@ -118,29 +133,11 @@ bool hints_at_instability(const Cycles& cycles, const SharedMatrix& orbitals, Le
     const int first = count_up_to(*lumo - reach), end = count_up_to(*homo + reach);
     const ModelResponse response(cycles, orbitals, levels, first, end);
 
-    const auto dot = [&](const SharedMatrix& a, const SharedMatrix& b) {
-        return distribution.ranks.total(a.slab.size() > 0 ? distribution.backend.dot(a.slab.values(), b.slab.values())
-                                                          : 0);
-    };
     const int rows = levels.occupied - first, columns = end - levels.occupied;
-    SharedMatrix next =
+    SharedMatrix start =
         distribution.matrix(rows, columns, [&](int i, int a) { return scattered(Index(a) * rows + i); });
-    SharedMatrix last = distribution.zeros(rows, columns);
-    double length = std::sqrt(dot(next, next));
-    LanczosBound bound(suspect_response, double(rows) * columns);
-    for (int products = 0; products < most_lanczos_steps; ++products) {
-        SharedMatrix vector = distribution.zeros(rows, columns);
-        distribution.backend.add(1 / length, next.slab.values(), vector.slab.values());
-        next = response.times(vector.clone());
-        const double diagonal = dot(vector, next);
-        distribution.backend.add(-diagonal, vector.slab.values(), next.slab.values());
-        distribution.backend.add(-length, last.slab.values(), next.slab.values());
-        length = std::sqrt(dot(next, next));
-        last = std::move(vector);
-        const LanczosBound::Verdict verdict = ranks.agree(bound.add(diagonal, length));
-        if (verdict != LanczosBound::Verdict::open) return verdict == LanczosBound::Verdict::some_below;
-    }
-    return false;  // the lowest eigenvalue is very near the limit, which has its margin
+    return has_eigenvalue_below({suspect_response, double(rows) * columns}, response, std::move(start),
+                                most_lanczos_steps, ranks);
 }
 
 }  // namespace hayate

@@ -107,21 +107,16 @@ DensityMatrix Purification::density(double occupancy) const {
 
 // P commutes with the matrix F₀ that it was made from, so [F, P] is [F - F₀, P]. That vanishes as the SCF converges,
 // whatever has been truncated. Its near blocks hold nearly all of it, and have the same places in every cycle.
-Buffer<double> Purification::commutator(const OperatorMatrix& fock) const {
+// Rank 0 of the distribution has the whole of the error.
+Commutator Purification::commutator(const OperatorMatrix& fock) const {
     const OperatorMatrix change = fock_ ? fock - *fock_ : fock.clone();
     const double size = fock_ ? size_of(change) : 1;
-    return product_within(factor_.near_blocks(), factor_.orthonormal(change, size), found_.density, Storage::general,
-                          factor_.truncation().times(size))
-        .antisymmetric_part(factor_.near_blocks());
-}
-
-double Purification::norm_of(const Buffer<double>& commutator) const {
-    return factor_.blocking().distribution().norm(commutator.data(), Index(commutator.size()));
-}
-
-Buffer<double> Purification::error_of(const Buffer<double>& commutator) const {
-    Buffer<double> whole = folding_.folded(commutator);
-    return cycles_.machine.distribution.ranks.rank() == 0 ? std::move(whole) : Buffer<double>();
+    const Buffer<double> own = product_within(factor_.near_blocks(), factor_.orthonormal(change, size), found_.density,
+                                              Storage::general, factor_.truncation().times(size))
+                                   .antisymmetric_part(factor_.near_blocks());
+    const double norm = factor_.blocking().distribution().norm(own.data(), Index(own.size()));
+    Buffer<double> whole = folding_.folded(own);
+    return {norm, cycles_.machine.distribution.ranks.rank() == 0 ? std::move(whole) : Buffer<double>()};
 }
 
 double Purification::band_energy() const {

@@ -40,13 +40,10 @@ public:
     void restore(ProjectionOutlook outlook) { outlook_ = std::move(outlook); }
     /// Those of a commutator, of which each rank that shares the sparse matrices has its own.
     [[nodiscard]] int error_blocks() const { return folding_.blocks(); }
-    /// A commutator's norm, and what DIIS keeps of it, which rank 0 of the distribution has whole.
-    [[nodiscard]] double norm_of(const Buffer<double>& commutator) const;
-    [[nodiscard]] Buffer<double> error_of(const Buffer<double>& commutator) const;
 
     void adopt(const NearbyOrbitals& nearby, int spin) override;
     [[nodiscard]] DensityMatrix density(double occupancy) const override;
-    [[nodiscard]] Buffer<double> commutator(const OperatorMatrix& fock) const override;
+    [[nodiscard]] Commutator commutator(const OperatorMatrix& fock) const override;
     [[nodiscard]] const Levels& levels() const override { return levels_; }
     [[nodiscard]] double band_energy() const override;
     void check_idempotent() const override;

@@ -46,9 +46,9 @@ public:
         return near([&](BlockElements elements, double* blocks) { return step::ScatterSymmetric{elements, blocks}; });
     }
 
-    /// The blocks of x have norms of about 1 or less.
+    /// The blocks of x have norms of about 1 or less. They have that if norm(x) is 1.
     [[nodiscard]] SparseMatrix times(const SparseMatrix& x) const {
-        const SparseMatrix y = scaled(x), density = between_levels(y);
+        const SparseMatrix y = by_distances(x), density = between_levels(y);
         Buffer<double> potentials(backend_, clouds_.size());
         backend_.for_each(Index(clouds_.size()),
                           step::NearModelCoulomb{clouds_.data(), cells_.view(),
@@ -57,9 +57,18 @@ public:
             return step::SparseModelFock{elements,       density.view(),    clouds_.data(), exchange_,
                                          local_exchange, potentials.data(), blocks};
         });
-        return scaled(sum({-2 * suspect_response, product_within(near_, distances_, y, Storage::general, rough)},
-                          {1, between_levels(fock)}, 0, {}));
+        return by_distances(sum({-2 * suspect_response, product_within(near_, distances_, y, Storage::general, rough)},
+                                {1, between_levels(fock)}, 0, {}));
     }
+
+    [[nodiscard]] static SparseMatrix scaled(double factor, const SparseMatrix& x) {
+        return shifted({factor, x}, 0, {});
+    }
+    static void add(double factor, const SparseMatrix& x, SparseMatrix& y) { y = sum({1, y}, {factor, x}, 0, {}); }
+    [[nodiscard]] double dot(const SparseMatrix& x, const SparseMatrix& y) const {
+        return trace_of_product(x, y) / blocking_.blocks();
+    }
+    [[nodiscard]] double norm(const SparseMatrix& x) const { return x.norm() / std::sqrt(blocking_.blocks()); }
 
 private:
     template <class MakeStep>
@@ -70,7 +79,7 @@ private:
                                     });
     }
 
-    [[nodiscard]] SparseMatrix scaled(const SparseMatrix& x) const {
+    [[nodiscard]] SparseMatrix by_distances(const SparseMatrix& x) const {
         return near([&](BlockElements elements, double* blocks) {
             return step::ScaleByDistances{elements, x.view(), diagonal_.data(), blocks};
         });
@@ -92,23 +101,10 @@ private:
 
 bool has_negative_eigenvalue(const SparseModelHessian& hessian) {
     constexpr int most_products = 120;
-    SparseMatrix next = hessian.start();
-    double length = next.norm();
-    const double size = std::sqrt(next.blocking().blocks());  // of each vector
-    SparseMatrix last = shifted({0, next}, 0, {});
-    LanczosBound bound(0, 1.5 * length * length);
-    length /= size;
-    for (int products = 0; products < most_products; ++products) {
-        SparseMatrix vector = shifted({1 / length, next}, 0, {});
-        next = hessian.times(vector);
-        const double diagonal = trace_of_product(vector, next) / size / size;
-        next = sum({1, sum({1, next}, {-diagonal, vector}, 0, {})}, {-length, last}, 0, {});
-        length = next.norm() / size;
-        last = std::move(vector);
-        const LanczosBound::Verdict verdict = bound.add(diagonal, length);
-        if (verdict != LanczosBound::Verdict::open) return verdict == LanczosBound::Verdict::some_below;
-    }
-    return false;  // the lowest eigenvalue is very near the limit, which has its margin
+    SparseMatrix start = hessian.start();
+    const LanczosBound bound(0, 1.5 * std::pow(start.norm(), 2));
+    const Communicator& sharers = start.blocking().distribution().ranks;
+    return has_eigenvalue_below(bound, hessian, std::move(start), most_products, sharers);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "grid/blocks.hpp"
-#include "xc/kernels/vv10.hpp"
+#include "xc/kernels/vv10_mesh.hpp"
 #include "xc/mix.hpp"
 #include "xc/xc_values.hpp"
 
@@ -134,7 +134,8 @@ struct ApplyVv10 : OnVv10Grid {
 struct XcStep : std::variant<step::ApplyGga, step::ApplyMetaGga, step::ApplyToTwoSpins, step::ApplyKernel,
                              step::MakeVv10Sites, step::ApplyVv10, step::RoundSites<float>, step::RoundSites<double>,
                              step::SumVv10<float>, step::SumVv10<double>, step::DifferentiateVv10<float>,
-                             step::DifferentiateVv10<double>, step::MakeProxies, step::InterpolateProxies> {
+                             step::DifferentiateVv10<double>, step::MakeProxies, step::InterpolateProxies,
+                             step::SpreadToNodes, step::MakeNodes, step::TakeValues, step::InterpolateNodes> {
     using variant::variant;
 };
 

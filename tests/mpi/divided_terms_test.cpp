@@ -4,6 +4,7 @@
 #include "molecules.hpp"
 #include "properties/hirshfeld.hpp"
 #include "scf/solution.hpp"
+#include "vv10_atoms.hpp"
 
 namespace hayate::support {
 namespace {
@@ -111,6 +112,18 @@ TEST_P(SparseRegions, NonLocalCorrelationGivesOneRanksTerms) {
         model.vv10_grid = GridChoice("14,26");
         expect_one_ranks(model, 1e-8, all_terms);
     }
+}
+
+// The atoms are so far apart that the meshes have most of the gradient.
+TEST_P(SparseRegions, NonLocalCorrelationsMeshesGiveOneRanksSums) {
+    const Vv10Atoms atoms({{1, 2, -3}, {-9, 12, 21}, {30, -25, 41}, {-150, 90, 130}});
+    std::vector<Vec3> found(4), expected(4);
+    const double energy = world().total(atoms.energy(distribution(), Vv10Sum::Coarsest::meshes, found));
+    world().sum(components(found));
+    if (world().rank() > 0) return;
+    const auto alone = MatrixDistribution::alone(distribution().backend);
+    EXPECT_NEAR(energy, atoms.energy(alone, Vv10Sum::Coarsest::meshes, expected), 1e-15);
+    for (int atom = 0; atom < 4; ++atom) EXPECT_LT(norm(found[atom] - expected[atom]), 1e-3 * norm(expected[atom]));
 }
 
 TEST_P(SparseRegions, AnScfThatComesToNeedOrbitalsGetsThem) {

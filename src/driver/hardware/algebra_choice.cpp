@@ -188,7 +188,7 @@ Machine AlgebraChoice::machine() const {
             .may_rotate = may_rotate_,
             .distribution = distribution,
             .diis_depth = diis_depth_,
-            .dense_bytes = std::size_t(bytes + exchange_footprint(size_, plans_sparse())),
+            .matrix_bytes = std::size_t(bytes + exchange_footprint(size_, plans_sparse())),
             .holds_dense = holds_dense_,
             .purifies = purifies(),
             .shares_sparse = host_ || has_direct_sums(means_)};

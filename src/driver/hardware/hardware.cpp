@@ -37,7 +37,7 @@ void Hardware::complete_memory_plan(const Options& options, const JobNeed& need,
     std::vector<NamedValue>& parts = of_backend.parts;
     parts.push_back({"the Fock build", need.build.on_backend});
     // A job is refused only for what it is sure to need, and sparse matrices may have half of their usual blocks.
-    const double matrices = ranks.agree(double(machine().dense_bytes));
+    const double matrices = ranks.agree(double(machine().matrix_bytes));
     const double unsure = algebra_->plans_sparse() ? matrices / 2 : 0;
     parts.push_back({"the SCF's matrices", matrices - unsure});
     of_backend.for_speed += unsure;

@@ -33,7 +33,7 @@ HAYATE_INLINE double kappa(Vv10Parameters fit, double rho) {
 /// It makes the uniform gas's energy vanish.
 inline double beta(Vv10Parameters fit) { return std::pow(3 / (fit.b * fit.b), 0.75) / 32; }
 
-/// A point of the grid, or a proxy for many. Its position is taken from its atom.
+/// A point of the grid, or a proxy for many.
 template <class Real>
 struct alignas(2 * sizeof(Real)) Site {
     Real x, y, z, q, omega, kappa;
@@ -44,19 +44,20 @@ struct Potential {
     double value, by_omega, by_kappa;
 };
 
-/// An atom's sites, of which there are none if it is not at hand.
-struct AtomSites {
+/// An atom or a node of a mesh, whose sites' positions are taken from it.
+struct Centre {
     Vec3 position;
-    Index first = 0, end = 0;
+    Index first = 0, end = 0;            ///< its sites, of which there are none if it is not at hand
+    Index first_near = 0, end_near = 0;  ///< in a list of centres, which has all that it meets and some more
 };
 
 /// Rises from 0 to 1 between two distances, with three smooth derivatives.
 struct Ramp {
     double from, to;
 
-    [[nodiscard]] HAYATE_INLINE Dual<1> at(double distance) const {
-        if (distance <= from || distance >= to) return {distance >= to ? 1.0 : 0.0};
-        const Dual<1> x = (Dual<1>::variable(distance) - from) / (to - from);
+    [[nodiscard]] HAYATE_INLINE Dual<1> at(Dual<1> distance) const {
+        if (distance.value <= from || distance.value >= to) return {distance.value >= to ? 1.0 : 0.0};
+        const Dual<1> x = (distance - from) / (to - from);
         return raised(x, 4) * polynomial(x, {35.0, -84.0, 70.0, -20.0});
     }
 };
@@ -69,18 +70,18 @@ HAYATE_INLINE Real reciprocal(Real x) {
     return 1 / x;
 }
 
-/// The pairs of sites whose atoms are between two ramps apart.
+/// The pairs of sites whose centres are between two ramps apart.
 template <class Real>
 struct Pairs {
-    /// An item holds so many sites of one atom, which then share each source that it reads.
+    /// An item holds so many sites of one centre, which then share each source that it reads.
     static constexpr int lanes = 8;
     /// So many terms are summed in `Real` before they join a sum in double precision.
     static constexpr int run = 128;
 
     const Site<Real>* sites;  ///< this rank's come first
-    const AtomSites* atoms;
-    int atom_count;
-    const int* atom_of_group;  ///< for each `lanes` of this rank's sites
+    const Centre* centres;
+    const int* near;
+    const int* centre_of_group;  ///< for each `lanes` of this rank's sites
     Index groups;
     int slices;  ///< into which the sources are dealt, so that a small molecule has items enough for a GPU
     Ramp inner, outer;
@@ -88,6 +89,35 @@ struct Pairs {
     /// Whole warps have one slice, and so read the same sources.
     [[nodiscard]] HAYATE_INLINE Index items_in_slice() const { return round_up(groups, 32); }
 
+    /// Of an item's site and a source, whose g' is h.
+    struct Pair {
+        Real dx, dy, dz, r2, g, h, omega, source_omega, source_q;
+    };
+
+    /// For each run of an item's sources, it calls add(sums, lane, pair) for all pairs, from zeroed `Sums`. Then it
+    /// calls finish(sums, from their centre to the item's, the share of that distance in this level).
+    template <class Sums, class Add, class Finish>
+    HAYATE_INLINE void sum_runs(Index group, int slice, const Add& add, const Finish& finish) const {
+        const Group own(sites + group * lanes);
+        const Centre here = centres[centre_of_group[group]];
+        for (Index place = here.first_near; place < here.end_near; ++place) {
+            const int other = near[place];
+            const Vec3 apart = here.position - centres[other].position;
+            if (squared_norm(apart) >= outer.to * outer.to) continue;
+            const auto distance = Dual<1>::variable(norm(apart));
+            if (distance.value <= inner.from) continue;
+            const Dual<1> share = inner.at(distance) - outer.at(distance);
+            const Index end = centres[other].end;
+            for (Index first = centres[other].first + (slice + other) % slices * run; first < end;
+                 first += slices * run) {
+                Sums sums{};
+                own.meet(sites + first, int(end - first < run ? end - first : run), apart, sums, add);
+                finish(sums, apart, share);
+            }
+        }
+    }
+
+private:
     struct Group {
         Real x[lanes], y[lanes], z[lanes], omega[lanes], kappa[lanes];
 
@@ -101,23 +131,23 @@ struct Pairs {
                 kappa[k] = own[k].kappa;
             }
         }
-    };
 
-    /// Calls visit(first, end, from their atom to the group's, their share) for the runs of an item's sources.
-    template <class Visit>
-    HAYATE_INLINE void for_each_run(Index group, int slice, const Visit& visit) const {
-        const Vec3 here = atoms[atom_of_group[group]].position;
-        for (int atom = 0; atom < atom_count; ++atom) {
-            const Vec3 apart = here - atoms[atom].position;
-            if (squared_norm(apart) >= outer.to * outer.to) continue;
-            const double distance = norm(apart);
-            if (distance <= inner.from) continue;
-            const Dual<1> share = inner.at(distance) - outer.at(distance);
-            const Index end = atoms[atom].end;
-            for (Index first = atoms[atom].first + (slice + atom) % slices * run; first < end; first += slices * run)
-                visit(sites + first, int(end - first < run ? end - first : run), apart, share);
+        template <class Sums, class Add>
+        HAYATE_INLINE void meet(const Site<Real>* sources, int count, Vec3 apart, Sums& sums, const Add& add) const {
+            const Real ax = Real(apart.x), ay = Real(apart.y), az = Real(apart.z);
+            for (int j = 0; j < count; ++j) {
+                const Site<Real> source = sources[j];
+                const Real sx = source.x - ax, sy = source.y - ay, sz = source.z - az;
+                const Real q = source.q, source_omega = source.omega, source_kappa = source.kappa;
+                HAYATE_ALL_AT_ONCE
+                for (int k = 0; k < lanes; ++k) {
+                    const Real dx = x[k] - sx, dy = y[k] - sy, dz = z[k] - sz, r2 = dx * dx + dy * dy + dz * dz;
+                    const Real g = omega[k] * r2 + kappa[k], h = source_omega * r2 + source_kappa;
+                    add(sums, k, Pair{dx, dy, dz, r2, g, h, omega[k], source_omega, q});
+                }
+            }
         }
-    }
+    };
 };
 
 /// Lagrange's polynomials on a few nodes.
@@ -156,6 +186,15 @@ struct ProxyLattice {
         return g0 * (1 + u.node[kind % u.nodes]) / (1 - u.node[kind % u.nodes]);
     }
 
+    /// The proxy with a number under size().
+    [[nodiscard]] HAYATE_INLINE Site<double> proxy(int number, double q) const {
+        const int n = space.nodes, kind = number / places();
+        const double g = g_of(kind), own_t = t.node[kind / u.nodes];
+        return {space.node[number % n],           space.node[number / n % n],
+                space.node[number / (n * n) % n], q,
+                own_t * g / r0_squared,           (1 - own_t) * g};
+    }
+
     /// The part of a point's q that goes to the proxies of one ω and κ.
     template <class T>
     [[nodiscard]] HAYATE_INLINE T share(int kind, const T& omega, const T& kappa) const {
@@ -174,9 +213,11 @@ template <class Real>
 struct RoundSites {
     const vv10::Site<double>* exact;
     vv10::Site<Real>* rounded;
+    const int* groups = nullptr;  ///< of the sites to take, if not all
 
     HAYATE_HD void operator()(Index i) const {
-        const auto [x, y, z, q, omega, kappa] = exact[i];
+        constexpr Index lanes = vv10::Pairs<Real>::lanes;
+        const auto [x, y, z, q, omega, kappa] = exact[groups == nullptr ? i : groups[i / lanes] * lanes + i % lanes];
         rounded[i] = {Real(x), Real(y), Real(z), Split<Real>(q).high, Split<Real>(omega).high, Split<Real>(kappa).high};
     }
 };
@@ -187,39 +228,32 @@ struct SumVv10 : vv10::Pairs<Real> {
     using Pairs = vv10::Pairs<Real>;
     using Pairs::lanes;
 
+    struct Sums {
+        Real value[lanes], slope[lanes], slope_r2[lanes];
+    };
+
     vv10::Potential* potentials;
 
     HAYATE_HD void operator()(Index item) const {
         const Index group = item % this->items_in_slice();
         if (group >= this->groups) return;
-        const typename Pairs::Group own(this->sites + group * lanes);
         double value[lanes] = {}, by_omega[lanes] = {}, by_kappa[lanes] = {};
-        const auto add = [&](const vv10::Site<Real>* sources, int count, Vec3 apart, Dual<1> share) HAYATE_LAMBDA {
-            const Real ax = Real(apart.x), ay = Real(apart.y), az = Real(apart.z);
-            Real sum[lanes] = {}, slope[lanes] = {}, slope_r2[lanes] = {};
-            for (int j = 0; j < count; ++j) {
-                const vv10::Site<Real> source = sources[j];
-                const Real x = source.x - ax, y = source.y - ay, z = source.z - az;
-                const Real q = source.q, omega = source.omega, kappa = source.kappa;
-                HAYATE_ALL_AT_ONCE
-                for (int k = 0; k < lanes; ++k) {
-                    const Real dx = own.x[k] - x, dy = own.y[k] - y, dz = own.z[k] - z;
-                    const Real r2 = dx * dx + dy * dy + dz * dz;
-                    const Real g = own.omega[k] * r2 + own.kappa[k], h = omega * r2 + kappa, rest = h * (g + h);
-                    const Real p = vv10::reciprocal(g * rest), term = q * p, fall = term * (p * (g * h + rest));
-                    sum[k] += term;
-                    slope[k] += fall;
-                    slope_r2[k] += fall * r2;
-                }
-            }
+        const auto add = [](Sums& sums, int k, typename Pairs::Pair pair) HAYATE_LAMBDA {
+            const Real g = pair.g, h = pair.h, rest = h * (g + h);
+            const Real p = vv10::reciprocal(g * rest), term = pair.source_q * p, fall = term * (p * (g * h + rest));
+            sums.value[k] += term;
+            sums.slope[k] += fall;
+            sums.slope_r2[k] += fall * pair.r2;
+        };
+        const auto finish = [&](const Sums& sums, Vec3 /*apart*/, Dual<1> share) HAYATE_LAMBDA {
             HAYATE_ALL_AT_ONCE
             for (int k = 0; k < lanes; ++k) {
-                value[k] += share.value * sum[k];
-                by_omega[k] += share.value * slope_r2[k];
-                by_kappa[k] += share.value * slope[k];
+                value[k] += share.value * sums.value[k];
+                by_omega[k] += share.value * sums.slope_r2[k];
+                by_kappa[k] += share.value * sums.slope[k];
             }
         };
-        this->for_each_run(group, int(item / this->items_in_slice()), add);
+        this->template sum_runs<Sums>(group, int(item / this->items_in_slice()), add, finish);
         up_to(Int<lanes - 1>{}, [&](auto k) HAYATE_LAMBDA {
             vv10::Potential& total = potentials[group * lanes + k];
             atomic_add(&total.value, -1.5 * value[k]);
@@ -235,42 +269,34 @@ struct DifferentiateVv10 : vv10::Pairs<Real> {
     using Pairs = vv10::Pairs<Real>;
     using Pairs::lanes;
 
+    struct Sums {
+        Real value[lanes], along_x[lanes], along_y[lanes], along_z[lanes];
+    };
+
     GradientSums gradient;
 
     HAYATE_HD void operator()(Index item) const {
         const Index group = item % this->items_in_slice();
         if (group >= this->groups) return;
-        const vv10::Site<Real>* first = this->sites + group * lanes;
-        const typename Pairs::Group own(first);
+        const vv10::Site<Real>* own = this->sites + group * lanes;
         Vec3 total;
-        const auto add = [&](const vv10::Site<Real>* sources, int count, Vec3 apart, Dual<1> share) HAYATE_LAMBDA {
-            const Real ax = Real(apart.x), ay = Real(apart.y), az = Real(apart.z);
-            Real sum[lanes] = {}, along_x[lanes] = {}, along_y[lanes] = {}, along_z[lanes] = {};
-            for (int j = 0; j < count; ++j) {
-                const vv10::Site<Real> source = sources[j];
-                const Real x = source.x - ax, y = source.y - ay, z = source.z - az;
-                const Real q = source.q, omega = source.omega, kappa = source.kappa;
-                HAYATE_ALL_AT_ONCE
-                for (int k = 0; k < lanes; ++k) {
-                    const Real dx = own.x[k] - x, dy = own.y[k] - y, dz = own.z[k] - z;
-                    const Real r2 = dx * dx + dy * dy + dz * dz;
-                    const Real g = own.omega[k] * r2 + own.kappa[k], h = omega * r2 + kappa;
-                    const Real p = vv10::reciprocal(g * h * (g + h)), term = q * p;
-                    const Real fall = term * (p * (own.omega[k] * h * (2 * g + h) + omega * g * (g + 2 * h)));
-                    sum[k] += term;
-                    along_x[k] += fall * dx;
-                    along_y[k] += fall * dy;
-                    along_z[k] += fall * dz;
-                }
-            }
+        const auto add = [](Sums& sums, int k, typename Pairs::Pair pair) HAYATE_LAMBDA {
+            const Real g = pair.g, h = pair.h, p = vv10::reciprocal(g * h * (g + h)), term = pair.source_q * p;
+            const Real fall = term * (p * (pair.omega * h * (2 * g + h) + pair.source_omega * g * (g + 2 * h)));
+            sums.value[k] += term;
+            sums.along_x[k] += fall * pair.dx;
+            sums.along_y[k] += fall * pair.dy;
+            sums.along_z[k] += fall * pair.dz;
+        };
+        const auto finish = [&](const Sums& sums, Vec3 apart, Dual<1> share) HAYATE_LAMBDA {
             const Vec3 ramp = share.derivative[0] != 0 ? share.derivative[0] / norm(apart) * apart : Vec3();
             up_to(Int<lanes - 1>{}, [&](auto k) HAYATE_LAMBDA {
-                total +=
-                    first[k].q * (3 * share.value * Vec3{along_x[k], along_y[k], along_z[k]} - 1.5 * sum[k] * ramp);
+                const Vec3 along{sums.along_x[k], sums.along_y[k], sums.along_z[k]};
+                total += own[k].q * (3 * share.value * along - 1.5 * sums.value[k] * ramp);
             });
         };
-        this->for_each_run(group, int(item / this->items_in_slice()), add);
-        gradient.add(this->atom_of_group[group], item, total);
+        this->template sum_runs<Sums>(group, int(item / this->items_in_slice()), add, finish);
+        gradient.add(this->centre_of_group[group], item, total);
     }
 };
 
@@ -278,23 +304,22 @@ struct DifferentiateVv10 : vv10::Pairs<Real> {
 struct MakeProxies {
     vv10::ProxyLattice lattice;
     const vv10::Site<double>* points;
-    const vv10::AtomSites* atoms;  ///< of the points
-    const int* atom_of_group;      ///< of the proxies
+    const vv10::Centre* atoms;  ///< of the points
+    const int* atom_of_group;   ///< of the proxies
     vv10::Site<double>* proxies;
 
     HAYATE_HD void operator()(Index i) const {
         const vv10::Axis& space = lattice.space;
         const int n = space.nodes, k = int(i % lattice.size()), kind = k / lattice.places();
         const int x = k % n, y = k / n % n, z = k / (n * n) % n;
-        const vv10::AtomSites atom = atoms[atom_of_group[i / vv10::Pairs<double>::lanes]];
+        const vv10::Centre& atom = atoms[atom_of_group[i / vv10::Pairs<double>::lanes]];
         double q = 0;
         for (Index j = atom.first; j < atom.end; ++j) {
             const vv10::Site<double> point = points[j];
             q += point.q * lattice.share(kind, point.omega, point.kappa) * space.polynomial(x, point.x) *
                  space.polynomial(y, point.y) * space.polynomial(z, point.z);
         }
-        const double g = lattice.g_of(kind), t = lattice.t.node[kind / lattice.u.nodes];
-        proxies[i] = {space.node[x], space.node[y], space.node[z], q, t * g / lattice.r0_squared, (1 - t) * g};
+        proxies[i] = lattice.proxy(k, q);
     }
 };
 
@@ -302,8 +327,8 @@ struct MakeProxies {
 struct InterpolateProxies {
     vv10::ProxyLattice lattice;
     const vv10::Site<double>* points;
-    const vv10::AtomSites* atoms;  ///< of the proxies
-    const int* atom_of_group;      ///< of the points
+    const vv10::Centre* atoms;  ///< of the proxies
+    const int* atom_of_group;   ///< of the points
     const vv10::Potential* of_proxies;
     vv10::Potential* potentials;
 

@@ -1,6 +1,7 @@
 // Steps over the lanes of a rank's tiles, which differentiate a density's trace with a matrix by the atoms' positions.
 #pragma once
 
+#include "integrals/one_electron/kernels/gaussians.hpp"
 #include "kernels/gradient.hpp"
 #include "kernels/product.hpp"
 
@@ -92,6 +93,57 @@ struct DifferentiateBras {
         });
         gradient.add(product.first_atom(), i, by_a);
         gradient.add(product.second_atom(), i, by_both - by_a);
+    }
+};
+
+/// Of a potential's Gaussians, by their atoms. The tiles' classes are one higher than their distributions'. With the
+/// Hermite density d, a Gaussian at C has ∂E/∂C_x = -Σ_tuv d_tuv (t+1, u, v).
+struct DifferentiateGaussians {
+    PairsView pairs;
+    Tiles tiles;
+    GaussiansView gaussians;
+    const int* atom_of_gaussian;
+    const double* density;
+    GradientSums gradient;
+
+    HAYATE_HD void operator()(Index i) const {
+        const TileLane at(tiles, i);
+        if (at.empty()) return;
+        const int l = at.tile.l - 1;
+        const Distribution bra = pairs.distributions[at.distribution()];
+        double d[hermite_count(max_pair_l)];
+        expand_density(Product(pairs, bra), l, d);
+
+        int atom = -1;
+        Vec3 slope;  // an atom's Gaussians follow one another, and are added together
+        gaussians.for_each_near(bra, l + 1, [&](int g, double value, const GaussiansView::Derivatives& h) {
+            if (atom != atom_of_gaussian[g]) {
+                if (atom >= 0) gradient.add(atom, i, slope);
+                atom = atom_of_gaussian[g];
+                slope = {};
+            }
+            for_each_hermite(l, [&](int t, int u, int v) {
+                const double x = h[0][t], y = h[1][u], z = h[2][v];
+                slope -= (value * d[hermite_index(l, t, u, v)]) *
+                         Vec3{h[0][t + 1] * y * z, x * h[1][u + 1] * z, x * y * h[2][v + 1]};
+            });
+        });
+        if (atom >= 0) gradient.add(atom, i, slope);
+    }
+
+    HAYATE_HD void expand_density(const Product& product, int l, double* d) const {
+        for (int h = 0; h < hermite_count(l); ++h) d[h] = 0;
+        product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
+            const auto x = product.along<max_pair_l>(0, m.x, n.x), y = product.along<max_pair_l>(1, m.y, n.y),
+                       z = product.along<max_pair_l>(2, m.z, n.z);
+            const double weight = factor * density[place];
+            for (int t = 0; t <= m.x + n.x; ++t) {
+                for (int u = 0; u <= m.y + n.y; ++u) {
+                    for (int v = 0; v <= m.z + n.z; ++v)
+                        d[hermite_index(l, t, u, v)] += weight * x.e[t] * y.e[u] * z.e[v];
+                }
+            }
+        });
     }
 };
 

@@ -1,8 +1,7 @@
 // Steps over the lanes of a rank's tiles, which make one-electron matrices.
 #pragma once
 
-#include "integrals/one_electron/operators.hpp"
-#include "kernels/cells.hpp"
+#include "integrals/one_electron/kernels/gaussians.hpp"
 #include "kernels/product.hpp"
 #include "kernels/tiers.hpp"
 
@@ -46,30 +45,19 @@ struct AddOneElectron {
 struct AddGaussianPotential {
     PairsView pairs;
     Tiles tiles;
-    const Gaussian* gaussians;
-    CellsView cells;  ///< of their centres
-    double least_exponent;
+    GaussiansView gaussians;
     double* potentials;
 
     HAYATE_HD void operator()(Index i) const {
         const TileLane at(tiles, i);
         if (at.empty()) return;
-        const Distribution bra = pairs.distributions[at.distribution()];
-        const double reach = std::sqrt(Gaussian::negligible_exponent * (1 / least_exponent + bra.inverse_exponent));
-        cells.for_each_within(bra.centre, reach, [&](int g, Vec3 centre) {
-            const Vec3 r = bra.centre - centre;
-            const double shrink = 1 / (1 + gaussians[g].exponent * bra.inverse_exponent);
-            const double alpha = gaussians[g].exponent * shrink;
-            if (alpha * squared_norm(r) > Gaussian::negligible_exponent) return;
-            const double value =
-                gaussians[g].coefficient * shrink * std::sqrt(shrink) * std::exp(-alpha * squared_norm(r));
-            const int l = at.tile.l;  // a gradient's is one over the distribution's
-            double h[3][max_bra_l + 1];
-            for (int axis = 0; axis < 3; ++axis) gaussian_derivatives(l, -2 * alpha, r[axis], 1.0, h[axis]);
+        const int l = at.tile.l;  // a gradient's is one over the distribution's
+        const auto add = [&](int /*gaussian*/, double value, const GaussiansView::Derivatives& h) HAYATE_LAMBDA {
             for_each_hermite(l, [&](int t, int u, int v) {
                 potentials[at.potential(hermite_index(l, t, u, v))] += value * h[0][t] * h[1][u] * h[2][v];
             });
-        });
+        };
+        gaussians.for_each_near(pairs.distributions[at.distribution()], l, add);
     }
 };
 
