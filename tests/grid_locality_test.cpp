@@ -121,6 +121,25 @@ protected:
 };
 HAYATE_ON_EACH_BACKEND(Shares);
 
+TEST_P(Shares, OfOneAtomNeedNoListsFarFromIt) {
+    const std::vector<Atom> atoms = lattice({30, 2, 2}, {}, 1.2);
+    const std::vector<Vec3> offsets{{2, 0.3, 0}, {1, -6, -1}, {-1, -3, -5}, {1.5, 1.5, 1}};
+    const std::vector<AtomPoints> sites{{0, 0, 0}};
+    const std::size_t room = backend().available();
+    const Partition partition(backend(), atoms, std::vector{0}, offsets);
+    Buffer<double> shares(backend(), offsets.size());
+    backend().for_each(std::ssize(offsets),
+                       step::PartitionWeights{partition.view(), Buffer(backend(), sites).data(), 1,
+                                              Buffer(backend(), offsets).data(), 0, shares.data()});
+    const std::vector<double> found = shares.download();
+    for (std::size_t p = 0; p < offsets.size(); ++p)
+        EXPECT_NEAR(found[p], exact_shares(atoms, atoms[0].position + offsets[p])[0], 2e-11) << p;
+    EXPECT_GT(std::ranges::count_if(found, [](double share) { return share > 1e-3 && share < 0.999; }), 1);
+    const std::size_t left = backend().available();
+    const Partition whole(backend(), atoms);
+    EXPECT_LT(2 * (room - left), left - backend().available());
+}
+
 TEST_P(Shares, MatchTheFormulaInAndAroundALargeCluster) {
     const std::vector<Atom> atoms = lattice({14, 14, 7}, {-20, -30, -10}, 1.2);
     check(atoms, points_near(atoms, 150, 30));

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
 #include <random>
 #include <set>
 
@@ -28,7 +29,7 @@ TEST(Octree, MeetsEachPairOfLeavesOnce) {
     std::mt19937 random(2);
     for (const std::uint32_t length : {12, 37, 300}) {
         constexpr int leaves = 150;
-        const Octree tree({{}, edge}, random_leaves(leaves, length, random), 1e-8);
+        const Octree tree({{}, edge}, random_leaves(leaves, length, random), 1e-8, LeafHolders(leaves));
         EXPECT_FALSE(tree.links.empty());
         std::vector<std::vector<int>> under(tree.boxes.size());
         for (int leaf = 0; leaf < leaves; ++leaf) {
@@ -36,7 +37,7 @@ TEST(Octree, MeetsEachPairOfLeavesOnce) {
         }
         for (int leaf = 0; leaf < leaves; ++leaf) {
             std::vector<int> meetings(leaves);
-            for (Index n = tree.first_near[leaf]; n < tree.first_near[leaf + 1]; ++n) ++meetings[tree.near[n]];
+            for (const int other : tree.near.of(leaf)) ++meetings[other];
             for (int box = leaf; box >= 0; box = tree.boxes[box].parent) {
                 for (Index l = tree.first_link[box]; l < tree.first_link[box + 1]; ++l) {
                     for (const int source : under[tree.links[l].source]) ++meetings[source];
@@ -50,10 +51,62 @@ TEST(Octree, MeetsEachPairOfLeavesOnce) {
 TEST(Octree, ListsGrowLinearlyAlongAChain) {
     std::mt19937 random(4);
     const auto entries = [&](int length) {
-        const Octree tree({{}, edge}, random_leaves(10 * length, length, random), 1e-8);
-        return double(tree.near.size() + tree.links.size());
+        const Octree tree({{}, edge}, random_leaves(10 * length, length, random), 1e-8, LeafHolders(10 * length));
+        return double(tree.near.leaves.size() + tree.links.size());
     };
     EXPECT_LT(entries(512) / entries(128), std::pow(4, 1.1));
+}
+
+/// Each rank has a stretch of cells along x, and the first cell of the next.
+std::vector<std::vector<int>> in_stretches(std::span<const BoxContent> leaves, int ranks, int cells) {
+    std::vector<std::vector<int>> by_rank(ranks);
+    for (int leaf = 0; leaf < std::ssize(leaves); ++leaf) {
+        const auto [rank, cell] = std::div(leaves[leaf].key.cell()[0], cells);
+        by_rank[rank].push_back(leaf);
+        if (cell == 0 && rank > 0) by_rank[rank - 1].push_back(leaf);
+    }
+    return by_rank;
+}
+
+/// By the names of target and source: the order of a link, or 0 for near leaves.
+using Meetings = std::multimap<std::pair<int, int>, int>;
+
+/// Of the boxes that a rank translates to.
+void add_meetings(const Octree& tree, int rank, Meetings& meetings) {
+    for (int box = 0; box < std::ssize(tree.boxes); ++box) {
+        const int name = tree.shared[box].name;
+        for (Index l = tree.first_link[box]; l < tree.first_link[box + 1]; ++l)
+            meetings.insert({{name, tree.shared[tree.links[l].source].name}, tree.links[l].order});
+        if (box >= tree.leaves() || tree.shared[box].translator != rank) continue;
+        std::set<int> near;
+        for (const int other : tree.near.of(box)) near.insert(tree.shared[other].name);
+        for (const int other : tree.near_halo.of(box)) near.insert(tree.halo[other].name);
+        for (const int other : near) meetings.insert({{name, other}, 0});
+    }
+}
+
+// The last rank has nothing.
+TEST(Octree, OfAllRanksTogetherHasEachMeetingOfTheWholeTreeOnce) {
+    std::mt19937 random(3);
+    const std::vector<BoxContent> leaves = random_leaves(400, 44, random);
+    Meetings whole, joint;
+    add_meetings({{{}, edge}, leaves, 1e-8, LeafHolders(leaves.size())}, 0, whole);
+    for (int rank = 0; rank < 5; ++rank)
+        add_meetings({{{}, edge}, leaves, 1e-8, {in_stretches(leaves, 5, 11), rank}}, rank, joint);
+    EXPECT_GT(whole.size(), 10 * leaves.size());
+    EXPECT_TRUE(joint == whole);
+}
+
+TEST(Octree, OfOneRankHardlyGrowsWithTheOthers) {
+    constexpr int cells = 32;
+    const auto size_among = [](int ranks) {
+        std::mt19937 random(5);
+        const std::vector<BoxContent> leaves = random_leaves(10 * cells * ranks, cells * ranks, random);
+        const Octree tree({{}, edge}, leaves, 1e-8, {in_stretches(leaves, ranks, cells), ranks / 2});
+        return std::array{tree.shared.size(), tree.halo.size(), tree.links.size()};
+    };
+    const auto of_few = size_among(4), of_many = size_among(64);
+    for (std::size_t i = 0; i < of_few.size(); ++i) EXPECT_LT(double(of_many[i]), 1.3 * double(of_few[i])) << i;
 }
 
 TEST(Lattice, PutsEachAtomIntoTheCellAroundIt) {

@@ -49,6 +49,15 @@ TEST(Regions, HaveEqualCostsEvenWhereACutMeetsALayerOfACrystal) {
     }
 }
 
+TEST(Regions, FollowTheRanksPortions) {
+    const std::vector<Vec3> points = crystal(11);
+    const std::vector portions{1.3, 0.2, 1.0, 1.25, 1.25};
+    const Regions regions(OneOf(5), points, std::vector<double>(points.size(), 1), portions);
+    std::vector<double> found(5);
+    for (const Vec3 point : points) found[regions.owner_of(point)] += 5.0 / double(points.size());
+    for (int rank = 0; rank < 5; ++rank) EXPECT_NEAR(found[rank], portions[rank], 0.01) << rank;
+}
+
 TEST(Regions, AreNearWhatLiesNearAnyOfTheirPointsAndNotWhatIsFar) {
     std::mt19937 random(2);
     const auto anywhere = [&] {

@@ -82,6 +82,15 @@ TEST(Balance, MovesNothingForNoiseOrAtALoss) {
     EXPECT_GT(balance.share(0).end, 0.5);
 }
 
+TEST(Balance, KeepsRegionsWithinTheMemoryThatWasPlannedAndThenRests) {
+    const std::vector<double> speeds{9, 1, 1, 0.5};
+    Balance balance(4, true);
+    for (int cycle = 0; cycle < 20; ++cycle) balance.correct(seconds_of(balance, speeds), 0);
+    EXPECT_NEAR(balance.portion(0), Balance::largest_region, 1e-9);
+    EXPECT_NEAR(balance.portion(3) / balance.portion(1), 0.5, 0.03);
+    EXPECT_FALSE(balance.correct(seconds_of(balance, speeds), 0));
+}
+
 TEST(Batches, HoldEachItemOnceAndCountValuesPastTwoToTheThirtyOne) {
     constexpr int of_each_class = 50'000'000;
     const KetLayout all = KetLayout::of([](int l) { return l % 4 == 3 ? 0 : of_each_class; });

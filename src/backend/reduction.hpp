@@ -20,6 +20,8 @@ public:
     virtual ~Reduction() = default;
 
     [[nodiscard]] virtual std::string name() const = 0;
+    /// False while its calls are timed. No work should then be under way beside them.
+    [[nodiscard]] virtual bool allows_overlap() const { return true; }
 
     /// Replaces each value by its sum over the ranks. `meanwhile` gives the back end work that does not touch the
     /// values, and may run beside the sum.

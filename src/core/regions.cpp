@@ -6,14 +6,25 @@
 
 namespace hayate {
 
-Regions::Regions(const Communicator& ranks, std::span<const Vec3> points, std::span<const double> costs)
+Regions::Regions(const Communicator& ranks, std::span<const Vec3> points, std::span<const double> costs,
+                 std::span<const double> portions)
     : own_(ranks.rank()), planes_(ranks.size()) {
     std::vector<Load> loads;
     for (std::size_t i = 0; i < points.size(); ++i) loads.push_back({points[i], costs[i]});
-    divide(loads, 0, count());
+    std::vector<double> edges{0};
+    for (int rank = 0; rank < count(); ++rank) edges.push_back(edges.back() + (portions.empty() ? 1 : portions[rank]));
+    divide(loads, edges, 0, count());
 }
 
-void Regions::divide(std::span<Load> loads, int first, int end) {
+Regions Regions::cut(const Communicator& ranks, std::span<const Vec3> points, std::vector<double> costs,
+                     double portion) {
+    costs.resize(points.size() + ranks.size());
+    costs[points.size() + ranks.rank()] = portion;
+    ranks.sum(costs);
+    return {ranks, points, std::span(costs).first(points.size()), std::span(costs).subspan(points.size())};
+}
+
+void Regions::divide(std::span<Load> loads, std::span<const double> edges, int first, int end) {
     if (end - first < 2 || loads.empty()) return;
     const auto spread = [&](Vec3 axis) {
         const auto [low, high] = std::ranges::minmax(loads, {}, [&](const Load& l) { return dot(axis, l.point); });
@@ -28,12 +39,12 @@ void Regions::divide(std::span<Load> loads, int first, int end) {
     std::ranges::stable_sort(loads, {}, [&](const Load& load) { return plane.height_of(load.point); });
 
     double wanted = 0;
-    for (const Load& load : loads) wanted += load.cost * (middle - first) / (end - first);
+    for (const Load& load : loads) wanted += load.cost * (edges[middle] - edges[first]) / (edges[end] - edges[first]);
     std::size_t below = 0;
     while (below + 1 < loads.size() && loads[below].cost / 2 < wanted) wanted -= loads[below++].cost;
     plane.offset = plane.height_of(0.5 * (loads[below].point + loads[below > 0 ? below - 1 : 0].point));
-    divide(loads.first(below), first, middle);
-    divide(loads.subspan(below), middle, end);
+    divide(loads.first(below), edges, first, middle);
+    divide(loads.subspan(below), edges, middle, end);
 }
 
 int Regions::owner_of(Vec3 point) const {

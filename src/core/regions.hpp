@@ -14,8 +14,13 @@ class Regions {
 public:
     /// One region, which is all of space.
     Regions() = default;
-    /// Each region has about the same sum of the points' costs. With few points, some have none.
-    Regions(const Communicator& ranks, std::span<const Vec3> points, std::span<const double> costs);
+    /// The sums of the points' costs in the regions are about as the ranks' portions, or equal without those. With few
+    /// points, some regions have none.
+    Regions(const Communicator& ranks, std::span<const Vec3> points, std::span<const double> costs,
+            std::span<const double> portions = {});
+    /// Collective. The costs are summed over the ranks, and each gives its own portion, which is 1 for an even one.
+    [[nodiscard]] static Regions cut(const Communicator& ranks, std::span<const Vec3> points, std::vector<double> costs,
+                                     double portion);
 
     [[nodiscard]] int owner_of(Vec3 point) const;
     [[nodiscard]] bool is_own(Vec3 point) const { return owner_of(point) == own_; }
@@ -37,8 +42,8 @@ private:
         double cost;
     };
 
-    /// Among the ranks from `first` to before `end`.
-    void divide(std::span<Load> loads, int first, int end);
+    /// Among the ranks from `first` to before `end`. `edges` has the sum of the portions before each rank.
+    void divide(std::span<Load> loads, std::span<const double> edges, int first, int end);
     [[nodiscard]] int count() const { return int(planes_.size()); }
 
     int own_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <ranges>
 
@@ -42,19 +43,42 @@ void Cavity::for_each_cover(const SurfacePoint& point, const Body& body) const {
     }
 }
 
-Cavity::Cavity(std::span<const Atom> atoms, const Continuum& continuum, const Communicator& holders) {
-    for (int index = 0; const Atom& atom : atoms) {
-        spheres_.push_back({atom.position, atom.ghost ? 0 : continuum.radius(index, atom.element)});
-        ++index;
+std::vector<Cavity::Sphere> Cavity::spheres_of(std::span<const Atom> atoms, const Continuum& continuum) {
+    std::vector<Sphere> spheres;
+    for (const Atom& atom : atoms)
+        spheres.push_back({atom.position, atom.ghost ? 0 : continuum.radius(int(spheres.size()), atom.element)});
+    return spheres;
+}
+
+int Cavity::count_points(std::span<const Atom> atoms, const Continuum& continuum, const Communicator& ranks) {
+    std::vector<int> own, counts(atoms.size());
+    for (int atom = ranks.rank(); atom < std::ssize(atoms); atom += ranks.size()) own.push_back(atom);
+    Cavity(spheres_of(atoms, continuum))
+        .draw_points(atoms, own,
+                     [&](int atom, const std::vector<SurfacePoint>& points) { counts[atom] = int(points.size()); });
+    return int(ranks.total(std::reduce(counts.begin(), counts.end())));
+}
+
+// The first regions have equally many atoms, and count the points by which the second are cut. Only the atoms that
+// change hands are drawn again.
+Cavity::Cavity(std::span<const Atom> atoms, const Continuum& continuum, const Communicator& holders, double portion)
+    : spheres_(spheres_of(atoms, continuum)) {
+    const std::vector<Vec3> centres = positions_of(atoms);
+    std::vector<std::vector<SurfacePoint>> drawn(atoms.size());
+    const auto keep = [&](int atom, std::vector<SurfacePoint> points) { drawn[atom] = std::move(points); };
+    std::vector<double> counts(atoms.size(), 1);
+    const std::vector<int> first = Regions::cut(holders, centres, counts, portion).own_among(centres);
+    draw_points(atoms, first, keep);
+    if (holders.size() > 1) {
+        std::ranges::transform(drawn, counts.begin(), std::ranges::size);
+        regions_ = Regions::cut(holders, centres, counts, portion);
+        std::vector<int> gained;
+        std::ranges::set_difference(regions_.own_among(centres), first, std::back_inserter(gained));
+        draw_points(atoms, gained, keep);
+        for (const int atom : first) {
+            if (!regions_.is_own(centres[atom])) drawn[atom].clear();
+        }
     }
-    if (holders.size() > 1) {  // the first regions serve only to count the points, by which the next are cut
-        std::vector<double> counts(atoms.size(), 1);
-        regions_ = {holders, positions_of(atoms), counts};
-        std::ranges::transform(draw_points(atoms), counts.begin(), std::ranges::size);
-        holders.sum(counts);
-        regions_ = {holders, positions_of(atoms), counts};
-    }
-    const std::vector<std::vector<SurfacePoint>> drawn = draw_points(atoms);
     std::vector<std::pair<double, const SurfacePoint*>> order;
     for (const SurfacePoint& point : std::views::join(drawn)) order.emplace_back(point.lot, &point);
     std::ranges::stable_sort(order, {}, [](const auto& entry) { return entry.first; });
@@ -64,22 +88,23 @@ Cavity::Cavity(std::span<const Atom> atoms, const Continuum& continuum, const Co
     area_ = holders.total(area_);
 }
 
-std::vector<std::vector<SurfacePoint>> Cavity::draw_points(std::span<const Atom> atoms) {
+void Cavity::draw_points(std::span<const Atom> atoms, std::span<const int> drawn,
+                         const std::function<void(int, std::vector<SurfacePoint>)>& use) {
     const double outer = SwitchingLayer().inner + SwitchingLayer().width;
     const double largest = std::ranges::max(spheres_, {}, &Sphere::radius).radius;
     const AtomCells cells(atoms);
     const std::vector<AngularPoint> rule = lebedev_rule(points_per_sphere);
-    std::vector<std::vector<SurfacePoint>> drawn(atoms.size());
-    parallel_for(int(atoms.size()), [&](int atom) {
+    parallel_for(int(drawn.size()), [&](int i) {
+        const int atom = drawn[i];
+        if (atoms[atom].ghost) return;
         Sphere& own = spheres_[atom];
-        if (atoms[atom].ghost || !regions_.is_own(own.centre)) return;
-        own.neighbours.clear();
         cells.view().for_each_within(own.centre, own.radius + outer * largest, [&](int other, Vec3 centre) {
             if (other != atom && !atoms[other].ghost &&
                 norm(centre - own.centre) < own.radius + outer * spheres_[other].radius)
                 own.neighbours.push_back(other);
         });
         std::mt19937 random(atom);
+        std::vector<SurfacePoint> points;
         for (const auto& [direction, weight] : rule) {
             const double whole = 4 * pi * weight * own.radius * own.radius;
             SurfacePoint point{own.centre + own.radius * direction, direction, atom, own.radius,
@@ -87,10 +112,10 @@ std::vector<std::vector<SurfacePoint>> Cavity::draw_points(std::span<const Atom>
             for_each_cover(point, [&](int, double place, Vec3) { point.exposure *= switched(place); });
             point.area = whole * point.exposure;
             point.lot = (double(random()) + 1) / point.area;
-            if (point.exposure > least_exposure) drawn[atom].push_back(point);
+            if (point.exposure > least_exposure) points.push_back(point);
         }
+        use(atom, std::move(points));
     });
-    return drawn;
 }
 
 void Cavity::add_exposure_gradient(const SurfacePoint& point, double factor, std::span<Vec3> gradient) const {

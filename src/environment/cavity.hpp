@@ -2,6 +2,7 @@
 // sphere. York and Karplus, J. Phys. Chem. A 103, 11060 (1999); Lange and Herbert, J. Chem. Phys. 133, 244111 (2010).
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -28,8 +29,14 @@ class Cavity {
 public:
     static constexpr int points_per_sphere = 302;
 
-    /// Ghost atoms have no spheres. Ranks that divide it each have the points of the atoms in their region.
-    Cavity(std::span<const Atom> atoms, const Continuum& continuum, const Communicator& holders = SingleRank());
+    /// Ghost atoms have no spheres. Ranks that divide it each have the points of the atoms in their region,
+    /// whose portion is that of Regions::cut().
+    Cavity(std::span<const Atom> atoms, const Continuum& continuum, const Communicator& holders = SingleRank(),
+           double portion = 1);
+
+    /// Collective. The total_points() of such a cavity, none of which it keeps.
+    [[nodiscard]] static int count_points(std::span<const Atom> atoms, const Continuum& continuum,
+                                          const Communicator& ranks);
 
     /// In a scrambled order, in which those that stand for more area tend to come first.
     [[nodiscard]] const std::vector<SurfacePoint>& points() const { return points_; }
@@ -52,13 +59,17 @@ private:
     template <class Body>
     void for_each_cover(const SurfacePoint& point, const Body& body) const;
 
-    /// By atom, the exposed points of those in this rank's region.
-    [[nodiscard]] std::vector<std::vector<SurfacePoint>> draw_points(std::span<const Atom> atoms);
+    explicit Cavity(std::vector<Sphere> spheres) : spheres_(std::move(spheres)) {}
+
+    [[nodiscard]] static std::vector<Sphere> spheres_of(std::span<const Atom> atoms, const Continuum& continuum);
+    /// Calls use(atom, its exposed points) on several threads, once for each of some atoms that has a sphere.
+    void draw_points(std::span<const Atom> atoms, std::span<const int> drawn,
+                     const std::function<void(int, std::vector<SurfacePoint>)>& use);
 
     std::vector<Sphere> spheres_;
     Regions regions_;
     std::vector<SurfacePoint> points_;
-    int total_points_;
+    int total_points_ = 0;
     double area_ = 0;
 };
 

@@ -99,7 +99,7 @@ SurfaceEquations::Vector SurfaceEquations::balanced_product(const Vector& x) {
 
 SurfaceEquations::Response SurfaceEquations::solve(const Vector& potentials, double tolerance, double share_of_change) {
     const Vector v = factor_.transposed_times(potentials);
-    if (tree_.far_field->leaves() > 1)
+    if (tree_.far_field->size().leaves > 1)
         tolerance = std::max(tolerance, share_of_change * conductor_.length(backend_.difference(v, c_.image)));
     conductor_.solve(v, tolerance, c_);
     const Vector c = factor_.times(c_.x);

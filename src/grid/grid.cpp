@@ -7,19 +7,15 @@
 
 namespace hayate {
 
-Grid::Grid(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks, bool in_regions)
-    : Grid(backend, basis, GridPlan(backend, basis, choice, ranks, in_regions), ranks, in_regions) {}
-
-Grid::Grid(Backend& backend, const Basis& basis, GridPlan plan, const Communicator& ranks, bool in_regions)
-    : backend_(backend),
+Grid::Grid(const Division& division, const Basis& basis, GridPlan plan)
+    : backend_(division.holders.backend),
       plan_(std::move(plan)),
-      in_regions_(in_regions),
-      first_share_(in_regions ? Share() : Share::even(ranks.rank(), ranks.size())),
-      offsets_(backend, plan_.offsets) {
+      division_(division),
+      offsets_(backend_, plan_.offsets) {
     const auto total = [&](auto count) {
         double sum = 0;
         for (const GridPlan::Block& block : plan_.blocks) sum += std::invoke(count, block);
-        return in_regions ? ranks.total(sum) : sum;
+        return division.holders.ranks.total(sum);
     };
     total_points_ = Index(total(&GridPlan::Block::points));
     mean_live_functions_ = total(&GridPlan::Block::functions) / std::max(1.0, total([](const auto&) { return 1; }));
@@ -37,6 +33,14 @@ std::vector<int> Grid::live_atoms() const {
             atoms.push_back(atom_of_shell_[shell]);
     }
     return atoms;
+}
+
+Partition Grid::partition(std::span<const Atom> atoms) const {
+    std::vector<int> owners;
+    for (int atom = 0; atom < std::ssize(plan_.atoms); ++atom) {
+        if (!plan_.atoms[atom].weights.empty()) owners.push_back(atom);
+    }
+    return {backend_, atoms, owners, plan_.offsets};
 }
 
 std::vector<int> Grid::blocks_of(Share share) const {

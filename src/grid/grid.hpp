@@ -5,24 +5,30 @@
 #include "core/share.hpp"
 #include "grid/blocks.hpp"
 #include "grid/grid_plan.hpp"
+#include "grid/partition.hpp"
 
 namespace hayate {
 
 class Grid {
 public:
-    /// Collective.
-    Grid(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks,
-         bool in_regions = false);
-    Grid(Backend& backend, const Basis& basis, GridPlan plan, const Communicator& ranks, bool in_regions = false);
+    /// Collective. All ranks plan it together, and hold it as the division says.
+    Grid(const Division& division, const Communicator& ranks, const Basis& basis, const GridChoice& choice)
+        : Grid(division, basis, GridPlan(division, ranks, basis, choice)) {}
+    /// The same with even shares of the work.
+    Grid(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks)
+        : Grid(Division::of_work(backend, Share::even(ranks.rank(), ranks.size())), ranks, basis, choice) {}
+    Grid(const Division& division, const Basis& basis, GridPlan plan);
 
     [[nodiscard]] Backend& backend() const { return backend_; }
     [[nodiscard]] const GridPlan& plan() const { return plan_; }
     /// Whether the plan has only the blocks of this rank's region.
-    [[nodiscard]] bool has_regions() const { return in_regions_; }
+    [[nodiscard]] bool has_regions() const { return division_.has_regions(); }
     /// Those with a function that is live in any block of the plan, ascending.
     [[nodiscard]] std::vector<int> live_atoms() const;
+    /// For the weights of the plan's points.
+    [[nodiscard]] Partition partition(std::span<const Atom> atoms) const;
     /// The share that this rank starts with.
-    [[nodiscard]] Share first_share() const { return first_share_; }
+    [[nodiscard]] Share first_share() const { return division_.share; }
     /// From the most functions to the fewest.
     [[nodiscard]] std::vector<int> blocks_of(Share share) const;
 
@@ -46,9 +52,8 @@ private:
 
     Backend& backend_;
     GridPlan plan_;
-    bool in_regions_;
+    Division division_;
     std::vector<int> atom_of_shell_;
-    Share first_share_;
     Index total_points_ = 0;
     double mean_live_functions_ = 0;
     Buffer<Vec3> offsets_;

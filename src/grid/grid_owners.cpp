@@ -11,11 +11,11 @@ namespace hayate {
 
 // Without regions, the ranks take the atoms in turn, so that each gets some from the inside and some from the surface.
 // With them, a rank plans the atoms that an estimate of the costs gives it, so that few have to move.
-GridOwners::GridOwners(const Basis& basis, const std::map<int, AtomicGrid>& grids, const Communicator& ranks,
-                       bool in_regions)
-    : basis_(basis), ranks_(ranks), in_regions_(in_regions) {
+GridOwners::GridOwners(const Basis& basis, const std::map<int, AtomicGrid>& grids, const Division& division,
+                       const Communicator& ranks)
+    : basis_(basis), ranks_(ranks), division_(division) {
     for (int atom = 0; atom < basis.atom_count(); ++atom) planners_.push_back(atom % ranks.size());
-    if (!in_regions) return;
+    if (!division.has_regions()) return;
     constexpr double usual_reach = 9;  // in bohr, of a live function
     const AtomCells cells(basis.atoms());
     std::vector<double> costs(basis.atom_count());
@@ -31,8 +31,7 @@ GridOwners::GridOwners(const Basis& basis, const std::map<int, AtomicGrid>& grid
 }
 
 std::vector<int> GridOwners::owners_by(std::vector<double> costs) const {
-    ranks_.sum(costs);
-    const Regions regions(ranks_, positions_of(basis_.atoms()), costs);
+    const Regions regions = Regions::cut(ranks_, positions_of(basis_.atoms()), std::move(costs), division_.portion);
     std::vector<int> owners;
     for (const Atom& atom : basis_.atoms()) owners.push_back(regions.owner_of(atom.position));
     return owners;
@@ -73,7 +72,7 @@ void GridOwners::hand_over(std::vector<GridPlan::AtomLists>& lists, BlocksByAtom
     if (ranks_.size() == 1) return;
     std::vector<double> costs(blocks.size());
     for (const GridPlan::Block& block : std::views::join(blocks)) costs[block.atom] += block.cost();
-    const std::vector<int> owners = in_regions_ ? owners_by(std::move(costs)) : std::vector<int>();
+    const std::vector<int> owners = division_.has_regions() ? owners_by(std::move(costs)) : std::vector<int>();
     move(owners, [&](int atom) -> auto& { return lists[atom].offset_of; });
     move(owners, [&](int atom) -> auto& { return lists[atom].weights; });
     move(owners, [&](int atom) -> auto& { return lists[atom].live_shells; });

@@ -12,8 +12,9 @@ using BlocksByAtom = std::vector<std::vector<GridPlan::Block>>;
 /// Its calls are collective.
 class GridOwners {
 public:
-    /// `grids` is by element.
-    GridOwners(const Basis& basis, const std::map<int, AtomicGrid>& grids, const Communicator& ranks, bool in_regions);
+    /// `grids` is by element. The division must outlive it.
+    GridOwners(const Basis& basis, const std::map<int, AtomicGrid>& grids, const Division& division,
+               const Communicator& ranks);
 
     [[nodiscard]] bool plans(int atom) const { return planners_[atom] == ranks_.rank(); }
     /// Gives what each rank has planned to all. With regions, it cuts those by the cost of the blocks, and an atom
@@ -29,7 +30,7 @@ private:
 
     const Basis& basis_;
     const Communicator& ranks_;
-    bool in_regions_;
+    const Division& division_;
     std::vector<int> planners_;  ///< by atom
 };
 

@@ -110,7 +110,9 @@ std::vector<GridPlan::Block> blocks_of_atom(AtomPoints site, const AtomicGrid& g
 template <class Use>
 void for_each_sites_shares(Backend& backend, const Basis& basis, const std::vector<AtomPoints>& sites,
                            const std::vector<Vec3>& offsets, Use&& use) {
-    const Partition partition(backend, basis.atoms());
+    std::vector<int> owners;
+    for (const AtomPoints& site : std::span(sites).first(sites.size() - 1)) owners.push_back(site.atom);
+    const Partition partition(backend, basis.atoms(), owners, offsets);
     const Buffer device_sites(backend, sites);
     const Buffer device_offsets(backend, offsets);
 
@@ -154,8 +156,7 @@ double GridPlan::Block::cost() const {
     return padded * padded + matrix + per_function * functions + per_point;
 }
 
-GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks,
-                   bool in_regions) {
+GridPlan::GridPlan(const Division& division, const Communicator& ranks, const Basis& basis, const GridChoice& choice) {
     std::map<int, AtomicGrid> grids;
     std::map<int, int> first_offset;
     for (const auto& [kind, element_basis] : basis.kinds()) {
@@ -165,7 +166,7 @@ GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choic
         first_offset[element] = int(offsets.size());
         offsets.insert(offsets.end(), grid.offsets.begin(), grid.offsets.end());
     }
-    const GridOwners owners(basis, grids, ranks, in_regions);
+    const GridOwners owners(basis, grids, division, ranks);
     std::vector<AtomPoints> sites;
     Index points = 0;
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
@@ -179,7 +180,7 @@ GridPlan::GridPlan(Backend& backend, const Basis& basis, const GridChoice& choic
 
     const ShellScreen screen(basis, choice.shell_cut);
     BlocksByAtom of_atom(atoms.size());
-    for_each_sites_shares(backend, basis, sites, offsets, [&](AtomPoints site, const double* shares) {
+    for_each_sites_shares(division.holders.backend, basis, sites, offsets, [&](AtomPoints site, const double* shares) {
         const AtomicGrid& grid = grids.at(basis.atom(site.atom).element);
         of_atom[site.atom] =
             blocks_of_atom(site, grid, arranged_points(grid, shares), shares, screen, atoms[site.atom]);

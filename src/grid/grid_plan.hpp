@@ -10,6 +10,7 @@
 #include "core/communicator.hpp"
 #include "grid/atomic_grid.hpp"
 #include "grid/blocks.hpp"
+#include "linalg/division.hpp"
 
 namespace hayate {
 
@@ -32,10 +33,9 @@ struct GridPlan {
         [[nodiscard]] double cost() const;
     };
 
-    /// Collective. Each rank plans some atoms, with its back end for the weights. With `in_regions` it then gets the
-    /// atoms of a region, and otherwise the whole plan.
-    GridPlan(Backend& backend, const Basis& basis, const GridChoice& choice, const Communicator& ranks,
-             bool in_regions = false);
+    /// Collective. Each rank plans some atoms, with its back end for the weights. In a division of space it then gets
+    /// the atoms of its region, and otherwise the whole plan.
+    GridPlan(const Division& division, const Communicator& ranks, const Basis& basis, const GridChoice& choice);
     /// Any points, which become the offsets, each with a weight of 1.
     GridPlan(const Basis& basis, std::vector<Vec3> points, double cut);
 

@@ -46,12 +46,36 @@ double radius_between_atoms(std::span<const Neighbour> list) {
     return radius;
 }
 
+/// By atom. A point that is r from its owner has its rivals within r + widest_step of itself.
+std::vector<bool> possible_rivals(std::span<const Atom> atoms, std::span<const int> owners,
+                                  std::span<const Vec3> offsets) {
+    std::vector<bool> is_rival(atoms.size(), !owners.empty());
+    if (owners.empty()) return is_rival;
+    double reach = 0;
+    for (const Vec3 offset : offsets) reach = std::max(reach, 2 * norm(offset) + PartitionView::widest_step);
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto along = [&](int atom) { return atoms[atom].position[axis]; };
+        const auto [low, high] = std::ranges::minmax(owners, {}, along);
+        for (int atom = 0; atom < std::ssize(atoms); ++atom) {
+            if (along(atom) < along(low) - reach || along(atom) > along(high) + reach) is_rival[atom] = false;
+        }
+    }
+    return is_rival;
+}
+
 }  // namespace
 
-Partition::Partition(Memory& memory, std::span<const Atom> atoms, const AtomCells& cells) : cells_(memory, cells) {
+Partition::Partition(Memory& memory, std::span<const Atom> atoms, std::span<const int> owners,
+                     std::span<const Vec3> offsets)
+    : Partition(memory, atoms, AtomCells(atoms), possible_rivals(atoms, owners, offsets)) {}
+
+Partition::Partition(Memory& memory, std::span<const Atom> atoms, const AtomCells& cells,
+                     const std::vector<bool>& is_listed)
+    : cells_(memory, cells) {
     std::vector<std::vector<Neighbour>> lists(atoms.size());
-    parallel_for(int(atoms.size()),
-                 [&](int atom) { lists[atom] = nearest_first(cells.view(), atom, atoms[atom].position); });
+    parallel_for(int(atoms.size()), [&](int atom) {
+        if (is_listed[atom]) lists[atom] = nearest_first(cells.view(), atom, atoms[atom].position);
+    });
 
     std::vector<Neighbourhood> homes;
     std::vector<Neighbour> neighbours;

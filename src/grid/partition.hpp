@@ -10,12 +10,15 @@ struct PartitionView;
 
 class Partition {
 public:
-    Partition(Memory& memory, std::span<const Atom> atoms) : Partition(memory, atoms, AtomCells(atoms)) {}
+    Partition(Memory& memory, std::span<const Atom> atoms)
+        : Partition(memory, atoms, AtomCells(atoms), std::vector(atoms.size(), true)) {}
+    /// Only for points at these offsets from some owners. Atoms far from all of those get no lists.
+    Partition(Memory& memory, std::span<const Atom> atoms, std::span<const int> owners, std::span<const Vec3> offsets);
 
     [[nodiscard]] PartitionView view() const;
 
 private:
-    Partition(Memory& memory, std::span<const Atom> atoms, const AtomCells& cells);
+    Partition(Memory& memory, std::span<const Atom> atoms, const AtomCells& cells, const std::vector<bool>& is_listed);
 
     LoadedCells cells_;
     Buffer<Neighbourhood> atoms_;

@@ -6,9 +6,9 @@ namespace hayate {
 
 Fitting::Fitting(const Machine& machine, const Basis& auxiliary, const PairList& pairs, CoulombEngine& engine,
                  ExactExchange exchange, const Accuracy& accuracy)
-    : auxiliary_(machine.backend, auxiliary, machine.share()),
+    : auxiliary_(machine.backend, auxiliary, pairs.share()),
       metric_(machine.all_ranks(), auxiliary_, coulomb_form),
-      coulomb_(pairs, engine, auxiliary_, metric_, machine.reduction) {
+      coulomb_(pairs, engine, auxiliary_, metric_, engine.contraction().reduction()) {
     if (!exchange.any()) return;
     if (exchange.attenuated == 0) {
         exchange_share_ = exchange.full;

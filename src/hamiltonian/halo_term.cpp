@@ -6,7 +6,7 @@ double HaloTerm::add(std::span<const DensityMatrix> densities, std::span<Operato
     std::vector<OperatorMatrix> wide = zeros_for(focks);
     const double energy = term_->add(spread(densities), wide);
     collect(wide, focks);
-    return energy;
+    return own_matrix_ ? energy + add_linear(*own_matrix_, densities, focks) : energy;
 }
 
 ResponseKernel HaloTerm::linearise(std::span<const DensityMatrix> densities, ResponseRequest request) {

@@ -17,6 +17,9 @@ public:
     HaloTerm(PackedHalo halo, const DensityMatrix& atoms_density, const Make& make)
         : halo_(std::move(halo)), atoms_density_(halo_.spread(atoms_density)), term_(make(atoms_density_)) {}
 
+    /// A part of the term that is linear in the density, and whose matrix is in the owners' layout already.
+    void add_own_matrix(OperatorMatrix matrix) { own_matrix_ = std::move(matrix); }
+
     [[nodiscard]] Part part() const override { return term_->part(); }
     double add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) override;
     void add_gradient(std::span<const DensityMatrix> densities, std::span<Vec3> gradient) override {
@@ -38,6 +41,7 @@ private:
     PackedHalo halo_;
     DensityMatrix atoms_density_;
     std::unique_ptr<Term> term_;
+    std::optional<OperatorMatrix> own_matrix_;
 };
 
 }  // namespace hayate

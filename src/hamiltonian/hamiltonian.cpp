@@ -22,37 +22,47 @@ std::optional<Orthogonaliser::FactorRequest> factor_request(const Machine& machi
     return {{basis.centres(), truncation, !model.purifies() && machine.holds_dense ? least_that_pays : 0}};
 }
 
-Division division_for(const Machine& machine, const KohnShamModel& model, bool in_regions) {
+Division division_for(const Machine& machine, const KohnShamModel& model, bool in_regions, WaitClock& clock,
+                      const RegionBalances& balances) {
     if (in_regions && machine.allows_regions() && model.allows_regions())
-        return Division::of_space(machine.all_ranks());
+        return Division::of_space(clock.watched(),
+                                  balances.of(Part::coulomb, machine.ranks.size()).portion(machine.ranks.rank()));
     return Division::of_work(machine.backend, machine.share());
 }
 
 }  // namespace
 
 template <class Make>
-auto Hamiltonian::timed(Part step, Make&& make) {
+auto Hamiltonian::timed(Part step, Make&& make, double* seconds) {
     struct Lap {
         Timings& timings;
         Part step;
-        ~Lap() { timings.lap(step); }
+        double* seconds;
+        Stopwatch watch{};
+        ~Lap() {
+            timings.lap(step);
+            if (seconds != nullptr) *seconds = watch.seconds();
+        }
     };
-    const Lap lap{timings_, step};
+    const Lap lap{timings_, step, seconds};
     return make();
 }
 
 Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Timings& timings, KeptBlocks of_exchange,
-                         bool in_regions)
+                         bool in_regions, const RegionBalances& balances)
     : machine_(machine),
       timings_(timings),
       model_(model),
       basis_(model_.molecule, model.basis_set),
-      pairs_(timed(Part::pairs,
-                   [&] {
-                       return PairList(division_for(machine, model, in_regions), basis_,
-                                       model.fit ? CoulombChoice::direct : model.coulomb,
-                                       model.functional.exact_exchange().any() ? of_exchange : KeptBlocks::overlapping);
-                   })),
+      wait_clock_(machine.all_ranks()),
+      pairs_(timed(
+          Part::pairs,
+          [&] {
+              return PairList(division_for(machine, model, in_regions, wait_clock_, balances), basis_,
+                              model.fit ? CoulombChoice::direct : model.coulomb,
+                              model.functional.exact_exchange().any() ? of_exchange : KeptBlocks::overlapping);
+          },
+          &pairs_seconds_)),
       orthogonaliser_(timed(Part::overlap,
                             [&] {
                                 return Orthogonaliser(machine, whole(OneElectronOperator::overlap), model.overlap_cut,
@@ -61,8 +71,8 @@ Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Tim
       accuracy_(model.accuracy, orthogonaliser_.least_kept(), pairs_.plan().multipoles ? 0 : basis_.atom_count()),
       atoms_(timed(Part::guess,
                    [&] { return Promolecule(machine.backend, basis_, pairs_.layout(), model.free_atoms.get()); })),
-      engine_(pairs_, machine.reduction),
-      terms_(machine, pairs_.layout()) {
+      engine_(pairs_, wait_clock_.watched().reduction),
+      terms_(machine, pairs_.layout(), pairs_.division().has_regions() ? &wait_clock_ : nullptr, balances) {
     check_room();
     terms_.add<GeometricTerm>(Part::nuclear_repulsion, model_.molecule, machine.ranks,
                               std::bind_front(&Molecule::nuclear_repulsion, &model_.molecule));
@@ -105,25 +115,63 @@ Term& Hamiltonian::add_with_halo(const std::function<PackedHalo()>& plan_halo, c
     return terms_.add(make(atoms_.density()));
 }
 
-void Hamiltonian::add_xc_term() {
-    const Grid& grid = grid_.emplace(machine_.backend, basis_, accuracy_.applied_to(model_.grid), machine_.ranks,
-                                     pairs_.division().has_regions());
+Division Hamiltonian::division_with(double portion) const {
+    Division division = pairs_.division();
+    division.portion = portion;
+    return division;
+}
+
+// The matrices keep their regions for all of an SCF, so a term that moves fetches the blocks of its new pairs.
+std::unique_ptr<Term> Hamiltonian::plan_coulomb(double portion) {
+    std::unique_ptr<Term> term;
+    if (coulomb_ == nullptr) {
+        term = std::make_unique<CoulombTerm>(fitting_ ? fitting_->coulomb() : engine_, atoms_.density(), accuracy_);
+    } else {
+        moved_engine_.reset();
+        const PairList& pairs = moved_pairs_.emplace(division_with(portion), basis_, model_.coulomb);
+        CoulombEngine& engine = moved_engine_.emplace(pairs, engine_.contraction().reduction());
+        const auto owner_of = [&](int atom, int partner) {
+            return pairs_.plan().regions.owner_of(0.5 * (basis_.atom(atom).position + basis_.atom(partner).position));
+        };
+        term = std::make_unique<HaloTerm>(PackedHalo::onto(pairs_.layout(), pairs.layout(), owner_of), atoms_.density(),
+                                          [&](const DensityMatrix& atoms_density) {
+                                              return std::make_unique<CoulombTerm>(engine, atoms_density, accuracy_);
+                                          });
+    }
+    coulomb_ = term.get();
+    return term;
+}
+
+std::unique_ptr<Term> Hamiltonian::plan_xc(double portion) {
+    const Grid& grid = grid_.emplace(division_with(portion), machine_.ranks, basis_, accuracy_.applied_to(model_.grid));
     const auto make = [&](const DensityMatrix& atoms_density) {
         auto term =
             std::make_unique<XcTerm>(grid, atoms_, atoms_density, model_.functional, accuracy_, machine_.matrix_bytes);
-        if (model_.model_potential) term->use_model_potential(pairs_);
-        xc_ = term.get();
+        xc_with_halo_ = xc_ = term.get();
         return term;
     };
-    xc_with_halo_ = &add_with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); }, make);
+    if (!grid.has_regions()) {
+        std::unique_ptr<XcTerm> term = make(atoms_.density());
+        if (model_.model_potential) term->use_model_potential(pairs_);
+        return term;
+    }
+    auto term =
+        std::make_unique<HaloTerm>(PackedHalo::among(pairs_.layout(), grid.live_atoms()), atoms_.density(), make);
+    if (model_.model_potential) term->add_own_matrix(xc_->subtract_model_potential(pairs_));
+    xc_with_halo_ = term.get();
+    return term;
+}
+
+void Hamiltonian::add_xc_term() {
+    terms_.add_planned(Part::exchange_correlation, std::bind_front(&Hamiltonian::plan_xc, this));
     if (const std::optional<Vv10Parameters>& parameters = model_.functional.vv10()) add_vv10_term(*parameters);
     machine_.lap(timings_, Part::grid);
 }
 
 // Its ranks always have whole atoms, and so regions of the grid, even if they hold whole matrices.
 void Hamiltonian::add_vv10_term(Vv10Parameters parameters) {
-    const Grid& grid =
-        vv10_grid_.emplace(machine_.backend, basis_, accuracy_.applied_to(model_.vv10_grid), machine_.ranks, true);
+    const Grid& grid = vv10_grid_.emplace(Division::of_space(machine_.all_ranks()), machine_.ranks, basis_,
+                                          accuracy_.applied_to(model_.vv10_grid));
     add_with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
                   [&](const DensityMatrix& atoms_density) {
                       return std::make_unique<Vv10Term>(grid, machine_.all_ranks(), atoms_, atoms_density, parameters,
@@ -139,7 +187,12 @@ void Hamiltonian::add_surroundings() {
         machine_.lap(timings_, point_charges_->part());
     }
     if (!model_.continuum) return;
-    solvent_ = &terms_.add<SolventTerm>(electrons, machine_.ranks, *model_.continuum, atoms_.density(), accuracy_);
+    terms_.add_planned(Part::solvent, [this, electrons](double portion) {
+        auto term = std::make_unique<SolventTerm>(electrons, machine_.ranks, *model_.continuum, atoms_.density(),
+                                                  accuracy_, portion);
+        solvent_ = term.get();
+        return term;
+    });
     if (model_.continuum->model == SolventModel::smd) {
         terms_.add<GeometricTerm>(
             Part::smd_cds, model_.molecule, machine_.ranks,
@@ -155,7 +208,9 @@ void Hamiltonian::add_repulsion_terms() {
                          model_.fits_exchange() ? form : ExactExchange(), accuracy_);
         machine_.lap(timings_, Part::metric);
     }
-    coulomb_ = &terms_.add<CoulombTerm>(fitting_ ? fitting_->coulomb() : engine_, atoms_.density(), accuracy_);
+    // A fit is tied to the Hamiltonian's own pairs, so its work moves only with the next geometry.
+    terms_.add_planned(Part::coulomb, std::bind_front(&Hamiltonian::plan_coulomb, this),
+                       fitting_ ? INFINITY : pairs_seconds_);
     if (model_.fits_exchange()) {
         exchange_ = fitted_exchange_ =
             &terms_.add<FittedExchangeTerm>(*fitting_, orthogonaliser_.overlap, accuracy_, machine_.matrix_bytes);
@@ -196,7 +251,7 @@ TermReport Hamiltonian::report() const {
     if (solvent_ != nullptr)
         surface = {solvent_->cavity().total_points(), solvent_->cavity().area(), solvent_->products()};
     return {xc_ != nullptr ? std::optional(machine_.ranks.total(xc_->electrons())) : std::nullopt,
-            terms_.total(&Term::whole_build_quartets), terms_.total(&Term::flops),
+            terms_.whole_build_quartets(), terms_.flops(),
             fitted_exchange_ != nullptr ? std::optional(machine_.ranks.least(fitted_exchange_->kept_share()))
                                         : std::nullopt,
             surface};

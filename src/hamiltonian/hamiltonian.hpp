@@ -41,9 +41,9 @@ class Hamiltonian {
 public:
     /// Exact exchange has only the blocks `of_exchange`, which is for an ExchangeRange to limit. With `in_regions`,
     /// each rank holds only a part of it and of its matrices, if the machine and the model allow. That suits any work
-    /// but a fit and a cube.
+    /// but a cube. The regions start with the `balances` that another geometry has left.
     Hamiltonian(const Machine& machine, const KohnShamModel& model, Timings& timings,
-                KeptBlocks of_exchange = KeptBlocks::all, bool in_regions = false);
+                KeptBlocks of_exchange = KeptBlocks::all, bool in_regions = false, const RegionBalances& balances = {});
 
     [[nodiscard]] Terms& terms() { return terms_; }
     /// The terms follow it.
@@ -79,11 +79,16 @@ public:
     [[nodiscard]] const Accuracy& accuracy() const { return accuracy_; }
 
 private:
-    /// Makes a member, and charges its time to a step.
+    /// Makes a member, and charges its time to a step, and to `seconds` if that is given.
     template <class Make>
-    auto timed(Part step, Make&& make);
+    auto timed(Part step, Make&& make, double* seconds = nullptr);
     /// The term that `make` gives, behind the halo that `plan_halo` gives if the ranks have regions.
     Term& add_with_halo(const std::function<PackedHalo()>& plan_halo, const HaloTerm::Make& make);
+    /// Each is a Terms::Plan. The Coulomb term starts on the Hamiltonian's own pairs.
+    [[nodiscard]] std::unique_ptr<Term> plan_coulomb(double portion);
+    [[nodiscard]] std::unique_ptr<Term> plan_xc(double portion);
+    /// That of the pairs, with another portion.
+    [[nodiscard]] Division division_with(double portion) const;
     void add_repulsion_terms();
     void add_xc_term();
     void add_vv10_term(Vv10Parameters parameters);
@@ -95,6 +100,8 @@ private:
     Timings& timings_;
     KohnShamModel model_;
     Basis basis_;
+    WaitClock wait_clock_;
+    double pairs_seconds_ = 0;  ///< that their plan took
     PairList pairs_;
     Orthogonaliser orthogonaliser_;
     Accuracy accuracy_;
@@ -103,6 +110,9 @@ private:
     CoulombEngine engine_;
     FarFieldSize far_field_{};
     std::optional<Fitting> fitting_;
+    /// Of a Coulomb term that has moved to other regions than the matrices'.
+    std::optional<PairList> moved_pairs_;
+    std::optional<CoulombEngine> moved_engine_;
     Terms terms_;
     Term *coulomb_ = nullptr, *exchange_ = nullptr, *xc_with_halo_ = nullptr;
     FittedExchangeTerm* fitted_exchange_ = nullptr;

@@ -63,8 +63,8 @@ struct KohnShamModel {
     [[nodiscard]] bool purifies() const {
         return density_solver == DensitySolverChoice::dense || density_solver == DensitySolverChoice::sparse;
     }
-    /// A fit couples all pairs, and the model potential's matrix goes with the pairs but belongs to the grid's term.
-    [[nodiscard]] bool allows_regions() const { return !fit && !model_potential; }
+    /// Fitted exchange divides its tensor by auxiliary functions, each of which has all pairs.
+    [[nodiscard]] bool allows_regions() const { return !fits_exchange(); }
     [[nodiscard]] bool fits_exchange() const {
         return fit && fit->choice == FitChoice::jk && functional.exact_exchange().any();
     }

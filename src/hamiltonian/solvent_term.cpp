@@ -3,13 +3,13 @@
 namespace hayate {
 
 SolventTerm::SolventTerm(const Electrons& electrons, const Communicator& ranks, const Continuum& continuum,
-                         const DensityMatrix& atoms_density, const Accuracy& accuracy)
+                         const DensityMatrix& atoms_density, const Accuracy& accuracy, double portion)
     : electrons_(electrons),
       ranks_(ranks),
       continuum_(continuum),
       atoms_density_(atoms_density),
       accuracy_(accuracy),
-      cavity_(electrons.basis.atoms(), continuum, electrons.pairs.division().holders.ranks) {}
+      cavity_(electrons.basis.atoms(), continuum, electrons.pairs.division().holders.ranks, portion) {}
 
 double SolventTerm::follow(std::span<const DensityMatrix> densities) {
     const std::pair wanted(accuracy_.tensor(), accuracy_.change.far_error);

@@ -9,8 +9,9 @@ namespace hayate {
 
 class SolventTerm final : public Term {
 public:
+    /// If the pairs have regions, this rank's part of the cavity has that portion.
     SolventTerm(const Electrons& electrons, const Communicator& ranks, const Continuum& continuum,
-                const DensityMatrix& atoms_density, const Accuracy& accuracy);
+                const DensityMatrix& atoms_density, const Accuracy& accuracy, double portion = 1);
 
     [[nodiscard]] Part part() const override { return Part::solvent; }
     double add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) override;

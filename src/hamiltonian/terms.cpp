@@ -8,30 +8,45 @@
 
 namespace hayate {
 
+void Terms::add_planned(Part part, Plan plan, double more_seconds) {
+    if (!layout_.is_divided()) return void(add(plan(1)));
+    const Balance balance = next_balances_.of(part, machine_.ranks.size());
+    const Stopwatch watch;
+    Entry& entry = terms_.emplace_back(plan(balance.portion(machine_.ranks.rank())), balance);
+    machine_.backend.wait();
+    entry.seconds_to_replan = watch.seconds() + more_seconds;
+    entry.plan = std::move(plan);
+}
+
 Fock Terms::build(std::span<const DensityMatrix> densities, Timings& timings) {
     Fock fock{zeros(densities.size()), {}};
     // The first build loads kernels, and has only the free atoms' density, so its times say nothing.
     if (builds_ > 1 && machine_.ranks.size() > 1) {
-        rebalance(last_seconds_);
+        rebalance();
         machine_.lap(timings, Part::moving_work);
     }
-    std::vector<double> energies, seconds;
-    for (const auto& term : terms_) {
-        const double start = timings.total();
-        energies.push_back(term->add(densities, fock.matrices));
-        machine_.lap(timings, term->part());
-        seconds.push_back(timings.total() - start);
+    // The clock costs the halos their overlap, so it runs only in those builds after which regions may move.
+    if (clock_ != nullptr) clock_->run(builds_ > 0 && builds_ + 1 < builds_until_settled);
+    const auto own_time = [&] { return timings.total() - (clock_ != nullptr ? clock_->seconds() : 0); };
+    std::vector<double> energies;
+    for (Entry& entry : terms_) {
+        const double start = own_time();
+        energies.push_back(entry.term->add(densities, fock.matrices));
+        machine_.lap(timings, entry.term->part());
+        entry.seconds = std::max(own_time() - start, 0.0);
+        if (builds_ == 0) entry.seconds_to_replan += entry.seconds;
     }
+    if (clock_ != nullptr) clock_->run(false);
     machine_.ranks.sum(energies);
     timings.lap(Part::waiting_for_ranks);
     for (OperatorMatrix& matrix : fock.matrices) machine_.complete(matrix);
     machine_.lap(timings, Part::sums_over_ranks);
     ++builds_;
-    last_seconds_ = std::move(seconds);
     for (std::size_t t = 0; t < terms_.size(); ++t) {
+        const Part part = terms_[t].term->part();
         if (!std::isfinite(energies[t]))
-            throw NotANumber(fmt::format("the {} energy is not a number", names_of(terms_[t]->part()).label));
-        fock.energies.push_back({terms_[t]->part(), energies[t]});
+            throw NotANumber(fmt::format("the {} energy is not a number", names_of(part).label));
+        fock.energies.push_back({part, energies[t]});
         fock.energy += energies[t];
     }
     check_finite(fock.matrices);
@@ -40,10 +55,10 @@ Fock Terms::build(std::span<const DensityMatrix> densities, Timings& timings) {
 
 FockResponse Terms::linearise(std::span<const DensityMatrix> densities, ResponseRequest request, Timings& timings) {
     std::vector<std::pair<Part, ResponseKernel>> kernels;
-    for (const auto& term : terms_) {
-        if (ResponseKernel kernel = term->linearise(densities, request))
-            kernels.emplace_back(term->part(), std::move(kernel));
-        machine_.lap(timings, term->part());
+    for (const Entry& entry : terms_) {
+        if (ResponseKernel kernel = entry.term->linearise(densities, request))
+            kernels.emplace_back(entry.term->part(), std::move(kernel));
+        machine_.lap(timings, entry.term->part());
     }
     return [this, kernels = std::move(kernels), &timings](const DensityBatch& trials) {
         OperatorBatch responses{trials.spins};
@@ -66,19 +81,37 @@ void Terms::check_finite(std::span<const OperatorMatrix> matrices) const {
     }
 }
 
-void Terms::rebalance(std::span<const double> own_seconds) {
+void Terms::rebalance() {
     const std::size_t ranks = machine_.ranks.size(), rank = machine_.ranks.rank();
     // For each term, all ranks' seconds and then their costs. Each has one rank's value, so the sums are exact.
     std::vector<double> table(terms_.size() * 2 * ranks);
     for (std::size_t t = 0; t < terms_.size(); ++t) {
-        table[2 * t * ranks + rank] = own_seconds[t];
-        table[(2 * t + 1) * ranks + rank] = terms_[t]->cost_of_moving().value_or(std::numeric_limits<double>::max());
+        const Entry& entry = terms_[t];
+        table[2 * t * ranks + rank] = entry.seconds;
+        table[(2 * t + 1) * ranks + rank] =
+            entry.plan ? entry.seconds_to_replan
+                       : entry.term->cost_of_moving().value_or(std::numeric_limits<double>::max());
     }
     machine_.ranks.sum(table);
     for (std::size_t t = 0; t < terms_.size(); ++t) {
         const auto row = [&](std::size_t which) { return std::span(table).subspan((2 * t + which) * ranks, ranks); };
-        if (balances_[t].correct(row(0), std::ranges::max(row(1)))) terms_[t]->take(balances_[t].share(int(rank)));
+        Entry& entry = terms_[t];
+        if (entry.plan) {
+            if (builds_ < builds_until_settled) rebalance_regions(entry, row(0), std::ranges::max(row(1)));
+        } else if (entry.balance.correct(row(0), std::ranges::max(row(1)))) {
+            entry.term->take(entry.balance.share(int(rank)));
+        }
     }
+}
+
+void Terms::rebalance_regions(Entry& entry, std::span<const double> seconds, double cost_of_moving) {
+    Balance next = entry.balance;
+    next.correct(seconds, 0);
+    next_balances_.set(entry.term->part(), next);
+    if (!entry.balance.correct(seconds, cost_of_moving)) return;
+    flops_of_replaced_ += entry.term->flops();
+    entry.term.reset();  // the next may need its memory
+    entry.term = entry.plan(entry.balance.portion(machine_.ranks.rank()));
 }
 
 double Terms::time_whole_build(Term& term, std::span<const DensityMatrix> densities) const {
@@ -94,9 +127,8 @@ double Terms::time_whole_build(Term& term, std::span<const DensityMatrix> densit
     return watch.seconds();
 }
 
-Operations Terms::total(Operations (Term::*count)() const) const {
-    Operations own;
-    for (const auto& term : terms_) own += (*term.*count)();
+Operations Terms::total(Operations (Term::*count)() const, Operations own) const {
+    for (const Entry& entry : terms_) own += (*entry.term.*count)();
     return {machine_.ranks.total(own.in_single), machine_.ranks.total(own.in_double)};
 }
 

@@ -10,6 +10,7 @@
 #include "hamiltonian/balance.hpp"
 #include "hamiltonian/machine.hpp"
 #include "hamiltonian/term.hpp"
+#include "hamiltonian/wait_clock.hpp"
 
 namespace hayate {
 
@@ -29,12 +30,19 @@ using FockResponse = std::function<OperatorBatch(const DensityBatch&)>;
 
 class Terms {
 public:
-    Terms(const Machine& machine, const PackedLayout& layout) : machine_(machine), layout_(layout) {}
+    /// Collective. Makes a term whose region on this rank has a portion of the cost, as in Regions::cut().
+    using Plan = std::function<std::unique_ptr<Term>(double portion)>;
+
+    /// Terms with regions need the clock that sees their collective calls, and start with the balances.
+    Terms(const Machine& machine, const PackedLayout& layout, WaitClock* clock = nullptr, RegionBalances balances = {})
+        : machine_(machine), layout_(layout), clock_(clock), next_balances_(std::move(balances)) {}
 
     Term& add(std::unique_ptr<Term> term) {
-        balances_.emplace_back(machine_.ranks.size());
-        return *terms_.emplace_back(std::move(term));
+        return *terms_.emplace_back(std::move(term), Balance(machine_.ranks.size())).term;
     }
+    /// Collective. A term whose work moves by a new plan, if it has regions. That takes as long as the first plan and
+    /// the first build did, and so many seconds more.
+    void add_planned(Part part, Plan plan, double more_seconds = 0);
     template <class Kind, class... Arguments>
     Kind& add(Arguments&&... arguments) {
         return static_cast<Kind&>(add(std::make_unique<Kind>(std::forward<Arguments>(arguments)...)));
@@ -50,36 +58,53 @@ public:
 
     /// Adds this rank's share.
     void add_gradient(std::span<const DensityMatrix> densities, std::span<Vec3> gradient, Timings& timings) {
-        for (const auto& term : terms_) {
-            term->add_gradient(densities, gradient);
-            machine_.lap(timings, term->part());
+        for (const Entry& entry : terms_) {
+            entry.term->add_gradient(densities, gradient);
+            machine_.lap(timings, entry.term->part());
         }
     }
 
     void forget() {
-        for (const auto& term : terms_) term->forget();
+        for (const Entry& entry : terms_) entry.term->forget();
     }
 
     void release() {
-        for (const auto& term : terms_) term->release();
+        for (const Entry& entry : terms_) entry.term->release();
     }
 
     /// The seconds that a whole build of one term takes, with its reduction.
     [[nodiscard]] double time_whole_build(Term& term, std::span<const DensityMatrix> densities) const;
 
     /// Of all terms on all ranks.
-    [[nodiscard]] Operations total(Operations (Term::*count)() const) const;
+    [[nodiscard]] Operations flops() const { return total(&Term::flops, flops_of_replaced_); }
+    [[nodiscard]] Operations whole_build_quartets() const { return total(&Term::whole_build_quartets, {}); }
+
+    /// For another geometry, which is planned anew anyway: with the corrections that did not pay here.
+    [[nodiscard]] const RegionBalances& next_balances() const { return next_balances_; }
 
 private:
+    struct Entry {
+        Entry(std::unique_ptr<Term> made, Balance first) : term(std::move(made)), balance(std::move(first)) {}
+
+        std::unique_ptr<Term> term;
+        Balance balance;
+        double seconds = 0;  ///< of this rank's own work in the last build
+        Plan plan;           ///< only with regions
+        double seconds_to_replan = 0;
+    };
+
+    [[nodiscard]] Operations total(Operations (Term::*count)() const, Operations own) const;
     [[nodiscard]] std::vector<OperatorMatrix> zeros(std::size_t count) const;
     void check_finite(std::span<const OperatorMatrix> matrices) const;
-    void rebalance(std::span<const double> own_seconds);
+    void rebalance();
+    void rebalance_regions(Entry& entry, std::span<const double> seconds, double cost_of_moving);
 
     const Machine& machine_;
     const PackedLayout& layout_;
-    std::vector<std::unique_ptr<Term>> terms_;
-    std::vector<Balance> balances_;     ///< by term
-    std::vector<double> last_seconds_;  ///< by term, on this rank
+    WaitClock* clock_;
+    RegionBalances next_balances_;
+    std::vector<Entry> terms_;
+    Operations flops_of_replaced_;
     int builds_ = 0;
 };
 

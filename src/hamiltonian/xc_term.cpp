@@ -8,7 +8,7 @@
 #include "backend/gradient_buffer.hpp"
 #include "core/timings.hpp"
 #include "grid/density_change.hpp"
-#include "grid/partition.hpp"
+#include "hamiltonian/balance.hpp"
 #include "xc/functional_on_grid.hpp"
 
 namespace hayate {
@@ -16,9 +16,6 @@ namespace {
 
 /// An estimate for the report of the arithmetic: the exponentials of the free atoms.
 constexpr double atoms_flops_per_live_function = 30;
-
-/// A new start rounds differently, which would disturb the energy's convergence after this many builds.
-constexpr int builds_until_settled = 4;
 
 }  // namespace
 
@@ -36,9 +33,13 @@ XcTerm::XcTerm(const Grid& grid, const Promolecule& atoms, const DensityMatrix& 
 }
 
 void XcTerm::use_model_potential(const PairList& pairs) {
-    GaussianSum potential(backend_, atoms_.model_potential(functional_));
-    OperatorMatrix matrix = pairs.gaussian_potential(potential.gaussians());
-    model_.emplace(Model{std::move(potential), std::move(matrix)});
+    OperatorMatrix matrix = subtract_model_potential(pairs);
+    model_.value().matrix = std::move(matrix);
+}
+
+OperatorMatrix XcTerm::subtract_model_potential(const PairList& pairs) {
+    model_.emplace(Model{GaussianSum(backend_, atoms_.model_potential(functional_)), {}});
+    return pairs.gaussian_potential(model_->potential.gaussians());
 }
 
 std::optional<double> XcTerm::cost_of_moving() const {
@@ -100,7 +101,7 @@ double XcTerm::add(std::span<const DensityMatrix> densities, std::span<OperatorM
     follow(densities, [&](const GridBatch& batch, KeptFields& fields) { energy += integrate(batch, fields); });
     for (std::size_t s = 0; s < densities.size(); ++s) {
         focks[s].add(1, last_->matrices[s]);
-        if (model_) energy += expectation(densities[s], model_->matrix);
+        if (model_ && model_->matrix) energy += expectation(densities[s], *model_->matrix);
     }
     ++builds_;
     return energy;
@@ -110,7 +111,7 @@ void XcTerm::add_gradient(std::span<const DensityMatrix> densities, std::span<Ve
     if (model_) throw std::invalid_argument("the model potential has no gradient");
     std::vector<DensityChange> wholes;
     for (const DensityMatrix& density : densities) wholes.push_back(DensityChange::whole(density, accuracy_.grid));
-    const Partition partition(backend_, atoms_.basis().atoms());
+    const Partition partition = grid_.partition(atoms_.basis().atoms());
     GradientBuffer sums(backend_, gradient.size());
     follow(densities, [&](const GridBatch& batch, KeptFields& fields) {
         batch.add_weights_gradient(partition, apply_functional(functional_, batch, fields).energy_density, sums.view());
@@ -163,7 +164,8 @@ XcTerm::Build XcTerm::first_build() const {
     Build build;
     for (int s = 0; s < shape_.spins; ++s) {
         build.densities.push_back((1.0 / shape_.spins) * atoms_density_);
-        build.matrices.push_back(model_ ? model_->matrix.clone() : OperatorMatrix::zeros(atoms_density_.layout()));
+        build.matrices.push_back(model_ && model_->matrix ? model_->matrix->clone()
+                                                          : OperatorMatrix::zeros(atoms_density_.layout()));
     }
     return build;
 }

@@ -26,6 +26,8 @@ public:
     /// Leaves to the grid only what a model potential with an analytic matrix does not cover. Call it before add(). It
     /// has no gradient.
     void use_model_potential(const PairList& pairs);
+    /// The same where the pairs have another layout than its own. The caller must add the matrix that it returns.
+    [[nodiscard]] OperatorMatrix subtract_model_potential(const PairList& pairs);
 
     [[nodiscard]] Part part() const override { return Part::exchange_correlation; }
     /// A call with another number of spins than the last starts anew.
@@ -48,7 +50,7 @@ private:
     };
     struct Model {
         GaussianSum potential;
-        OperatorMatrix matrix;
+        std::optional<OperatorMatrix> matrix;
     };
 
     /// The functional's second derivatives on one batch: in the back end's memory, or on the host if that is short.

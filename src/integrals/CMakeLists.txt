@@ -1,7 +1,7 @@
 hayate_layer(integrals
   SOURCES pair_counts.cpp pair_list.cpp pair_plan.cpp primitives.cpp tile_share.cpp coulomb/contraction.cpp
     coulomb/coulomb_engine.cpp coulomb/coulomb_operator.cpp coulomb/far_field.cpp coulomb/ket_halo.cpp coulomb/kets.cpp
-    coulomb/lattice.cpp coulomb/loaded_octree.cpp coulomb/octree.cpp
+    coulomb/lattice.cpp coulomb/loaded_octree.cpp coulomb/octree.cpp coulomb/tree_halos.cpp
     coulomb/site_engine.cpp coulomb/site_list.cpp coulomb/site_sums.cpp exchange/cartesian_basis.cpp
     exchange/exchange_engine.cpp exchange/exchange_plan.cpp exchange/exchange_region.cpp exchange/ket_tiles.cpp
     exchange/number_lists.cpp exchange/reach_tables.cpp fitting/auxiliary_basis.cpp

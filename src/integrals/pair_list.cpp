@@ -32,7 +32,7 @@ AtomPartners kept_partners(const Basis& basis, const PairPlan& plan, KeptBlocks 
 PairList::PairList(const Division& division, const Basis& basis, CoulombChoice choice, KeptBlocks kept)
     : backend_(division.holders.backend),
       division_(division),
-      plan_(basis, choice, division.holders.ranks),
+      plan_(basis, choice, division.holders.ranks, division.portion),
       kept_(kept),
       layout_(division.holders, basis, kept_partners(basis, plan_, kept)),
       tiles_(backend_, plan_, share()) {

@@ -106,23 +106,25 @@ std::vector<Tile> cut_tiles(const std::vector<Pair>& pairs) {
     return tiles;
 }
 
-/// Of all regions' tiles, and of the atoms.
-std::vector<BoxContent> empty_leaves(std::span<const Atom> atoms, const PairPlan& plan, const std::vector<Pair>& pairs,
-                                     const Communicator& holders) {
+/// Of this region's tiles and atoms. Without multipoles, every rank has the one leaf.
+std::vector<BoxContent> empty_leaves(std::span<const Atom> atoms, const PairPlan& plan,
+                                     const std::vector<Pair>& pairs) {
     if (!plan.multipoles) return {{}};
     std::set<BoxKey> keys;
     for (const Tile& tile : plan.tiles) keys.insert(pairs[tile.first].box);
     for (const int atom : plan.own_atoms) keys.insert(plan.lattice.key(atoms[atom].position, 0));
     std::vector<BoxContent> leaves;
     for (const BoxKey key : keys) leaves.push_back({key, {}});
-    return joined_leaves(leaves, holders);
+    return leaves;
 }
 
-int leaf_with(const PairPlan& plan, BoxKey key) { return plan.multipoles ? leaf_with(plan.leaves, key) : 0; }
+int leaf_among(std::span<const BoxContent> own, const PairPlan& plan, BoxKey key) {
+    return plan.multipoles ? leaf_with(own, key) : 0;
+}
 
 /// Makes a tile's distributions, completes the tile, and returns what it adds to its leaf.
-BoxContent fill_tile(Tile& tile, const std::vector<Pair>& pairs, PairPlan& plan) {
-    tile.box = leaf_with(plan, pairs[tile.first].box);
+BoxContent fill_tile(Tile& tile, const std::vector<Pair>& pairs, std::span<const BoxContent> leaves, PairPlan& plan) {
+    tile.box = leaf_among(leaves, plan, pairs[tile.first].box);
     BoxContent content;
     Vec3 origin;
     for (int i = tile.first; i < tile.first + tile.count; ++i) {
@@ -137,7 +139,7 @@ BoxContent fill_tile(Tile& tile, const std::vector<Pair>& pairs, PairPlan& plan)
 }
 
 /// Two atoms are near within their widest distributions' extents, or two cells, and one cell more.
-double near_share_of_atoms(const Basis& basis, const Primitives& primitives) {
+double near_share_of_atoms(const Basis& basis, const Primitives& primitives, const Communicator& holders) {
     std::vector<double> squared_extents;
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
         const double exponent = primitives.list[primitives.first_of_atom[atom]].exponent;
@@ -147,24 +149,24 @@ double near_share_of_atoms(const Basis& basis, const Primitives& primitives) {
     const double farthest = distance(2 * std::ranges::max(squared_extents));
     const AtomCells cells(basis.atoms());
     double near = 0;
-    for (int atom = 0; atom < basis.atom_count(); ++atom) {
+    for (int atom = holders.rank(); atom < basis.atom_count(); atom += holders.size()) {
         const Vec3 here = basis.atom(atom).position;
         cells.view().for_each_within(here, farthest, [&](int other, Vec3 there) {
             if (norm(there - here) < distance(squared_extents[atom] + squared_extents[other])) ++near;
         });
     }
-    return near / std::pow(basis.atom_count(), 2);
+    return holders.total(near) / std::pow(basis.atom_count(), 2);
 }
 
 /// Small cells cost the J engine up to half of its speed. And the expansions of a cell, however little it holds, cost
 /// what a direct sum spends on 2e7 (CPU) to 6e7 (H100) pairs of pairs.
-bool multipoles_pay(const Basis& basis, const Primitives& primitives, Index pairs) {
+bool multipoles_pay(const Basis& basis, const Primitives& primitives, Index pairs, const Communicator& holders) {
     constexpr double pairs_of_pairs_per_cell = 3e7;
     const Lattice lattice = Lattice::around(basis.atoms(), leaf_edge);
     std::set<BoxKey> cells;
     for (const Atom& atom : basis.atoms()) cells.insert(lattice.key(atom.position, 0));
     return std::pow(pairs, 2) > pairs_of_pairs_per_cell * double(cells.size()) &&
-           near_share_of_atoms(basis, primitives) < 0.5;
+           near_share_of_atoms(basis, primitives, holders) < 0.5;
 }
 
 std::vector<double> estimate_costs(const std::vector<Tile>& tiles) {
@@ -183,37 +185,29 @@ std::vector<double> estimate_costs(const std::vector<Tile>& tiles) {
     return costs;
 }
 
-/// Gives the leaves what all regions have in them. `contents` is by tile.
-void fill_leaves(std::span<const BoxContent> contents, std::span<const Atom> atoms, const Communicator& holders,
-                 PairPlan& plan) {
-    std::vector<int> own;
-    for (std::size_t t = 0; t < contents.size(); ++t)
-        plan.leaves[own.emplace_back(plan.tiles[t].box)].include(contents[t]);
-    for (const int atom : plan.own_atoms)
-        plan.leaves[own.emplace_back(plan.leaf_of(atoms[atom]))].squared_strength += std::pow(atoms[atom].element, 2);
-    plan.own_leaves = distinct(std::move(own));
-    std::vector<BoxContent> filled;
-    for (const int leaf : plan.own_leaves) filled.push_back(plan.leaves[leaf]);
-    plan.leaves = joined_leaves(filled, holders);
-}
-
 void arrange(std::vector<Pair> pairs, std::span<const Atom> atoms, const Communicator& holders, PairPlan& plan) {
     plan.own_atoms = plan.regions.own_among(positions_of(atoms));
     plan.lattice = Lattice::around(atoms, plan.multipoles ? leaf_edge : direct_edge);
     sort_into_boxes(plan, pairs);
     std::vector<Tile>& tiles = plan.tiles = cut_tiles(pairs);
-    plan.leaves = empty_leaves(atoms, plan, pairs, holders);
+    std::vector<BoxContent> own = empty_leaves(atoms, plan, pairs), contents(tiles.size());
     plan.distributions.resize(pairs.size());
-    std::vector<BoxContent> contents(tiles.size());
 #pragma omp parallel for
-    for (std::size_t t = 0; t < tiles.size(); ++t) contents[t] = fill_tile(tiles[t], pairs, plan);
-    fill_leaves(contents, atoms, holders, plan);
+    for (std::size_t t = 0; t < tiles.size(); ++t) contents[t] = fill_tile(tiles[t], pairs, own, plan);
+    for (std::size_t t = 0; t < tiles.size(); ++t) own[tiles[t].box].include(contents[t]);
+    for (const int atom : plan.own_atoms) {
+        own[leaf_among(own, plan, plan.lattice.key(atoms[atom].position, 0))].squared_strength +=
+            std::pow(atoms[atom].element, 2);
+    }
+    plan.leaves = joined_leaves(own, holders);
+    for (const BoxContent& leaf : own) plan.own_leaves.push_back(leaf_with(plan.leaves, leaf.key));
     plan.largest_bound = float(holders.largest(tiles.empty() ? 0 : std::ranges::max(tiles, {}, &Tile::bound).bound));
     plan.costs = estimate_costs(tiles);
 }
 
 // An atom's pairs go with the primitives that it overlaps, and the kets that they walk with those a few leaves away.
-Regions regions_of_pairs(const Basis& basis, const Primitives& primitives, const Communicator& holders) {
+Regions regions_of_pairs(const Basis& basis, const Primitives& primitives, const Communicator& holders,
+                         double portion) {
     if (holders.size() == 1) return {};
     constexpr double overlapping = 8, near = 3 * leaf_edge;  // bohr
     const auto size_of = [&](int atom) {
@@ -234,22 +228,16 @@ Regions regions_of_pairs(const Basis& basis, const Primitives& primitives, const
         });
         costs[atom] = size_of(atom) * partners * kets;
     });
-    holders.sum(costs);
-    return {holders, positions_of(basis.atoms()), costs};
+    return Regions::cut(holders, positions_of(basis.atoms()), std::move(costs), portion);
 }
 
 }  // namespace
 
-std::vector<int> distinct(std::vector<int> numbers) {
-    __gnu_parallel::sort(numbers.begin(), numbers.end());
-    return {numbers.begin(), std::ranges::unique(numbers).begin()};
-}
-
-PairPlan::PairPlan(const Basis& basis, CoulombChoice choice, const Communicator& holders)
-    : primitives(basis), regions(regions_of_pairs(basis, primitives, holders)), partners(basis.atom_count()) {
+PairPlan::PairPlan(const Basis& basis, CoulombChoice choice, const Communicator& holders, double portion)
+    : primitives(basis), regions(regions_of_pairs(basis, primitives, holders, portion)), partners(basis.atom_count()) {
     std::vector<Pair> pairs = find_pairs(basis, *this);
     total_pairs = Index(holders.total(double(pairs.size())));
-    multipoles = choice == CoulombChoice::automatic ? multipoles_pay(basis, primitives, total_pairs)
+    multipoles = choice == CoulombChoice::automatic ? multipoles_pay(basis, primitives, total_pairs, holders)
                                                     : choice == CoulombChoice::fmm;
     arrange(std::move(pairs), basis.atoms(), holders, *this);
 }
@@ -262,6 +250,9 @@ PairPlan::PairPlan(Primitives singles, std::span<const Atom> atoms) : primitives
     arrange(std::move(pairs), atoms, SingleRank(), *this);
 }
 
-int PairPlan::leaf_of(const Atom& atom) const { return leaf_with(*this, lattice.key(atom.position, 0)); }
+int PairPlan::leaf_of(const Atom& atom) const {
+    const int leaf = leaf_among(leaves, *this, lattice.key(atom.position, 0));
+    return int(std::ranges::lower_bound(own_leaves, leaf) - own_leaves.begin());
+}
 
 }  // namespace hayate

@@ -8,13 +8,14 @@
 #include "core/thresholds.hpp"
 #include "integrals/coulomb/octree.hpp"
 #include "integrals/primitives.hpp"
+#include "linalg/division.hpp"
 #include "linalg/packed_layout.hpp"
 
 namespace hayate {
 
 struct PairPlan {
-    /// Collective.
-    PairPlan(const Basis& basis, CoulombChoice choice, const Communicator& holders = SingleRank());
+    /// Collective. The portion is that of Regions::cut().
+    PairPlan(const Basis& basis, CoulombChoice choice, const Communicator& holders = SingleRank(), double portion = 1);
     /// Each primitive times the last, which is the constant 1. It has no multipoles.
     PairPlan(Primitives singles, std::span<const Atom> atoms);
 
@@ -27,18 +28,17 @@ struct PairPlan {
     std::vector<Tile> tiles;                  ///< by class
     std::vector<double> costs;                ///< by tile: an estimate of its operations in a Coulomb build
     std::vector<int> own_atoms;               ///< in its region
-    std::vector<int> own_leaves;              ///< that hold one of those, or any of its pairs
+    /// Those of `leaves` that hold one of its atoms or pairs. Tiles and distributions name their leaf by its place
+    /// here.
+    std::vector<int> own_leaves;
 
     /// Of all regions.
     Index total_pairs = 0;
     float largest_bound = 0;
     std::vector<BoxContent> leaves;  ///< by key
 
-    /// The leaf of one of the basis's atoms.
+    /// The place in `own_leaves` of one of its own atoms.
     [[nodiscard]] int leaf_of(const Atom& atom) const;
 };
-
-/// Each once, ascending.
-[[nodiscard]] std::vector<int> distinct(std::vector<int> numbers);
 
 }  // namespace hayate

@@ -9,16 +9,19 @@ namespace hayate {
 struct Division {
     MatrixDistribution holders;  ///< the ranks that together have each item once
     Share share;                 ///< of the work on this rank's items
+    double portion = 1;          ///< of the cost that this rank's region takes, over an even one
 
     /// Every rank has all items, and does a share of the work. That balances even a small molecule.
     [[nodiscard]] static Division of_work(Backend& backend, Share share) {
         return {MatrixDistribution::alone(backend), share};
     }
     /// Each rank has only the items in its region of space, and does all the work on those.
-    [[nodiscard]] static Division of_space(const MatrixDistribution& ranks) { return {ranks, {}}; }
+    [[nodiscard]] static Division of_space(const MatrixDistribution& ranks, double portion = 1) {
+        return {ranks, {}, portion};
+    }
 
     [[nodiscard]] bool has_regions() const { return holders.ranks.size() > 1; }
-    /// Of work on what all ranks have in either way, such as the multipoles.
+    /// Of work on what all ranks have in either way, such as exact exchange.
     [[nodiscard]] Share common_share() const {
         return has_regions() ? Share::even(holders.ranks.rank(), holders.ranks.size()) : share;
     }

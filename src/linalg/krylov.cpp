@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "backend/steps.hpp"
 #include "core/errors.hpp"
@@ -18,8 +19,13 @@ Krylov::Krylov(const MatrixDistribution& holders, const Communicator& ranks, int
       directions_(backend_, size, std::min(int(holders.ranks.total(size)), most_directions)),
       images_(backend_, size, directions_.columns()) {}
 
+// Each part has one holder, so one sum gives all ranks the same bits.
 double Krylov::length(const Vector& vector) const {
-    return ranks_.agree(std::sqrt(holders_.ranks.total(backend_.dot(vector, vector))));
+    std::vector<double> parts(holders_.ranks.size());
+    parts[holders_.ranks.rank()] = backend_.dot(vector, vector);
+    if (parts.size() == 1) return ranks_.agree(std::sqrt(parts.front()));
+    holders_.ranks.sum(parts);
+    return std::sqrt(std::accumulate(parts.begin(), parts.end(), 0.0));
 }
 
 void Krylov::take_out(int first, Vector& image, double sign, Vector& x) const {

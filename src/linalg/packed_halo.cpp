@@ -67,8 +67,22 @@ PackedHalo::PackedHalo(const PackedLayout& own, const FindTakers& find_takers)
 
 PackedHalo::PackedHalo(const PackedLayout& own, const PairsByRank& lent, const PairsByRank& borrowed)
     : own_(own),
-      wide_(std::make_unique<PackedLayout>(own, joined_partners(own.atoms(), borrowed))),
+      planned_(std::make_unique<PackedLayout>(own, joined_partners(own.atoms(), borrowed))),
+      wide_(planned_.get()),
       values_(own.holders(), runs_in(own, lent), runs_in(*wide_, borrowed)) {}
+
+PackedHalo::PackedHalo(const PackedLayout& own, const PackedLayout& wide, const PairsByRank& borrowed)
+    : own_(own),
+      wide_(&wide),
+      values_(own.holders(), runs_in(own, own.holders().ranks.trade(borrowed)), runs_in(wide, borrowed)) {}
+
+PackedHalo PackedHalo::onto(const PackedLayout& own, const PackedLayout& other,
+                            const std::function<int(int, int)>& owner_of) {
+    const auto find_owner = [&](int atom, int partner, std::vector<int>& ranks) {
+        ranks.push_back(owner_of(atom, partner));
+    };
+    return {own, other, by_taker(other.holders().ranks, other.on_host().partners, find_owner)};
+}
 
 PackedHalo PackedHalo::among(const PackedLayout& own, const std::vector<int>& atoms) {
     return {own, takers_by_atom(own.holders().ranks, own.atoms(), atoms, std::ranges::set_intersection)};

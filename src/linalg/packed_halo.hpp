@@ -20,6 +20,11 @@ public:
     /// The ranks that want them get all blocks, in the layout that one rank would have alone.
     [[nodiscard]] static PackedHalo whole(const PackedLayout& own, bool wanted = true);
 
+    /// Each rank gets its blocks of another divided layout, which must outlive the halo too. `owner_of` finds the rank
+    /// that has a block in `own`.
+    [[nodiscard]] static PackedHalo onto(const PackedLayout& own, const PackedLayout& other,
+                                         const std::function<int(int atom, int partner)>& owner_of);
+
     /// Of this rank's copies.
     [[nodiscard]] const PackedLayout& layout() const { return *wide_; }
     [[nodiscard]] const ValueHalo& values() const { return values_; }
@@ -42,11 +47,13 @@ private:
     PackedHalo(const PackedLayout& own, const PairsByRank& lent)
         : PackedHalo(own, lent, own.holders().ranks.trade(lent)) {}
     PackedHalo(const PackedLayout& own, const PairsByRank& lent, const PairsByRank& borrowed);
+    PackedHalo(const PackedLayout& own, const PackedLayout& wide, const PairsByRank& borrowed);
 
     [[nodiscard]] static RunsByRank runs_in(const PackedLayout& layout, const PairsByRank& pairs);
 
     const PackedLayout& own_;
-    std::unique_ptr<PackedLayout> wide_;  ///< matrices point to it
+    std::unique_ptr<PackedLayout> planned_;  ///< unless it was given; matrices point to it
+    const PackedLayout* wide_;
     ValueHalo values_;
 };
 

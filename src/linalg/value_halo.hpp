@@ -23,7 +23,7 @@ public:
     ValueHalo(const MatrixDistribution& ranks, RunsByRank lent, RunsByRank borrowed)
         : ranks_(ranks), own_(ranks.backend, std::move(lent)), wide_(ranks.backend, std::move(borrowed)) {}
 
-    /// Adds the owners' values to a wide array.
+    /// Adds the owners' values to a wide array. Both may be the same buffer.
     void spread(const Buffer<double>& own, Buffer<double>& wide) const { pass(own_, own, wide_, wide); }
     /// Adds all ranks' wide arrays to the owners' values.
     void collect(const Buffer<double>& wide, Buffer<double>& own) const { pass(wide_, wide, own_, own); }

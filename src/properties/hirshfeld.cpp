@@ -35,8 +35,8 @@ std::vector<double> hirshfeld_charges(const Hamiltonian& hamiltonian, const ScfR
     const Machine& machine = hamiltonian.machine();
     const Basis& basis = hamiltonian.basis();
     const PackedLayout& layout = hamiltonian.pairs().layout();
-    const Grid grid(machine.backend, basis, hamiltonian.accuracy().applied_to(GridChoice("coarse")), machine.ranks,
-                    layout.is_divided());
+    const Grid grid(hamiltonian.pairs().division(), machine.ranks, basis,
+                    hamiltonian.accuracy().applied_to(GridChoice("coarse")));
     DensityMatrix gained_matrix = total_density(result.densities) - hamiltonian.promolecule().density();
     std::optional<PackedHalo> halo;
     if (layout.is_divided())

@@ -28,8 +28,8 @@ Sampler::Sampler(const Hamiltonian& hamiltonian, const ScfResult& result, std::v
     : hamiltonian_(hamiltonian),
       machine_(hamiltonian.machine()),
       result_(result),
-      grid_(machine_.backend, hamiltonian.basis(), GridPlan(hamiltonian.basis(), std::move(points), shell_cut),
-            machine_.ranks) {}
+      grid_(Division::of_work(machine_.backend, machine_.share()), hamiltonian.basis(),
+            GridPlan(hamiltonian.basis(), std::move(points), shell_cut)) {}
 
 template <class Compute>
 std::vector<double> Sampler::sample(Compute&& compute) const {

@@ -14,16 +14,17 @@ constexpr double number = sizeof(double);
 
 /// In bytes: the tables of roots, a thread's or a block's basis values, and all else that is small.
 constexpr double tables = 24e6;
-/// An octree's links and expansions. A small dense cluster in a diffuse basis has the most for each atom.
-/// Ranks with regions divide the links, which are about half.
-double far_field_bytes(double atoms, int regions) {
-    return std::min(4e5 * atoms, 6e8 + 1e5 * atoms) * (1 + 1.0 / regions) / 2;
-}
-
 /// How many times its own atoms a region has with those within a distance. Half of its faces may have none.
 double with_halo(double atoms, int regions, double bohr) {
     constexpr double volume_of_atom = 67;  // in a liquid
     return std::min<double>(regions, std::pow(1 + bohr / std::cbrt(volume_of_atom * atoms / regions), 3));
+}
+
+/// An octree's links and expansions. A small dense cluster in a diffuse basis has the most for each atom.
+/// Ranks with regions divide the links, which are about half, and have the expansions of the boxes that those reach.
+double far_field_bytes(double atoms, int regions) {
+    constexpr double reach = 8 * leaf_edge;
+    return std::min(4e5 * atoms, 6e8 + 1e5 * atoms) * (1 + with_halo(atoms, regions, 2 * reach)) / regions / 2;
 }
 
 /// The packed matrices' index: one square, or the pages that an atom of a liquid has.
@@ -50,7 +51,7 @@ void add_sites(const KohnShamModel& model, const PairCounts& pairs, int regions,
                BuildNeed& need) {
     if (!model.continuum && !model.point_charges) return;
     constexpr double on_backend_by_site = 320, on_host_by_site = 400, by_level = 60e6;
-    const double all_sites = model.continuum ? Cavity(model.molecule.atoms, *model.continuum, ranks).total_points()
+    const double all_sites = model.continuum ? Cavity::count_points(model.molecule.atoms, *model.continuum, ranks)
                                              : double(model.point_charges->size());
     const double sites = all_sites / regions;
     need.on_host += on_host_by_site * sites;
@@ -179,6 +180,8 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
     const double far_field = model.coulomb == CoulombChoice::direct ? 0 : far_field_bytes(atoms, regions);
     double fixed = tables + batches + far_field + (sizeof(Distribution) + 4) * pairs.distributions + index_bytes(atoms);
     BuildNeed need{0, far_field / 2 + 4 * pairs.distributions, (sizeof(Distribution) + 64) * pairs.distributions};
+    if (regions > 1 && !model.fit)  // the Coulomb term may move to pairs and matrices of its own
+        fixed += (sizeof(Distribution) + 4) * pairs.distributions + number * pairs.packed * (1 + 2 * spins);
     const auto size_of = [&](const BasisSet& set) { return double(Basis(model.molecule, set).size()); };
     double fits = 0;
     if (model.fit) {

@@ -50,7 +50,7 @@ ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnSha
     std::optional<NearbyOrbitals> reached;
     for (int cycles = 0, builds = 0;;) {
         const KeptBlocks kept{may_cut ? range_ : everywhere};
-        auto hamiltonian = std::make_unique<Hamiltonian>(machine, model, timings, kept, in_regions);
+        auto hamiltonian = std::make_unique<Hamiltonian>(machine, model, timings, kept, in_regions, balances_);
         const bool is_cut = hamiltonian->exchange_range() < everywhere;
         if (is_cut && hamiltonian->orthogonaliser().factor() == nullptr) {
             range_ = everywhere;
@@ -58,6 +58,7 @@ ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnSha
         }
         const ScfStart start{nearby, prepare ? prepare(*hamiltonian) : std::span<const DensityMatrix>()};
         ScfResult state = run_scf(*hamiltonian, settings, report, reached ? ScfStart{&*reached} : start);
+        balances_ = hamiltonian->terms().next_balances();
         settings.max_cycles -= state.cycles;
         cycles = state.cycles += cycles;
         builds = state.builds += builds;

@@ -9,7 +9,7 @@
 
 namespace hayate {
 
-/// It remembers what one geometry has needed for the next.
+/// It remembers for the next geometry what range this one has needed, and how its regions should have been cut.
 class ExchangeRange {
 public:
     struct Solved {
@@ -26,6 +26,7 @@ public:
 
 private:
     double range_ = 0;  ///< in bohr
+    RegionBalances balances_;
 };
 
 /// Of all pairs of atoms, about the share that a purified model starts with.

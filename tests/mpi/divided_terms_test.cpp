@@ -1,6 +1,7 @@
 // Ranks that each hold a region of a molecule get what one rank gets alone, and hold only their part.
 #include "core/components.hpp"
 #include "distributions.hpp"
+#include "made_up_clock.hpp"
 #include "molecules.hpp"
 #include "properties/hirshfeld.hpp"
 #include "scf/solution.hpp"
@@ -64,7 +65,7 @@ std::vector<double> all_terms(Hamiltonian& hamiltonian) {
     const OperatorBatch responses = terms.linearise(densities, {1e-9}, timings)(trials);
     for (const OperatorMatrix& matrix : responses.matrices) append(all, whole.spread(matrix).download());
     std::vector<Vec3> gradient(hamiltonian.basis().atom_count());
-    terms.add_gradient(densities, gradient, timings);
+    if (!hamiltonian.model().model_potential) terms.add_gradient(densities, gradient, timings);
     machine.ranks.sum(components(gradient));
     append(all, components(gradient));
     std::vector<Vec3> forces = hamiltonian.forces_on_charges(densities);
@@ -126,6 +127,49 @@ TEST_P(SparseRegions, NonLocalCorrelationsMeshesGiveOneRanksSums) {
     for (int atom = 0; atom < 4; ++atom) EXPECT_LT(norm(found[atom] - expected[atom]), 1e-3 * norm(expected[atom]));
 }
 
+TEST_P(SparseRegions, AFitOfTheDensityGivesOneRanksTerms) {
+    for (const auto& [molecule, method] : {std::pair(waters(4, 7), "pbe"), {water_cation(), "pbe0"}})
+        expect_one_ranks(fitted(model_of(molecule, method, "sto-3g", "20,50", Precision::double_only), FitChoice::j),
+                         1e-7, all_terms);
+}
+
+TEST_P(SparseRegions, TheModelPotentialGivesOneRanksTerms) {
+    KohnShamModel model = model_of({waters(4, 9).atoms, 0, 3}, "pbe", "sto-3g", "20,50", Precision::double_only);
+    model.model_potential = true;
+    expect_one_ranks(model, 1e-9, all_terms);
+}
+
+// From the second build on, rank 0's clock runs three times as fast as the others'.
+TEST_P(SparseRegions, AnScfMovesWorkOffASlowRankAndEndsAsOneRanksDoes) {
+    KohnShamModel model = model_of(waters(8, 7), "pbe", "sto-3g", "20,50", Precision::double_only);
+    model.coulomb = CoulombChoice::fmm;
+    model.continuum = {SolventModel::cpcm, 20};
+    MadeUpClock clock;
+    expect_one_ranks(model, 1e-7, [&](Hamiltonian& hamiltonian) {
+        const Machine& machine = hamiltonian.machine();
+        const std::size_t blocks = hamiltonian.grid()->plan().blocks.size();
+        std::vector<double> all;
+        const ScfResult state = run_scf(hamiltonian, {.convergence = 1e-10}, [&](const Cycle& cycle) {
+            clock.tick = world().rank() == 0 ? 3 : 1;
+            all.push_back(cycle.energy);
+        });
+        EXPECT_TRUE(state.converged);
+        Timings timings;
+        std::vector<Vec3> gradient = energy_gradient(hamiltonian, state, timings);
+        append(all, components(gradient));
+
+        const RegionBalances& balances = hamiltonian.terms().next_balances();
+        const Hamiltonian next(machine, hamiltonian.model(), timings, KeptBlocks::all, true, balances);
+        if (machine.ranks.size() > 1 && world().rank() == 0) {
+            EXPECT_LT(hamiltonian.grid()->plan().blocks.size(), blocks);
+            EXPECT_LT(next.grid()->plan().blocks.size(), blocks);
+            EXPECT_LT(next.pairs().distributions(), hamiltonian.pairs().distributions());
+            EXPECT_LT(balances.of(Part::solvent, world().size()).portion(0), 0.7);
+        }
+        return all;
+    });
+}
+
 TEST_P(SparseRegions, AnScfThatComesToNeedOrbitalsGetsThem) {
     const auto solved = [](Hamiltonian& hamiltonian) {
         const ScfResult state = run_scf(hamiltonian, {.convergence = 1e-10, .stability = StabilityCheck::always});
@@ -149,12 +193,14 @@ TEST_P(SparseRegions, EachRankHoldsAboutItsPart) {
     EXPECT_EQ(own.layout().total_size(), all.layout().size());
     EXPECT_EQ(own.plan().total_pairs, all.distributions());
     const Continuum water{SolventModel::cpcm, 80};
-    const auto points = [&](const Communicator& ranks) {
-        return std::pair(double(GridPlan(backend, basis, GridChoice("20,50"), ranks, true).blocks.size()),
-                         double(Cavity(chain.atoms, water, ranks).points().size()));
+    const auto points = [&](const MatrixDistribution& holders) {
+        return std::pair(
+            double(GridPlan(Division::of_space(holders), holders.ranks, basis, GridChoice("20,50")).blocks.size()),
+            double(Cavity(chain.atoms, water, holders.ranks).points().size()));
     };
-    const auto [own_grid, own_surface] = points(world());
-    const auto [grid, surface] = points(SingleRank());
+    const auto [own_grid, own_surface] = points(distribution());
+    const auto [grid, surface] = points(MatrixDistribution::alone(backend));
+    EXPECT_EQ(Cavity::count_points(chain.atoms, water, world()), surface);
     for (const double part :
          {double(own.layout().size()) / double(all.layout().size()), double(own.distributions()) / all.distributions(),
           own_grid / grid, own_surface / surface}) {

@@ -11,7 +11,8 @@ TEST(GridOverRanks, GivesEachRankThePlanThatOneWouldMakeAlone) {
     for (const Molecule& molecule : {water(), waters(3, 5.5)}) {
         const Basis basis(molecule, basis_for(molecule, "6-31g"));
         const GridChoice choice("20,50");
-        const GridPlan alone(*backend, basis, choice, SingleRank()), joint(*backend, basis, choice, world());
+        const Division whole = Division::of_work(*backend, {});
+        const GridPlan alone(whole, SingleRank(), basis, choice), joint(whole, world(), basis, choice);
         EXPECT_EQ(joint.blocks.size(), alone.blocks.size());
         EXPECT_GT(alone.blocks.size(), molecule.atoms.size());
         for (int b = 0; b < int(std::min(joint.blocks.size(), alone.blocks.size())); ++b) {

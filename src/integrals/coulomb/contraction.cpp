@@ -27,10 +27,11 @@ InteractionCounts merged(std::span<const InteractionCounts> parts) {
 
 Sources sources_of(std::vector<DensitySource> parts, float largest_bound) {
     const int batch_size = int(parts.front().densities.size());
-    return {batch_size, [=, parts = std::move(parts)](const UseKets& use) {
+    return {batch_size, [=, parts = std::move(parts)](const Communicator& ranks, const UseKets& use) {
                 for (const DensitySource& source : parts) {
                     const int bins = bins_over(source.thresholds.skip, largest_bound);  // that any tile takes
-                    const std::vector<Kets::Batch> batches = Kets::batches(source.pairs, batch_size);
+                    const std::vector<Kets::Batch> batches =
+                        as_many_on_all(ranks, Kets::batches(source.pairs, batch_size));
                     for (const Kets::Batch& batch : batches) {
                         use(Kets(source.pairs, batch, source.densities, bins), source.thresholds,
                             &source == &parts.back() && &batch == &batches.back());
@@ -40,7 +41,7 @@ Sources sources_of(std::vector<DensitySource> parts, float largest_bound) {
 }
 
 Sources sources_of(const SiteList& sites, const Buffer<double>& charges, CoulombThresholds thresholds) {
-    return {1, [&sites, &charges, thresholds](const UseKets& use) {
+    return {1, [&sites, &charges, thresholds](const Communicator& /*ranks*/, const UseKets& use) {
                 Kets kets(sites, 0, charges.data());
                 kets.write(sites, charges);
                 use(kets, thresholds, true);
@@ -101,25 +102,27 @@ void CoulombContraction::for_each_batch(const FarField& far, const Distribution*
     };
     std::vector<Expansions> expansions(sources.batch_size);
     for (Expansions& of_density : expansions) of_density.moments = far.zero_moments();
-    for (const Tiles& tiles : as_many_on_all(far.division().holders.ranks, share.batches(sources.batch_size))) {
+    const Communicator& holders = far.division().holders.ranks;
+    for (bool first = true; const Tiles& tiles : as_many_on_all(holders, share.batches(sources.batch_size))) {
         auto potentials = Buffer<double>::zeros(backend_, sources.batch_size * tiles.layout.values());
         const auto add_far_field = [&](const Kets& own, bool last) {
             for (int which = 0; which < sources.batch_size && !far.empty(); ++which) {
                 auto& [moments, locals] = expansions[which];
-                if (locals.size() == 0) far.add_moments(own, which, moments);
+                if (first) far.add_moments(own, which, moments);
                 if (!last) continue;
-                if (locals.size() == 0) locals = far.locals_of(std::exchange(moments, {}), reduction_);
+                if (first) locals = far.locals_of(std::exchange(moments, {}), reduction_);
                 far.add_potentials(locals, bras, tiles, potentials.data() + which * tiles.layout.values());
             }
         };
-        sources.visit([&](const Kets& own, CoulombThresholds thresholds, bool last) {
-            far.for_each_near(own, [&](const Kets& kets) {
-                walk(far.near(), bras, tiles, kets, plan(far.near(), tiles, kets, thresholds, count), potentials, [&] {
+        sources.visit(holders, [&](const Kets& own, CoulombThresholds thresholds, bool last) {
+            far.for_each_near(own, [&](NearBoxes near, const Kets& kets) {
+                walk(near, bras, tiles, kets, plan(near, tiles, kets, thresholds, count), potentials, [&] {
                     if (&kets == &own) add_far_field(own, last);
                 });
             });
         });
         use(tiles, potentials);
+        first = false;
     }
 }
 
@@ -152,9 +155,11 @@ void CoulombContraction::walk(NearBoxes near, const Distribution* bras, const Ti
         return {bras,        tiles,          list.data(),   kets.classes,      near,          kets.index(),
                 kets.layout, records.data(), tables.data(), potentials.data(), kets.densities};
     };
-    backend_.add_coulomb({work(kets.doubles, double_tables_, walks.doubles),
-                          work(kets.singles, single_tables_, walks.singles), walks.of_doubles, walks.of_singles},
-                         meanwhile);
+    const CoulombWalks both{work(kets.doubles, double_tables_, walks.doubles),
+                            work(kets.singles, single_tables_, walks.singles), walks.of_doubles, walks.of_singles};
+    if (reduction_.allows_overlap()) return backend_.add_coulomb(both, meanwhile);
+    meanwhile();
+    backend_.add_coulomb(both, [] {});
 }
 
 }  // namespace hayate

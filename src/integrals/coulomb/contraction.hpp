@@ -13,8 +13,8 @@ namespace hayate {
 using UseKets = std::function<void(const Kets&, CoulombThresholds, bool)>;
 struct Sources {
     int batch_size;  ///< of densities, each of which has a potential of its own
-    /// Hands over the kets batch by batch, as often as it is asked.
-    std::function<void(const UseKets&)> visit;
+    /// Hands over the kets batch by batch, as often as it is asked. The ranks that ask together get as many batches.
+    std::function<void(const Communicator&, const UseKets&)> visit;
 };
 
 /// Up to `densities_per_pass` symmetric ones.

@@ -5,15 +5,15 @@
 
 namespace hayate {
 
-CoulombEngine::CoulombEngine(const PairList& pairs, Reduction& reduction)
-    : pairs_(pairs), backend_(pairs.backend()), contraction_(backend_, reduction) {
-    take(pairs.division().share);
+CoulombEngine::CoulombEngine(const PairList& pairs, Reduction& reduction, const Division& division)
+    : pairs_(pairs), backend_(pairs.backend()), contraction_(backend_, reduction), division_(division) {
+    take(division.share);
 }
 
 void CoulombEngine::take(Share share) {
     backend_.wait();
     const Stopwatch watch;
-    share_ = share;
+    division_.share = share;
     tiles_.emplace(backend_, pairs_.plan(), share);
     if (far_field_) far_field_->take(share);
     seconds_to_take_ = watch.seconds();
@@ -22,10 +22,10 @@ void CoulombEngine::take(Share share) {
 const FarField& CoulombEngine::far_field(double error) {
     if (!far_field_ || far_error_ != error) {
         const PairPlan& plan = pairs_.plan();
-        const Division division{pairs_.division().holders, share_};
-        const LeafRange leaves{0, int(plan.leaves.size()), plan.own_leaves};
-        far_field_.emplace(division, Octree(plan.lattice, plan.leaves, error, part_of_tree(division, plan.own_leaves)),
-                           leaves, leaves);
+        const LeafRange leaves{0, int(plan.own_leaves.size())};
+        far_field_.emplace(division_,
+                           Octree(plan.lattice, plan.leaves, error, {division_.holders.ranks, plan.own_leaves}), leaves,
+                           leaves);
         far_error_ = error;
     }
     return *far_field_;
@@ -38,10 +38,11 @@ std::vector<OperatorMatrix> CoulombEngine::matrices_of(const Source& source, Qua
 
 void CoulombEngine::count_only(const Source& source, QuartetCount& count) {
     const FarField& far = far_field(source.thresholds.far_error);
-    sources_of({source}, pairs_.plan().largest_bound).visit([&](const Kets& own, CoulombThresholds thresholds, bool) {
-        far.for_each_near(own, [&](const Kets& kets) {
+    const Sources sources = sources_of({source}, pairs_.plan().largest_bound);
+    sources.visit(division_.holders.ranks, [&](const Kets& own, CoulombThresholds thresholds, bool /*last*/) {
+        far.for_each_near(own, [&](NearBoxes near, const Kets& kets) {
             for (const Tiles& tiles : tiles_->batches())
-                std::ignore = contraction_.plan(far.near(), tiles, kets, thresholds, count);
+                std::ignore = contraction_.plan(near, tiles, kets, thresholds, count);
         });
     });
 }

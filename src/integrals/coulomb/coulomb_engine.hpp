@@ -16,11 +16,13 @@ public:
     using Source = DensitySource;
 
     /// It starts with the pairs' share.
-    CoulombEngine(const PairList& pairs, Reduction& reduction);
+    CoulombEngine(const PairList& pairs, Reduction& reduction) : CoulombEngine(pairs, reduction, pairs.division()) {}
+    /// With a division of work, pairs that have regions but no multipoles meet only the kets that this rank gives them.
+    CoulombEngine(const PairList& pairs, Reduction& reduction, const Division& division);
 
     void take(Share share) override;
     [[nodiscard]] std::optional<double> seconds_to_take() const override {
-        return pairs_.division().has_regions() ? std::nullopt : std::optional(seconds_to_take_);
+        return division_.has_regions() ? std::nullopt : std::optional(seconds_to_take_);
     }
 
     void count_only(const DensityMatrix& density, CoulombThresholds thresholds, QuartetCount& count) override {
@@ -53,7 +55,7 @@ private:
     const PairList& pairs_;
     Backend& backend_;
     CoulombContraction contraction_;
-    Share share_;
+    Division division_;
     std::optional<TileShare> tiles_;
     std::optional<FarField> far_field_;
     double far_error_ = 0, seconds_to_take_ = 0;

@@ -1,40 +1,36 @@
 #include "integrals/coulomb/ket_halo.hpp"
 
-#include <algorithm>
-#include <numeric>
+#include <ranges>
 
 #include "integrals/coulomb/steps.hpp"
 
 namespace hayate {
 
-KetHalo::KetHalo(const MatrixDistribution& ranks, std::span<const int> held, const std::vector<int>& walked)
-    : ranks_(ranks), held_(ranks.backend, held) {
-    for (const std::vector<int>& wanted : ranks.ranks.gather_lists(walked)) {
-        std::vector<int>& lent = lent_.emplace_back();
-        for (int place = 0; place < std::ssize(held); ++place) {
-            if (std::ranges::binary_search(wanted, held[place])) lent.push_back(place);
-        }
-    }
-    lent_[ranks.ranks.rank()].clear();
+KetHalo::KetHalo(const MatrixDistribution& ranks, LentByRank lent, int halo_leaves)
+    : ranks_(ranks), lent_(std::move(lent)), halo_leaves_(halo_leaves) {
+    std::vector<int> leaves;
+    for (const LentBox leaf : std::views::join(lent_)) leaves.push_back(leaf.here);
+    lent_leaves_ = Buffer(ranks.backend, leaves);
 }
 
-void KetHalo::Manifest::append(int l, KetRange kets, ParcelShape shape) {
+void KetHalo::Manifest::append(int l, KetRange kets, ParcelShape shape, int leaf) {
     if (kets.begin == kets.end) return;
-    runs.push_back({l, kets, size});
+    runs.push_back({l, kets, size, leaf});
     size += Index(kets.end - kets.begin) * shape.of(l);
 }
 
 KetHalo::Manifest KetHalo::outgoing(const Kets& own, std::span<ClassCounts> counts) const {
-    Buffer<KetRange> found(ranks_.backend, own.classes * held_.size());
-    ranks_.backend.for_each(Index(found.size()), step::FindLeafKets{own.index(), own.used_bins, int(held_.size()),
-                                                                    held_.data(), found.data()});
+    const std::size_t leaves = lent_leaves_.size();
+    Buffer<KetRange> found(ranks_.backend, own.classes * leaves);
+    ranks_.backend.for_each(Index(found.size()), step::FindLeafKets{own.index(), own.used_bins, int(leaves),
+                                                                    lent_leaves_.data(), found.data()});
     const std::vector<KetRange> ranges = found.download();
     Manifest manifest;
-    for (std::size_t rank = 0; rank < lent_.size(); ++rank) {
+    for (std::size_t rank = 0, first = 0; rank < lent_.size(); first += lent_[rank++].size()) {
         for (int l = 0; l < own.classes; ++l) {
-            for (const int place : lent_[rank]) {
-                const KetRange kets = ranges[l * held_.size() + place];
-                manifest.append(l, kets, {own.densities});
+            for (std::size_t place = l * leaves + first; const LentBox leaf : lent_[rank]) {
+                const KetRange kets = ranges[place++];
+                manifest.append(l, kets, {own.densities}, leaf.there);
                 counts[rank][l] += kets.end - kets.begin;
             }
         }
@@ -43,35 +39,43 @@ KetHalo::Manifest KetHalo::outgoing(const Kets& own, std::span<ClassCounts> coun
     return manifest;
 }
 
-Kets KetHalo::fetch(const Kets& own, const Reduction::Work& meanwhile) const {
-    Backend& backend = ranks_.backend;
-    const ParcelShape shape{own.densities};
+KetHalo::Route KetHalo::route_of(const Kets& own) const {
     std::vector<ClassCounts> sent_counts(lent_.size()), counts(lent_.size());
-    const Manifest going = outgoing(own, sent_counts);
+    Route route;
+    route.going = outgoing(own, sent_counts);
+    route.to_pack = Buffer(ranks_.backend, route.going.runs);
     ranks_.ranks.exchange(one_for_each_rank(sent_counts), one_for_each_rank(counts));
 
-    Manifest coming;
     ClassCounts by_class{};
     for (int kets = 0; const ClassCounts& of_rank : counts) {
         for (int l = 0; l < pair_classes; ++l) {
-            coming.append(l, {kets, kets + of_rank[l]}, shape);
+            route.coming.append(l, {kets, kets + of_rank[l]}, {own.densities});
             kets += of_rank[l];
             by_class[l] += of_rank[l];
         }
-        coming.end_rank();
+        route.coming.end_rank();
     }
+    route.layout = KetLayout::of([&](int l) { return by_class[l]; });
+    return route;
+}
 
+const Kets& KetHalo::fetch(const Kets& own, std::optional<Route>& route, const Reduction::Work& meanwhile) const {
+    Backend& backend = ranks_.backend;
+    if (!route) route = route_of(own);
+    auto& [going, coming, to_pack, layout, arrived] = *route;
     Buffer<double> received(backend, coming.size);
     {
         Buffer<double> sent(backend, going.size);
-        const Buffer runs(backend, going.runs);
         backend.for_each(
-            Index(runs.size()) * step::PackKets::lanes,
-            step::PackKets{runs.data(), shape, own.layout, own.keys.data(), own.doubles.data(), sent.data()});
+            Index(to_pack.size()) * step::PackKets::lanes,
+            step::PackKets{
+                to_pack.data(), {own.densities}, own.layout, own.keys.data(), own.doubles.data(), sent.data()});
         ranks_.reduction.exchange(backend, messages_in(sent.data(), going.first_of_rank),
                                   messages_in(received.data(), coming.first_of_rank), meanwhile);
     }
-    return {backend, own, KetLayout::of([&](int l) { return by_class[l]; }), Buffer(backend, coming.runs), received};
+    if (!arrived) arrived.emplace(backend, own, halo_leaves_, layout, Buffer(backend, coming.runs), received);
+    arrived->unpack(backend, received);
+    return *arrived;
 }
 
 }  // namespace hayate

@@ -18,15 +18,13 @@ std::vector<Kets::Batch> Kets::batches(const PairList& pairs, int densities) {
     // Both precisions, and a part of its ket's key and of the sort's work space.
     constexpr std::size_t quad_bytes = sizeof(Quad<double>) + sizeof(Quad<float>) + 8;
     const std::size_t with_halo = pairs.division().has_regions() ? 4 : 1;
-    return as_many_on_all(
-        pairs.division().holders.ranks,
-        batches_of(pairs.ket_layout(), pairs.backend().available() / 2 / quad_bytes / densities / with_halo));
+    return batches_of(pairs.ket_layout(), pairs.backend().available() / 2 / quad_bytes / densities / with_halo);
 }
 
 Kets::Kets(const PairList& pairs, const Batch& batch, std::span<const DensityMatrix> of, int bins)
     : layout(batch.layout),
       classes(classes_in(layout)),
-      boxes(int(pairs.plan().leaves.size())),
+      boxes(int(pairs.plan().own_leaves.size())),
       densities(int(of.size())),
       used_bins(bins),
       keys(pairs.backend(), layout.items()) {
@@ -58,23 +56,27 @@ Kets::Kets(const SiteList& sites, int l, const double* charges)
     sort(sites.backend());
 }
 
-Kets::Kets(Backend& backend, const Kets& own, const KetLayout& arrived, const Buffer<KetRun>& runs,
+Kets::Kets(Backend& backend, const Kets& own, int leaves, const KetLayout& arrived, const Buffer<KetRun>& runs,
            const Buffer<double>& parcels)
     : layout(arrived),
       classes(classes_in(layout)),
-      boxes(own.boxes),
+      boxes(leaves),
       densities(own.densities),
       used_bins(own.used_bins),
-      keys(backend, layout.items()) {
-    Buffer<Index> places(backend, keys.size());
+      keys(backend, layout.items()),
+      places_(backend, keys.size()) {
     backend.for_each(
         layout.items(),
-        step::LocateKets{runs.data(), int(runs.size()), {densities}, parcels.data(), places.data(), keys.data()});
+        step::LocateKets{
+            runs.data(), int(runs.size()), {densities}, parcels.data(), index(), places_.data(), keys.data()});
     sort(backend);
+}
+
+void Kets::unpack(Backend& backend, const Buffer<double>& parcels) {
     backend.for_each(
         layout.items(),
         step::UnpackKets{
-            parcels.data(), places.data(), order_.data(), {densities}, layout, {doubles.data(), singles.data()}});
+            parcels.data(), places_.data(), order_.data(), {densities}, layout, {doubles.data(), singles.data()}});
 }
 
 void Kets::write(const SiteList& sites, const Buffer<double>& strengths, const Vec3* axes) {

@@ -12,18 +12,20 @@ namespace hayate {
 struct Kets {
     using Batch = ClassBatch<QuadCount>;
 
-    /// The distributions, cut so that one batch's kets fit into the memory that is available now. Collective: all
-    /// regions get as many.
+    /// The distributions, cut so that one batch's kets fit into the memory that is available now.
     [[nodiscard]] static std::vector<Batch> batches(const PairList& pairs, int densities = 1);
 
     /// A pass's densities on one batch. Only the kets in the first `bins` get records.
     Kets(const PairList& pairs, const Batch& batch, std::span<const DensityMatrix> of, int bins);
     /// Sites of class 0 or 1, still without their records. They weigh as much as the charges, or all 1.
     Kets(const SiteList& sites, int l, const double* charges = nullptr);
-    /// From parcels, which hold other ranks' kets of the same pass as `own`.
-    Kets(Backend& backend, const Kets& own, const KetLayout& arrived, const Buffer<KetRun>& runs,
+    /// From parcels, which hold other ranks' kets of the same pass as `own` in so many leaves. They still lack their
+    /// records.
+    Kets(Backend& backend, const Kets& own, int leaves, const KetLayout& arrived, const Buffer<KetRun>& runs,
          const Buffer<double>& parcels);
 
+    /// From those parcels, or later ones with the same kets.
+    void unpack(Backend& backend, const Buffer<double>& parcels);
     /// The sites' charges, or in class 1 their dipoles, as multiples of their axes.
     void write(const SiteList& sites, const Buffer<double>& strengths, const Vec3* axes = nullptr);
 
@@ -44,7 +46,8 @@ private:
     /// By the keys. It also makes room for the records.
     void sort(Backend& backend);
 
-    Buffer<int> order_;  ///< where each ket came from
+    Buffer<int> order_;     ///< where each ket came from
+    Buffer<Index> places_;  ///< of those that came in parcels
 };
 
 }  // namespace hayate

@@ -5,16 +5,17 @@
 namespace hayate {
 
 LoadedOctree::LoadedOctree(const MatrixDistribution& holders, const Octree& tree)
-    : first_of_level(tree.first_of_level),
+    : with_sources(int(tree.shared.size())),
+      first_of_level(tree.first_of_level),
       boxes(holders.backend, tree.boxes),
-      first_near(holders.backend, tree.first_near),
-      first_link(holders.backend, tree.first_link),
       near(holders.backend, tree.near),
+      first_link(holders.backend, tree.first_link),
       links(holders.backend, tree.links),
       coulomb_derivatives(holders.backend, std::size_t(tree.derivatives)) {
     Backend& backend = holders.backend;
-    const int leaves = int(tree.first_near.size()) - 1, order = int(holders.ranks.largest(tree.order));
-    size = {leaves, order > 0 ? int(first_of_level.size()) - 1 : 0, order,
+    if (holders.ranks.size() > 1) near_halo.emplace(backend, tree.near_halo);
+    const int leaves = tree.given_leaves, order = int(holders.ranks.largest(tree.order));
+    size = {leaves, int(holders.ranks.largest(tree.linked_levels)), order,
             holders.ranks.total(double(tree.near_pairs)) / leaves / leaves};
     if (order == 0) return;
     for (const OctreeBox& box : tree.boxes) parents.push_back(box.parent);

@@ -22,7 +22,7 @@ public:
             leaves.push_back(pairs.plan().leaf_of(atoms[atom]));
             felt.push_back(-atoms[atom].charge());
         }
-        sites_.emplace(pairs.backend(), points, leaves, int(pairs.plan().leaves.size()));
+        sites_.emplace(pairs.backend(), points, leaves, int(pairs.plan().own_leaves.size()));
         charges_ = Buffer(pairs.backend(), felt);
     }
 

@@ -4,11 +4,13 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <numeric>
 #include <optional>
 #include <ranges>
 #include <unordered_map>
 
 #include "core/parallel_for.hpp"
+#include "core/share.hpp"
 
 namespace hayate {
 namespace {
@@ -29,15 +31,19 @@ struct Level {
     std::vector<double> squared_extents, log_strengths;
     std::vector<std::vector<FarLink>> links;
     std::vector<std::vector<int>> near;
-    std::vector<int> numbers;  ///< in the tree
+    std::vector<std::vector<int>> holders;  ///< the ranks that have anything in a box, ascending
+    std::vector<int> numbers;               ///< in this rank's tree, or -1
+    int own_rank, first_name = 0;
 
-    Level(Lattice cut, std::vector<BoxContent> contents, double error)
+    Level(Lattice cut, std::vector<BoxContent> contents, double error, int rank)
         : lattice(cut),
           boxes(std::move(contents)),
           children(boxes.size()),
           links(boxes.size()),
           near(boxes.size()),
-          numbers(boxes.size()) {
+          holders(boxes.size()),
+          numbers(boxes.size(), -1),
+          own_rank(rank) {
         for (const BoxContent& box : boxes) {
             cells.push_back(box.key.cell());
             squared_extents.push_back(box.reach.squared_extent(error));
@@ -52,13 +58,36 @@ struct Level {
             above.try_emplace(box.key.parent(), box.key.parent()).first->second.include(box);
         std::vector<BoxContent> contents;
         for (const auto& [key, content] : above) contents.push_back(content);
-        Level level(lattice.coarser(), std::move(contents), error);
+        Level level(lattice.coarser(), std::move(contents), error, own_rank);
+        level.first_name = first_name + int(boxes.size());
         for (int box = 0; box < int(boxes.size()); ++box) {
             parents.push_back(int(std::ranges::lower_bound(level.boxes, boxes[box].key.parent(), {}, &BoxContent::key) -
                                   level.boxes.begin()));
             level.children[parents.back()].push_back(box);
+            std::vector<int>& ranks = level.holders[parents.back()];
+            for (const int rank : holders[box]) {
+                if (const auto place = std::ranges::lower_bound(ranks, rank); place == ranks.end() || *place != rank)
+                    ranks.insert(place, rank);
+            }
         }
         return level;
+    }
+
+    [[nodiscard]] bool is_held(int box) const { return std::ranges::binary_search(holders[box], own_rank); }
+    [[nodiscard]] bool is_held_by_others(int box) const { return holders[box].size() > (is_held(box) ? 1 : 0); }
+
+    /// The boxes that several ranks hold are dealt out evenly among those.
+    [[nodiscard]] int translator(int box) const {
+        const int count = int(holders[box].size());
+        int which = 0;
+        while (which + 1 < count && !Share::even(which, count).holds(first_name + box)) ++which;
+        return holders[box][which];
+    }
+
+    [[nodiscard]] SharedBox shared(int box) const {
+        SharedBox sharing{first_name + box, translator(box), holders[box]};
+        std::erase(sharing.others, own_rank);
+        return sharing;
     }
 
     [[nodiscard]] std::array<int, 3> offset(int target, int source) const {
@@ -86,16 +115,17 @@ struct Level {
         return order <= max_multipole_order ? std::optional(int(std::max(order, least_order))) : std::nullopt;
     }
 
-    /// For each box that is wanted, sorts the children of its parent's near boxes into links and near boxes.
-    void link(const Level& above, double error, const std::function<bool(int)>& is_wanted) {
+    /// For each box that this rank holds, sorts the children of its parent's near boxes into links and near boxes.
+    void link(const Level& above, double error) {
         parallel_for(int(boxes.size()), [&](int target) {
-            if (!is_wanted(target)) return;
+            if (!is_held(target)) return;
+            const bool translates = translator(target) == own_rank;
             for (const int uncle : above.near[parents[target]]) {
                 for (const int source : above.children[uncle]) {
-                    if (const auto order = order_between(target, source, error)) {
-                        links[target].push_back({source, *order, 0});
-                    } else {
+                    if (const auto order = order_between(target, source, error); !order) {
                         near[target].push_back(source);
+                    } else if (translates) {
+                        links[target].push_back({source, *order, 0});
                     }
                 }
             }
@@ -119,10 +149,6 @@ struct Level {
     [[nodiscard]] bool any_sites() const {
         return std::ranges::any_of(boxes, [](const BoxContent& box) { return box.key.branch() == BoxKey::of_sites; });
     }
-
-    [[nodiscard]] bool has_links() const {
-        return std::ranges::any_of(links, [](const auto& list) { return !list.empty(); });
-    }
 };
 
 struct LevelBox {
@@ -139,11 +165,12 @@ bool is_needed(std::span<const Level> levels, LevelBox at) {
            !levels[at.level + 1].near[own.parents[at.box]].empty();
 }
 
-/// Numbers the boxes that are needed, and returns them level by level. Among the leaves, a box of a higher level
-/// means a child of that box with the same centre, which takes all its sites.
+/// Numbers the boxes that this rank holds and needs, and returns them level by level. Among the leaves, a box of a
+/// higher level means a child of that box with the same centre, which takes all its sites.
 std::vector<std::vector<LevelBox>> number_boxes(std::span<Level> levels) {
     std::vector<std::vector<LevelBox>> members(levels.size());
     for (int leaf = 0; leaf < std::ssize(levels[0].boxes); ++leaf) {
+        if (!levels[0].is_held(leaf)) continue;
         LevelBox home{0, leaf};
         while (!is_needed(levels, home)) home = {home.level + 1, levels[home.level].parents[home.box]};
         if (members[0].empty() || members[0].back() != home) members[0].push_back(home);
@@ -152,7 +179,7 @@ std::vector<std::vector<LevelBox>> number_boxes(std::span<Level> levels) {
     int count = int(members[0].size());
     for (std::size_t level = 1; level < levels.size(); ++level) {
         for (int box = 0; box < std::ssize(levels[level].boxes); ++box) {
-            if (!is_needed(levels, {level, box})) continue;
+            if (!levels[level].is_held(box) || !is_needed(levels, {level, box})) continue;
             members[level].push_back({level, box});
             levels[level].numbers[box] = count++;
         }
@@ -160,19 +187,40 @@ std::vector<std::vector<LevelBox>> number_boxes(std::span<Level> levels) {
     return members;
 }
 
-/// Appends a level's boxes, and the links of those in a share. Links with the same offset share their derivatives.
-void append(std::span<const Level> levels, std::size_t height, std::span<const LevelBox> members, Share share,
-            Octree& tree) {
+/// Sorts what is near each of this rank's leaves into its own leaves and the halo. A leaf may be in both.
+void list_near(const Level& leaves, std::span<const LevelBox> members, Octree& tree) {
+    std::vector<int> in_halo(leaves.boxes.size(), -1);
+    for (const auto [level, box] : members) {
+        for (const int other : level == 0 ? leaves.near[box] : std::span<const int>()) {
+            if (leaves.is_held(other)) tree.near.leaves.push_back(leaves.numbers[other]);
+            if (!leaves.is_held_by_others(other)) continue;
+            if (in_halo[other] < 0) {
+                in_halo[other] = int(tree.halo.size());
+                tree.halo.push_back(leaves.shared(other));
+            }
+            tree.near_halo.leaves.push_back(in_halo[other]);
+        }
+        if (level == 0 && leaves.translator(box) == leaves.own_rank) tree.near_pairs += std::ssize(leaves.near[box]);
+        for (NearLists* lists : {&tree.near, &tree.near_halo}) lists->first.push_back(Index(lists->leaves.size()));
+    }
+}
+
+/// Appends a level's boxes and their links, and numbers the sources that only other ranks hold. Links with the same
+/// offset share their derivatives.
+void append(std::span<Level> levels, std::size_t height, std::span<const LevelBox> members, Octree& tree) {
     const std::size_t first_link = tree.links.size(), first_separation = tree.separations.size();
     std::unordered_map<Index, Index> known;
     for (const auto [own_height, box] : members) {
-        const Level& level = levels[own_height];
+        Level& level = levels[own_height];
         const int parent = own_height != height         ? level.numbers[box]
                            : height + 1 < levels.size() ? levels[height + 1].numbers[level.parents[box]]
                                                         : -1;
-        const bool is_linked = own_height == height && share.holds(int(tree.boxes.size()));
         tree.boxes.push_back({level.lattice.centre(level.boxes[box].key), parent});
-        for (const FarLink& link : is_linked ? level.links[box] : std::span<const FarLink>()) {
+        for (const FarLink& link : own_height == height ? level.links[box] : std::span<const FarLink>()) {
+            if (level.numbers[link.source] < 0) {
+                level.numbers[link.source] = int(tree.shared.size());
+                tree.shared.push_back(level.shared(link.source));
+            }
             const std::array<int, 3> offset = level.offset(box, link.source);
             constexpr Index side = 2U << BoxKey::bits_per_axis;
             const auto [entry, added] =
@@ -187,6 +235,7 @@ void append(std::span<const Level> levels, std::size_t height, std::span<const L
         tree.first_link.push_back(Index(tree.links.size()));
     }
     tree.first_of_level.push_back(int(tree.boxes.size()));
+    if (tree.links.size() > first_link) tree.linked_levels = int(height) + 1;
     for (BoxSeparation& separation : std::span(tree.separations).subspan(first_separation)) {
         separation.first = tree.derivatives;
         tree.derivatives += reduced_count<3>(separation.last_degree());
@@ -236,43 +285,29 @@ int leaf_with(std::span<const BoxContent> leaves, BoxKey key) {
     return int(std::ranges::lower_bound(leaves, key, {}, &BoxContent::key) - leaves.begin());
 }
 
-// The levels above the leaves have few boxes, and every rank plans all of them.
-Octree::Octree(const Lattice& lattice, std::vector<BoxContent> contents, double error,
-               const std::optional<TreePart>& part) {
-    std::vector<Level> levels{{lattice, std::move(contents), error}};
+LeafHolders::LeafHolders(std::size_t leaves) : by_rank{std::vector<int>(leaves)} {
+    std::iota(by_rank.front().begin(), by_rank.front().end(), 0);
+}
+
+Octree::Octree(const Lattice& lattice, std::vector<BoxContent> contents, double error, const LeafHolders& holders)
+    : given_leaves(int(contents.size())) {
+    std::vector<Level> levels{{lattice, std::move(contents), error, holders.rank}};
+    for (int rank = 0; rank < std::ssize(holders.by_rank); ++rank) {
+        for (const int leaf : holders.by_rank[rank]) levels.front().holders[leaf].push_back(rank);
+    }
     const auto in_first_cell = [](const BoxContent& box) { return box.key.in_first_cell(); };
     while (!std::ranges::all_of(levels.back().boxes, in_first_cell)) levels.push_back(levels.back().gathered(error));
     levels.back().make_all_near();
-    for (std::size_t level = levels.size() - 1; level-- > 1;)
-        levels[level].link(levels[level + 1], error, [](int) { return true; });
+    for (std::size_t level = levels.size() - 1; level-- > 0;) levels[level].link(levels[level + 1], error);
 
     const std::vector<std::vector<LevelBox>> members = number_boxes(levels);
-    leaf_of = levels.front().numbers;
-    const Share share = part ? part->share : Share();
-    std::vector<bool> is_own(members.front().size(), !part);
-    for (const int leaf : part ? part->leaves : std::span<const int>()) is_own[leaf_of[leaf]] = true;
-    if (levels.size() > 1)
-        levels[0].link(levels[1], error, [&](int box) { return is_own[leaf_of[box]] || share.holds(leaf_of[box]); });
-    for (const auto [level, box] : members.front()) {
-        const std::vector<int>& others = levels[level].near[box];
-        if (share.holds(leaves())) near_pairs += std::ssize(others);
-        for (const int other : is_own[leaves()] ? others : std::span<const int>()) near.push_back(leaf_of[other]);
-        first_near.push_back(Index(near.size()));
+    for (const int leaf : holders.by_rank[holders.rank]) leaf_of.push_back(levels.front().numbers[leaf]);
+    list_near(levels.front(), members.front(), *this);
+    for (std::size_t height = 0; height < levels.size(); ++height) {
+        for (const auto [level, box] : members[height])
+            shared.push_back(level == height ? levels[level].shared(box) : SharedBox{-1, holders.rank, {}});
     }
-    while (levels.size() > 1 && !levels.back().has_links()) levels.pop_back();
-    for (std::size_t level = 0; level < levels.size(); ++level) append(levels, level, members[level], share, *this);
-}
-
-std::vector<int> Octree::near_to(std::span<const int> own) const {
-    std::vector<bool> marked(leaves());
-    for (const int leaf : own) {
-        for (Index place = first_near[leaf]; place < first_near[leaf + 1]; ++place) marked[near[place]] = true;
-    }
-    std::vector<int> found;
-    for (int leaf = 0; leaf < leaves(); ++leaf) {
-        if (marked[leaf]) found.push_back(leaf);
-    }
-    return found;
+    for (std::size_t height = 0; height < levels.size(); ++height) append(levels, height, members[height], *this);
 }
 
 }  // namespace hayate

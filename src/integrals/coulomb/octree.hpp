@@ -1,13 +1,13 @@
 // The plan of the continuous fast multipole method: which boxes are near one another, and at what level and order the
-// others meet. It is plain data.
+// others meet. It is plain data. A rank with a region plans only its locally essential tree (Warren and Salmon,
+// Supercomputing '92, 570): the boxes in which it holds anything, and those that they meet.
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "core/communicator.hpp"
 #include "integrals/coulomb/lattice.hpp"
 #include "integrals/coulomb/multipoles.hpp"
-#include "linalg/division.hpp"
 
 namespace hayate {
 
@@ -43,36 +43,59 @@ struct BoxContent {
 /// The number of one of those.
 [[nodiscard]] int leaf_with(std::span<const BoxContent> leaves, BoxKey key);
 
-/// What a rank that has a region needs of a tree. Its boxes and their numbers are the whole tree's.
-struct TreePart {
-    std::vector<int> leaves;  ///< as they are given; only these get their near lists
-    Share share;              ///< of the boxes; only these get their links
+/// Which ranks hold anything in a tree's leaves. Several may hold parts of one.
+struct LeafHolders {
+    /// Collective. Each rank gives the numbers of its own leaves, ascending.
+    LeafHolders(const Communicator& ranks, const std::vector<int>& own)
+        : by_rank(ranks.gather_lists(own)), rank(ranks.rank()) {}
+    LeafHolders(std::vector<std::vector<int>> leaves, int own_rank) : by_rank(std::move(leaves)), rank(own_rank) {}
+    /// One rank has them all.
+    explicit LeafHolders(std::size_t leaves);
+
+    std::vector<std::vector<int>> by_rank;
+    int rank = 0;  ///< this one
 };
 
-/// Nothing, if every rank needs all of the tree.
-[[nodiscard]] inline std::optional<TreePart> part_of_tree(const Division& division, std::vector<int> own_leaves) {
-    if (!division.has_regions()) return std::nullopt;
-    return TreePart{std::move(own_leaves), division.common_share()};
-}
+/// How the ranks share a box.
+struct SharedBox {
+    int name = -1;            ///< its number on all ranks
+    int translator = 0;       ///< the one of its holders that has its links
+    std::vector<int> others;  ///< its holders but this rank
+};
+
+/// For each of a rank's leaves, some that are near it.
+struct NearLists {
+    [[nodiscard]] std::span<const int> of(int leaf) const {
+        return std::span(leaves).subspan(first[leaf], first[leaf + 1] - first[leaf]);
+    }
+
+    std::vector<Index> first{0};  ///< by leaf, and one more
+    std::vector<int> leaves;
+};
 
 struct Octree {
-    /// The error is that of CoulombThresholds. Leaves of sites, if any, come last and in the order of their keys. Then
-    /// only sites and distributions meet, and where a larger box of sites has nothing near, it becomes one leaf.
-    Octree(const Lattice& lattice, std::vector<BoxContent> contents, double error,
-           const std::optional<TreePart>& part = {});
+    /// `contents` has all ranks' leaves, and the error is that of CoulombThresholds. Leaves of sites, if any, come last
+    /// and in the order of their keys. Then only sites and distributions meet, and where a larger box of sites has
+    /// nothing near, it becomes one leaf.
+    Octree(const Lattice& lattice, std::vector<BoxContent> contents, double error, const LeafHolders& holders);
 
-    [[nodiscard]] int leaves() const { return int(first_near.size()) - 1; }
-    /// The leaves that are near any of these, ascending.
-    [[nodiscard]] std::vector<int> near_to(std::span<const int> own) const;
+    /// This rank's.
+    [[nodiscard]] int leaves() const { return int(near.first.size()) - 1; }
 
-    std::vector<int> leaf_of;          ///< for each leaf that was given
-    std::vector<Index> first_near{0};  ///< by leaf, and one more
-    std::vector<int> near;
-    Index near_pairs = 0;  ///< of the leaves in its share
+    int given_leaves;          ///< of all ranks
+    std::vector<int> leaf_of;  ///< for each of the leaves that the holders list for this rank
+    NearLists near;            ///< among its own leaves
+    NearLists near_halo;       ///< among those of `halo`
+    /// The leaves that are near its own, and in which other ranks hold anything.
+    std::vector<SharedBox> halo;
+    Index near_pairs = 0;  ///< of the leaves that it translates to
 
-    /// Level by level, up to the highest that has a link.
+    /// Its leaves and the boxes above them, level by level.
     std::vector<OctreeBox> boxes;
+    /// The same, and then the other sources of its links.
+    std::vector<SharedBox> shared;
     std::vector<int> first_of_level{0};
+    int linked_levels = 0;             ///< up to the highest that has a link
     std::vector<Index> first_link{0};  ///< by box, and one more
     std::vector<FarLink> links;
     std::vector<BoxSeparation> separations;

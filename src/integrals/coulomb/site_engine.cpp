@@ -21,10 +21,9 @@ Octree tree_with_sites(const PairList& pairs, std::span<const Site> sites, doubl
     const Lattice lattice = plan.lattice.covering(lowest_corner(sites, holders, plan.lattice.corner));
     std::vector<BoxContent> contents = plan.leaves;
     for (BoxContent& leaf : contents) leaf.key = lattice.key(plan.lattice.centre(leaf.key), leaf.key.branch());
-    leaves = add_leaves(lattice, sites, BoxKey::of_sites, holders, contents);
-    std::vector<int> own = distinct(leaves);
-    own.insert(own.end(), plan.own_leaves.begin(), plan.own_leaves.end());
-    Octree tree(lattice, std::move(contents), error, part_of_tree(pairs.division(), std::move(own)));
+    std::vector<int> own = plan.own_leaves;
+    leaves = add_leaves(lattice, sites, BoxKey::of_sites, holders, contents, own);
+    Octree tree(lattice, std::move(contents), error, {holders, own});
     for (int& leaf : leaves) leaf = tree.leaf_of[leaf];
     return tree;
 }
@@ -42,15 +41,15 @@ SiteEngine::SiteEngine(const Electrons& electrons, std::span<const Site> sites, 
       pairs_(own_pairs_ ? *own_pairs_ : electrons.pairs) {
     const PairPlan& plan = pairs_.plan();
     std::vector<int> leaves(sites.size());
-    const Octree tree =
-        plan.multipoles ? tree_with_sites(pairs_, sites, far_error, leaves) : Octree(plan.lattice, plan.leaves, 0);
-    const int of_pairs = int(plan.leaves.size());
-    from_sites_.emplace(pairs_.division(), tree,
-                        LeafRange{plan.multipoles ? of_pairs : 0, tree.leaves(), distinct(leaves)},
-                        LeafRange{0, of_pairs, plan.own_leaves});
+    const Communicator& holders = pairs_.division().holders.ranks;
+    const Octree tree = plan.multipoles ? tree_with_sites(pairs_, sites, far_error, leaves)
+                                        : Octree(plan.lattice, plan.leaves, 0, {holders, plan.own_leaves});
+    const int of_pairs = int(plan.own_leaves.size());
+    from_sites_.emplace(pairs_.division(), tree, LeafRange{plan.multipoles ? of_pairs : 0, tree.leaves()},
+                        LeafRange{0, of_pairs});
     from_pairs_.emplace(*from_sites_, tree);
     sites_.emplace(pairs_.backend(), sites, leaves, tree.leaves());
-    largest_bound_ = float(pairs_.division().holders.ranks.largest(sites_->largest_bound()));
+    largest_bound_ = float(holders.largest(sites_->largest_bound()));
 }
 
 OperatorMatrix SiteEngine::matrix(const Buffer<double>& charges, CoulombThresholds thresholds) {

@@ -31,24 +31,22 @@ Vec3 lowest_corner(std::span<const Site> sites, const Communicator& ranks, Vec3 
 }
 
 std::vector<int> add_leaves(const Lattice& lattice, std::span<const Site> sites, int branch, const Communicator& ranks,
-                            std::vector<BoxContent>& leaves) {
+                            std::vector<BoxContent>& leaves, std::vector<int>& own) {
     std::vector<std::pair<BoxKey, int>> order(sites.size());
 #pragma omp parallel for
     for (std::size_t i = 0; i < sites.size(); ++i) order[i] = {lattice.key(sites[i].centre, branch), i};
     __gnu_parallel::sort(order.begin(), order.end());
-    std::vector<BoxContent> own;
-    for (const auto& [key, number] : order) {
-        const auto [centre, inverse_exponent, bound] = sites[number];
-        if (own.empty() || own.back().key != key) own.push_back({key, {}});
-        own.back().include({key, Reach({centre, inverse_exponent, 0, 0, 0, 0}, 1), bound * bound});
-    }
-    auto leaf = int(leaves.size());
-    std::ranges::copy(joined_leaves(own, ranks), std::back_inserter(leaves));
+    std::vector<BoxContent> filled;
     std::vector<int> leaf_of(sites.size());
     for (const auto& [key, number] : order) {
-        while (leaves[leaf].key != key) ++leaf;
-        leaf_of[number] = leaf;
+        const auto [centre, inverse_exponent, bound] = sites[number];
+        if (filled.empty() || filled.back().key != key) filled.push_back({key, {}});
+        filled.back().include({key, Reach({centre, inverse_exponent, 0, 0, 0, 0}, 1), bound * bound});
+        leaf_of[number] = int(own.size() + filled.size()) - 1;
     }
+    const std::vector<BoxContent> joined = joined_leaves(filled, ranks);
+    for (const BoxContent& leaf : filled) own.push_back(int(leaves.size()) + leaf_with(joined, leaf.key));
+    leaves.insert(leaves.end(), joined.begin(), joined.end());
     return leaf_of;
 }
 

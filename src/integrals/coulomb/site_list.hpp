@@ -16,10 +16,11 @@ struct Site {
 [[nodiscard]] Vec3 lowest_corner(std::span<const Site> sites, const Communicator& ranks,
                                  Vec3 also = {INFINITY, INFINITY, INFINITY});
 
-/// Collective. Appends the leaves of a branch that hold any rank's sites, in the order of their keys. Returns the leaf
-/// of each of this rank's.
+/// Collective. Appends the leaves of a branch that hold any rank's sites to `leaves`, in the order of their keys, and
+/// the numbers of this rank's to `own`. Returns the place in `own` of each site's leaf.
 [[nodiscard]] std::vector<int> add_leaves(const Lattice& lattice, std::span<const Site> sites, int branch,
-                                          const Communicator& ranks, std::vector<BoxContent>& leaves);
+                                          const Communicator& ranks, std::vector<BoxContent>& leaves,
+                                          std::vector<int>& own);
 
 /// Vectors over the sites keep the order in which those were given.
 class SiteList {

@@ -8,15 +8,14 @@ SiteTree::SiteTree(const Division& division, std::span<const Site> sites, double
     const Communicator& holders = division.holders.ranks;
     Lattice lattice{{}, leaf_edge};
     std::vector<BoxContent> leaves(error == 0 ? 1 : 0);
-    std::vector<int> leaf_of(sites.size());
+    std::vector<int> own(leaves.size()), leaf_of(sites.size());
     if (error > 0) {
         lattice = lattice.covering(lowest_corner(sites, holders));
-        leaf_of = add_leaves(lattice, sites, 0, holders, leaves);
+        leaf_of = add_leaves(lattice, sites, 0, holders, leaves, own);
     }
-    const LeafRange range{0, int(leaves.size()), distinct(leaf_of)};
+    const LeafRange range{0, int(own.size())};
     list.emplace(division.holders.backend, sites, leaf_of, range.end);
-    far_field.emplace(division, Octree(lattice, std::move(leaves), error, part_of_tree(division, range.own)), range,
-                      range);
+    far_field.emplace(division, Octree(lattice, std::move(leaves), error, {holders, own}), range, range);
 }
 
 SiteSums::SiteSums(const CoulombContraction& contraction, const SiteTree& tree, Form form, Precision precision)
@@ -26,15 +25,7 @@ SiteSums::SiteSums(const CoulombContraction& contraction, const SiteTree& tree, 
       form_(form),
       precision_(precision),
       tiles_(sites_.tiles(far_field_.division().share, form.order)),
-      kets_(sites_, form.ket_axes != nullptr ? 1 : 0),
-      walks_(walks_over(kets_)) {}
-
-CoulombContraction::Walks SiteSums::walks_over(const Kets& kets) const {
-    constexpr double never = 1e30;
-    QuartetCount uncounted;
-    return contraction_.plan(far_field_.near(), tiles_.all(), kets, {0, precision_ == Precision::mixed ? never : 0},
-                             uncounted);
-}
+      kets_(sites_, form.ket_axes != nullptr ? 1 : 0) {}
 
 Buffer<double> SiteSums::operator()(const Buffer<double>& strengths) {
     Backend& backend = sites_.backend();
@@ -47,13 +38,17 @@ Buffer<double> SiteSums::operator()(const Buffer<double>& strengths) {
         far_field_.add_potentials(far_field_.locals_of(std::move(moments), contraction_.reduction()),
                                   sites_.distributions(), tiles, potentials.data());
     };
-    far_field_.for_each_near(kets_, [&](const Kets& kets) {
+    far_field_.for_each_near(kets_, route_, [&](NearBoxes near, const Kets& kets) {
         const bool are_own = &kets == &kets_;
-        if (!are_own && !walks_of_others_) walks_of_others_ = walks_over(kets);
-        contraction_.walk(far_field_.near(), sites_.distributions(), tiles, kets, are_own ? walks_ : *walks_of_others_,
-                          potentials, [&] {
-                              if (are_own && !far_field_.empty()) add_far_field();
-                          });
+        std::optional<CoulombContraction::Walks>& walks = are_own ? own_walks_ : halo_walks_;
+        if (!walks) {
+            constexpr double never = 1e30;
+            QuartetCount uncounted;
+            walks = contraction_.plan(near, tiles, kets, {0, precision_ == Precision::mixed ? never : 0}, uncounted);
+        }
+        contraction_.walk(near, sites_.distributions(), tiles, kets, *walks, potentials, [&] {
+            if (are_own && !far_field_.empty()) add_far_field();
+        });
     });
     auto values =
         Buffer<double>::zeros(backend, strengths.size() * (form_.bra_axes != nullptr ? 1 : hermite_count(form_.order)));

@@ -1,5 +1,5 @@
-// The potentials of Gaussian sites on one another, and each on itself: a dense matrix that is never stored. The walk is
-// planned once.
+// The potentials of Gaussian sites on one another, and each on itself: a dense matrix that is never stored. The walk
+// and the halo are planned once.
 #pragma once
 
 #include <optional>
@@ -35,8 +35,6 @@ public:
     [[nodiscard]] Buffer<double> operator()(const Buffer<double>& strengths);
 
 private:
-    [[nodiscard]] CoulombContraction::Walks walks_over(const Kets& kets) const;
-
     const CoulombContraction& contraction_;
     const SiteList& sites_;
     const FarField& far_field_;
@@ -44,8 +42,8 @@ private:
     Precision precision_;
     TileShare tiles_;
     Kets kets_;
-    CoulombContraction::Walks walks_;
-    std::optional<CoulombContraction::Walks> walks_of_others_;  ///< over other regions' sites
+    std::optional<KetHalo::Route> route_;  ///< of other regions' sites
+    std::optional<CoulombContraction::Walks> own_walks_, halo_walks_;
 };
 
 }  // namespace hayate

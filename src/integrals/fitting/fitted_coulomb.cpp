@@ -41,7 +41,8 @@ void FittedCoulomb::add_coulomb_gradient(const DensityMatrix& density, const Den
     QuartetCount uncounted;
     DensityMatrix fitted = std::move(fit({pairs_, base, of_base}, uncounted).front());
     fitted.add(1, fit({pairs_, rest, of_base}, uncounted).front());
-    const DensityMatrix opposite = -1 * fitted;
+    // Each region meets all auxiliary functions, and so takes a part of their repulsion.
+    const DensityMatrix opposite = (-1.0 / pairs_.division().holders.ranks.size()) * fitted;
     on_pairs_.add_gradient_in({{singles_, fitted, of_base}}, density, gradient);
     on_singles_.add_gradient_in({{pairs_, base, of_base}, {pairs_, rest, of_rest}, {singles_, opposite, of_base}},
                                 fitted, gradient);

@@ -1,5 +1,5 @@
-// The steps by which kets travel to the ranks that have bras near them. In a parcel, a ket is its key, its centre, 1/q
-// and its Hermite densities, all as doubles.
+// The steps by which kets travel to the ranks that have bras near them. In a parcel, a ket is its key within its class,
+// its centre, 1/q and its Hermite densities, all as doubles.
 #pragma once
 
 #include "integrals/coulomb/kernels/ket_steps.hpp"
@@ -19,6 +19,7 @@ struct KetRun {
     int l;
     KetRange kets;
     Index start;  ///< in the parcels
+    int leaf;     ///< of those that are sent, as their receiver numbers it
 };
 
 namespace step {
@@ -47,11 +48,11 @@ struct PackKets {
     double* parcels;
 
     HAYATE_HD void operator()(Index i) const {
-        const auto [l, kets, start] = runs[i / lanes];
+        const auto [l, kets, start, leaf] = runs[i / lanes];
         for (int ket = kets.begin + int(i % lanes); ket < kets.end; ket += lanes) {
             double* to = parcels + start + Index(ket - kets.begin) * shape.of(l);
             const Quad<double>* record = records + layout.start(l, ket);
-            *to++ = keys[ket];
+            *to++ = double(leaf) * weight_bins + keys[ket] % weight_bins;
             for (const double number : record->at) *to++ = number;
             for (int which = 0; which < shape.densities; ++which, record += layout.values()) {
                 for (int h = 0; h < hermite_count(l); ++h) *to++ = record[ket_header_quads + h / 4].at[h % 4];
@@ -66,6 +67,7 @@ struct LocateKets {
     int run_count;
     ParcelShape shape;
     const double* parcels;
+    KetIndex index;
     Index* places;
     KetKey* keys;
 
@@ -80,7 +82,7 @@ struct LocateKets {
             }
         }
         places[i] = runs[low].start + (i - runs[low].kets.begin) * shape.of(runs[low].l);
-        keys[i] = KetKey(parcels[places[i]]);
+        keys[i] = KetKey(index.key(runs[low].l, 0, 0) + Index(parcels[places[i]]));
     }
 };
 
