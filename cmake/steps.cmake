@@ -8,6 +8,7 @@ set(step_lists
   ExchangeStep=integrals/exchange/steps.hpp
   FitStep=integrals/fitting/steps.hpp
   GridStep=grid/steps.hpp
+  PatchStep=seminumerical/steps.hpp
   XcStep=xc/kernels/functional_bodies.hpp
   SurfaceStep=environment/steps.hpp
   RotationStep=response/steps.hpp

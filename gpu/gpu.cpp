@@ -39,6 +39,8 @@ public:
         launch_grid_gradient(memory_, streams_, work, blocks, matrix, field, gradient);
     }
 
+    void add_pairs_at_points(const PairWork<Real>& work) override { launch_pairs_at_points(streams_, work); }
+
 private:
     Memory& memory_;
     Streams& streams_;
@@ -109,6 +111,7 @@ public:
     void for_each(Index count, const ExchangeStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const FitStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const GridStep& step) override { launch_step(streams_.main(), count, step); }
+    void for_each(Index count, const PatchStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const XcStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const SurfaceStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const RotationStep& step) override { launch_step(streams_.main(), count, step); }

@@ -30,4 +30,7 @@ void launch_grid_gradient(Memory& memory, Streams& streams, const GridWork<Real>
                           std::span<const GridBlock> blocks, const Real* matrix, const double* field,
                           const GradientSums& gradient);
 
+template <class Real>
+void launch_pairs_at_points(Streams& streams, const PairWork<Real>& work);
+
 }  // namespace hayate::gpu

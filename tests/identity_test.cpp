@@ -94,11 +94,12 @@ bool can_change(const Option& option, const Differ& differ) {
     const TemporaryFile charges("charges", "3 0 0 0.5\n");
     const std::string values =
         "2 3 0.5 1e-3 1e-11 hf 6-31g gradient d3bj j def2-universal-jkfit cc-pvdz-rifit water iefpcm uff O=2 "
-        "1.4,0,0,30,0,0 tight forward 1M mix double homo none coarse fine sparse " +
+        "1.4,0,0,30,0,0 tight forward 1M mix double homo none coarse fine sparse seminumerical " +
         charges.path();
-    for (const std::string job : {"", "--multiplicity 3", "--basis 6-31g*", "--fit j", "--method ri-mp2",
-                                  "--solvent thf", "--solvent thf --solvent-model smd", "--task optimize", "--task irc",
-                                  "--task frequencies", "--cube lumo", "--method b97m-v"}) {
+    for (const std::string job :
+         {"", "--multiplicity 3", "--basis 6-31g*", "--fit j", "--method ri-mp2", "--solvent thf",
+          "--solvent thf --solvent-model smd", "--task optimize", "--task irc", "--task frequencies", "--cube lumo",
+          "--method b97m-v", "--method hf", "--method hf --exchange seminumerical"}) {
         const JobIdentity without = identity_with(job);
         for (const std::string_view value : split(values)) {
             try {

@@ -22,6 +22,7 @@ struct CoulombStep;
 struct ExchangeStep;
 struct FitStep;
 struct GridStep;
+struct PatchStep;
 struct XcStep;
 struct SurfaceStep;
 struct RotationStep;
@@ -34,6 +35,8 @@ struct GradientSums;
 struct GridBlock;
 template <class Real>
 struct GridWork;
+template <class Real>
+struct PairWork;
 
 /// The grid's kernels in one precision.
 template <class Real>
@@ -56,6 +59,9 @@ public:
     /// Adds to a gradient what the moving functions do to a density's energy in a field of weighted potentials.
     virtual void add_grid_gradient(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
                                    const double* field, const GradientSums& gradient) = 0;
+
+    /// Walks pairs of shells for each block of points, and adds to a table of seminumerical exchange.
+    virtual void add_pairs_at_points(const PairWork<Real>& work) = 0;
 };
 
 class Backend : public Memory {
@@ -73,6 +79,7 @@ public:
     virtual void for_each(Index count, const ExchangeStep& step) = 0;
     virtual void for_each(Index count, const FitStep& step) = 0;
     virtual void for_each(Index count, const GridStep& step) = 0;
+    virtual void for_each(Index count, const PatchStep& step) = 0;
     virtual void for_each(Index count, const XcStep& step) = 0;
     virtual void for_each(Index count, const SurfaceStep& step) = 0;
     virtual void for_each(Index count, const RotationStep& step) = 0;

@@ -55,7 +55,8 @@ ExchangeLoop<Real> exchange_loop_for(SimdWidth width) {
 
 template <class Real>
 CpuKernels<Real> kernels_for(Memory& memory, SimdWidth width) {
-    return {memory, takes_widest(width) ? grid_loops<Real, widest_bytes>() : grid_loops<Real, baseline_bytes>()};
+    if (takes_widest(width)) return {memory, grid_loops<Real, widest_bytes>(), pair_point_loop<Real, widest_bytes>()};
+    return {memory, grid_loops<Real, baseline_bytes>(), pair_point_loop<Real, baseline_bytes>()};
 }
 
 /// Many products get a thread each, and few share the BLAS's.
@@ -129,6 +130,7 @@ public:
     void for_each(Index count, const ExchangeStep& step) override { run_step(count, step); }
     void for_each(Index count, const FitStep& step) override { run_step(count, step); }
     void for_each(Index count, const GridStep& step) override { run_step(count, step); }
+    void for_each(Index count, const PatchStep& step) override { run_step(count, step); }
     void for_each(Index count, const XcStep& step) override { run_step(count, step); }
     void for_each(Index count, const SurfaceStep& step) override { run_step(count, step); }
     void for_each(Index count, const RotationStep& step) override { run_step(count, step); }

@@ -222,6 +222,16 @@ void CpuKernels<Real>::add_grid_gradient(const GridWork<Real>& work, std::span<c
     });
 }
 
+template <class Real>
+void CpuKernels<Real>::add_pairs_at_points(const PairWork<Real>& work) {
+#pragma omp parallel
+    {
+        [[maybe_unused]] const FlushSubnormals flush;
+#pragma omp for schedule(dynamic)
+        for (int block = 0; block < work.blocks(); ++block) pairs_at_points_(work, block);
+    }
+}
+
 template class CpuKernels<float>;
 template class CpuKernels<double>;
 

@@ -4,13 +4,15 @@
 #include "backend/backend.hpp"
 #include "cpu/coulomb_loops.hpp"
 #include "cpu/grid_loops.hpp"
+#include "cpu/pair_point_loops.hpp"
 
 namespace hayate {
 
 template <class Real>
 class CpuKernels final : public Kernels<Real> {
 public:
-    CpuKernels(Memory& memory, GridLoops<Real> loops) : memory_(memory), loops_(loops) {}
+    CpuKernels(Memory& memory, GridLoops<Real> loops, PairPointLoop<Real> pairs)
+        : memory_(memory), loops_(loops), pairs_at_points_(pairs) {}
 
     void add_grid_density(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
                           double* field) override;
@@ -18,6 +20,7 @@ public:
                          double* matrix) override;
     void add_grid_gradient(const GridWork<Real>& work, std::span<const GridBlock> blocks, const Real* matrix,
                            const double* field, const GradientSums& gradient) override;
+    void add_pairs_at_points(const PairWork<Real>& work) override;
 
 private:
     /// Calls body(block, table, table, square) with a thread's own scratch.
@@ -26,6 +29,7 @@ private:
 
     Memory& memory_;
     GridLoops<Real> loops_;
+    PairPointLoop<Real> pairs_at_points_;
 };
 
 class CpuCoulomb {

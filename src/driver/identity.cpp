@@ -175,14 +175,15 @@ std::map<std::string, std::string> checkpoint_settings(const Options& options, c
     // A checkpoint holds the molecule and the basis themselves.
     read.pass_over({&O::charge, &O::multiplicity, &O::basis, &O::cartesian, &O::spherical});
     // These count below, by what they have come to mean for this job.
-    read.pass_over({&O::method, &O::grid, &O::vv10_grid, &O::aux_basis, &O::point_charges, &O::unrestricted,
-                    &O::restricted, &O::convergence});
+    read.pass_over({&O::method, &O::grid, &O::vv10_grid, &O::exchange_grid, &O::aux_basis, &O::point_charges,
+                    &O::unrestricted, &O::restricted, &O::convergence});
     pass_over_solvent(read);
     std::map<std::string, std::string> settings = read.rest(Affects::energies);
 
     settings["method"] = model.functional.name();
     if (model.functional.on_grid()) settings["grid"] = model.grid.name;
     if (model.functional.vv10()) settings["vv10-grid"] = model.vv10_grid.name;
+    if (model.exchange_grid) settings["exchange-grid"] = model.exchange_grid->name;
     if (model.fit) settings["aux-basis"] = identity_of(model.fit->auxiliary);
     if (model.continuum) settings["solvent"] = model.continuum->identity();
     if (const auto& charges = model.point_charges) {

@@ -6,6 +6,7 @@
 #include "core/composite_methods.hpp"
 #include "core/errors.hpp"
 #include "core/units.hpp"
+#include "grid/lebedev.hpp"
 #include "io/basis/auxiliary_sets.hpp"
 #include "io/structures/point_charges.hpp"
 
@@ -77,6 +78,24 @@ Dispersion dispersion_of(const Options& options, const Functional& functional) {
         options.dispersion == DispersionChoice::none)
         throw InputError(fmt::format("--dispersion none contradicts --method {}, which has its own", options.method));
     return Dispersion(functional, options.dispersion);
+}
+
+/// Its weights' square roots are taken.
+GridChoice exchange_grid_of(const Options& options) {
+    GridChoice grid(options.exchange_grid.value_or("coarse"));
+    if (std::ranges::any_of(lebedev_rule(grid.angular), [](const AngularPoint& point) { return point.weight < 0; }))
+        throw InputError(fmt::format("--exchange-grid cannot have {} angular points, of which some weigh less than 0",
+                                     grid.angular));
+    return grid;
+}
+
+void add_seminumerical_exchange(const Options& options, KohnShamModel& model) {
+    if (options.exchange != ExchangeChoice::seminumerical) return;
+    if (!model.functional.exact_exchange().any()) {
+        throw InputError(fmt::format("--exchange seminumerical contradicts --method {}, which has no exact exchange",
+                                     model.functional.name()));
+    }
+    model.exchange_grid = exchange_grid_of(options);
 }
 
 void add_fits(const Options& options, KohnShamModel& model) {
@@ -152,6 +171,7 @@ void check_names(const Options& options) {
     if (options.point_charges) std::ignore = read_text_file(*options.point_charges);
     if (options.grid) std::ignore = GridChoice(*options.grid);
     if (options.vv10_grid) std::ignore = GridChoice(*options.vv10_grid);
+    if (options.exchange_grid) std::ignore = exchange_grid_of(options);
 }
 
 KohnShamModel make_model(const Options& options, InputJob& input, const BasisSet* stored) {
@@ -182,6 +202,7 @@ KohnShamModel make_model(const Options& options, InputJob& input, const BasisSet
     if (options.vv10_grid && !functional.vv10())
         throw InputError(fmt::format("--vv10-grid contradicts --method {}, which has no VV10", functional.name()));
     if (options.vv10_grid) model.vv10_grid = GridChoice(*options.vv10_grid);
+    add_seminumerical_exchange(options, model);
     add_fits(options, model);
     add_surroundings(options, input, model);
     return model;

@@ -123,6 +123,10 @@ void refuse_contradictions(const Options& options) {
 
 void refuse_misfits(const Options& options) {
     if (options.aux_basis && options.fit == FitChoice::none) throw InputError("--aux-basis needs --fit j or jk");
+    if (options.exchange_grid && options.exchange != ExchangeChoice::seminumerical)
+        throw InputError("--exchange-grid needs --exchange seminumerical");
+    if (options.fit == FitChoice::jk && options.exchange == ExchangeChoice::seminumerical)
+        throw InputError("--exchange seminumerical contradicts --fit jk, which fits exact exchange: use --fit j");
     if (options.fit != FitChoice::none && options.coulomb == CoulombChoice::fmm)
         throw InputError("--coulomb fmm contradicts --fit, which sums directly");
     for (const OptionId option : {OptionId(&Options::mp2_basis), OptionId(&Options::all_electron)}) {

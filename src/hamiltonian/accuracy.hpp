@@ -32,6 +32,7 @@ public:
     /// Gives up single precision, whatever was asked for. False if there was none.
     bool use_double();
     [[nodiscard]] bool has_given_up_single() const { return given_up_; }
+    [[nodiscard]] double convergence() const { return request_.convergence; }
     [[nodiscard]] GridChoice applied_to(GridChoice choice) const;
     /// For trial densities of order 1, whose responses may be off by about `error` hartree.
     [[nodiscard]] CoulombThresholds response(double error) const;

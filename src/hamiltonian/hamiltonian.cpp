@@ -6,6 +6,7 @@
 #include "environment/core_integrals.hpp"
 #include "environment/surface_tension.hpp"
 #include "hamiltonian/geometric_term.hpp"
+#include "hamiltonian/seminumerical_exchange_term.hpp"
 #include "hamiltonian/vv10_term.hpp"
 #include "xc/gcp.hpp"
 
@@ -214,10 +215,23 @@ void Hamiltonian::add_repulsion_terms() {
     if (model_.fits_exchange()) {
         exchange_ = fitted_exchange_ =
             &terms_.add<FittedExchangeTerm>(*fitting_, orthogonaliser_.overlap, accuracy_, machine_.matrix_bytes);
+    } else if (form.any() && model_.exchange_grid) {
+        add_seminumerical_exchange_term();
     } else if (form.any()) {
         exchange_ = &terms_.add<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_);
     }
     machine_.lap(timings_, Part::pairs);
+}
+
+void Hamiltonian::add_seminumerical_exchange_term() {
+    const auto make = [&](const DensityMatrix& atoms_density) {
+        auto term = std::make_unique<SeminumericalExchangeTerm>(basis_, atoms_density.layout(), machine_.ranks,
+                                                                model_.functional.exact_exchange(),
+                                                                model_.exchange_grid.value(), accuracy_);
+        seminumerical_exchange_ = term.get();
+        return term;
+    };
+    exchange_ = &add_with_halo([&] { return PackedHalo::whole(pairs_.layout()); }, make);
 }
 
 void Hamiltonian::check_room() const {

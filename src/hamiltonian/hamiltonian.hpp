@@ -16,6 +16,8 @@
 
 namespace hayate {
 
+class SeminumericalExchangeTerm;
+
 struct SurfaceSize {
     int points;
     double area;
@@ -71,6 +73,8 @@ public:
     /// Hartree-Fock has none.
     [[nodiscard]] const std::optional<Grid>& grid() const { return grid_; }
     [[nodiscard]] const std::optional<Grid>& vv10_grid() const { return vv10_grid_; }
+    /// Null unless exact exchange is seminumerical.
+    [[nodiscard]] const SeminumericalExchangeTerm* seminumerical_exchange() const { return seminumerical_exchange_; }
     [[nodiscard]] const Orthogonaliser& orthogonaliser() const { return orthogonaliser_; }
     [[nodiscard]] const std::optional<Fitting>& fitting() const { return fitting_; }
     [[nodiscard]] const Embedding* embedding() const {
@@ -90,6 +94,7 @@ private:
     /// That of the pairs, with another portion.
     [[nodiscard]] Division division_with(double portion) const;
     void add_repulsion_terms();
+    void add_seminumerical_exchange_term();
     void add_xc_term();
     void add_vv10_term(Vv10Parameters parameters);
     void add_surroundings();
@@ -116,6 +121,7 @@ private:
     Terms terms_;
     Term *coulomb_ = nullptr, *exchange_ = nullptr, *xc_with_halo_ = nullptr;
     FittedExchangeTerm* fitted_exchange_ = nullptr;
+    SeminumericalExchangeTerm* seminumerical_exchange_ = nullptr;
     XcTerm* xc_ = nullptr;
     SolventTerm* solvent_ = nullptr;
     PointChargeTerm* point_charges_ = nullptr;

@@ -52,6 +52,7 @@ struct KohnShamModel {
     std::shared_ptr<const std::vector<PointCharge>> point_charges{};
     DensitySolverChoice density_solver = DensitySolverChoice::automatic;
     GridChoice vv10_grid = GridChoice("coarse");
+    std::optional<GridChoice> exchange_grid{};  ///< if exact exchange is seminumerical
     /// They do not depend on the geometry, so all copies of a model share them.
     std::shared_ptr<FreeAtoms> free_atoms = std::make_shared<FreeAtoms>();
 

@@ -48,6 +48,7 @@ Fock Terms::build(std::span<const DensityMatrix> densities, Timings& timings) {
             throw NotANumber(fmt::format("the {} energy is not a number", names_of(part).label));
         fock.energies.push_back({part, energies[t]});
         fock.energy += energies[t];
+        fock.rough = fock.rough || terms_[t].term->is_rough();
     }
     check_finite(fock.matrices);
     return fock;

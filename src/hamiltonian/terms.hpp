@@ -23,6 +23,7 @@ struct Fock {
     std::vector<OperatorMatrix> matrices;  ///< one for each density
     std::vector<PartValue> energies;
     double energy = 0;
+    bool rough = false;  ///< see Term::is_rough
 };
 
 /// Takes trial densities to the whole first-order changes of the Fock matrices. Collective. Throws NotANumber.
@@ -62,6 +63,10 @@ public:
             entry.term->add_gradient(densities, gradient);
             machine_.lap(timings, entry.term->part());
         }
+    }
+
+    void allow_rough_builds(bool allowed) {
+        for (const Entry& entry : terms_) entry.term->allow_rough_builds(allowed);
     }
 
     void forget() {

@@ -10,6 +10,7 @@ enum class AngularForm {
 };
 
 enum class SolventModelChoice { cpcm, iefpcm, smd, smd18 };
+enum class ExchangeChoice { analytic, seminumerical };
 enum class DeviceChoice { automatic, cpu, gpu };
 enum class EigensolverChoice { automatic, scalapack, cusolver, lapack };
 enum class ReductionChoice { automatic, nccl, mpi };

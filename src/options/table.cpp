@@ -89,6 +89,12 @@ std::vector<Option> model_options() {
                "fine (default), coarse, ultrafine (default for meta-GGAs), or R radial by A Lebedev points"),
         option("--vv10-grid", "NAME|R,A", &Options::vv10_grid, LowerCaseText(), energies, qcschema_too,
                "the grid of non-local correlation: coarse (default), or any other of --grid"),
+        option("--exchange", "NAME", &Options::exchange,
+               OneOf<ExchangeChoice>{
+                   {{"analytic", ExchangeChoice::analytic}, {"seminumerical", ExchangeChoice::seminumerical}}},
+               energies, qcschema_too, "exact exchange: analytic (default), or seminumerical, which suits large bases"),
+        option("--exchange-grid", "NAME|R,A", &Options::exchange_grid, LowerCaseText(), energies, qcschema_too,
+               "the grid of seminumerical exchange: coarse (default), or any other of --grid"),
     };
 }
 

@@ -5,6 +5,7 @@
 
 #include "hamiltonian/vv10_term.hpp"
 #include "integrals/pair_counts.hpp"
+#include "seminumerical/grid_exchange.hpp"
 #include "xc/fields.hpp"
 
 namespace hayate {
@@ -80,6 +81,19 @@ void add_vv10(const KohnShamModel& model, const PairCounts& pairs, BuildPurpose 
     need.on_host += 24 * points + Vv10Term::bytes_per_foreign_point * foreign;  // if MPI carries them
 }
 
+/// The pairs in both precisions, and the tables of one patch. Every rank's host has the plans of both whole grids.
+void add_seminumerical_exchange(const KohnShamModel& model, const PairCounts& all_pairs, BuildNeed& need) {
+    if (!model.exchange_grid) return;
+    constexpr double most_live = 3000, plan_by_point = 32;
+    const double rows = model.size().exchange_functions, live = std::min(rows, most_live);
+    const double real = model.accuracy.precision == Precision::mixed ? sizeof(float) : sizeof(double);
+    const double products = sizeof(PrimitiveProduct<double>) * all_pairs.products;
+    const double pairs = sizeof(TilePair) * all_pairs.shell_pairs;
+    need.on_backend += 1.5 * products + pairs + real * ((3 * rows + 2 * live) * row_pitch + rows * live);
+    need.on_host += plan_by_point * grid_points(model, *model.exchange_grid);
+    need.planning = std::max(need.planning, 3 * (products + pairs));
+}
+
 /// What the engines take when nothing caps them. Each one's largest batch is a constant of its own.
 class AmpleUse {
 public:
@@ -113,9 +127,14 @@ private:
         return std::clamp(purpose_.trials, 1, 4) *
                (56 * kets + number * pairs_.hermites * purpose_.regions / purpose_.sharers);
     }
-    /// The tiles' weights, and a batch's dense matrices.
+    /// The tiles' weights, and a batch's dense matrices. On a grid, the tables of a batch of patches.
     [[nodiscard]] double exchange() const {
         if (!model_.functional.exact_exchange().any() || model_.fits_exchange()) return 0;
+        if (model_.exchange_grid) {
+            const double rows = (purpose_.gradient ? 5.0 : 3.0) * model_.size().exchange_functions;
+            return std::min<double>(GridExchange::most_batch_bytes,
+                                    real_ * rows * grid_points(model_, *model_.exchange_grid) / purpose_.sharers);
+        }
         return std::min(256e6, 4 * functions_ / 2 * pairs_.shell_pairs / 32) +
                24 * purpose_.trials * spins_.count() * std::pow(model_.size().exchange_functions, 2);
     }
@@ -197,7 +216,7 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
     }
     if (model.fits_exchange() || model.correlation)
         need.planning = std::max(need.planning, 100 * pairs.packed + 120 * pairs.distributions);
-    if (exchange && !model.fits_exchange()) {
+    if (exchange && !model.fits_exchange() && !model.exchange_grid) {
         // Each product is a bra's quad and three numbers of a ket, in both precisions, in tiles that are 2/3 full.
         // A region's kets are its own pairs, and its bras all those within the range on either side.
         constexpr double range = 40;  // bohr
@@ -217,6 +236,7 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
     need.on_backend = 1.5 * fixed + fits;  // the grid may take a third of the room
     add_sites(model, pairs, regions, ranks, need);
     add_vv10(model, pairs, purpose, need);
+    add_seminumerical_exchange(model, all_pairs, need);
     need.for_speed = AmpleUse(model, basis, pairs, purpose).bytes();
     return need;
 }

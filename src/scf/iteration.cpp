@@ -280,7 +280,7 @@ private:
             cycle.gap = gap();
         }
         cycle.purified = !diagonalises();
-        cycle.rough = is_rough();
+        cycle.rough = is_rough() || fock.rough;
         for (Purification& purification : purifications_) purification.expect(norm);
         result_.energy = fock.energy;
         result_.energies = fock.energies;
@@ -442,6 +442,12 @@ private:
 
 }  // namespace
 
-std::optional<Unfinished> iterate(Cycles& cycles, ScfResult& result) { return Iteration(cycles, result).run(); }
+std::optional<Unfinished> iterate(Cycles& cycles, ScfResult& result) {
+    // Newton's method compares the energies of its steps, so all builds after these are of one kind.
+    cycles.problem.terms.allow_rough_builds(true);
+    std::optional<Unfinished> unfinished = Iteration(cycles, result).run();
+    cycles.problem.terms.allow_rough_builds(false);
+    return unfinished;
+}
 
 }  // namespace hayate

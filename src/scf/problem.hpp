@@ -117,7 +117,7 @@ struct Cycle {
     bool tightened = false;                           ///< the SCF has stalled, and goes on with a tighter accuracy
     std::optional<double> curvature{};                ///< of the saddle point that a step downhill has left
     bool purified = false;                            ///< its density was made without orbitals
-    bool rough = false;                               ///< its density is truncated more than a result may be
+    bool rough = false;                               ///< its density or its build is cruder than a result's may be
     int number = 0, builds = 0;
     double seconds = 0;
 };

@@ -170,6 +170,12 @@ TEST_P(SparseRegions, AnScfMovesWorkOffASlowRankAndEndsAsOneRanksDoes) {
     });
 }
 
+TEST_P(SparseRegions, SeminumericalExchangeGivesOneRanksTerms) {
+    KohnShamModel model = model_of(waters(4, 8), "hf", "sto-3g", "fine", Precision::double_only);
+    model.exchange_grid = GridChoice("15,26");
+    expect_one_ranks(model, 1e-9, all_terms);
+}
+
 TEST_P(SparseRegions, AnScfThatComesToNeedOrbitalsGetsThem) {
     const auto solved = [](Hamiltonian& hamiltonian) {
         const ScfResult state = run_scf(hamiltonian, {.convergence = 1e-10, .stability = StabilityCheck::always});

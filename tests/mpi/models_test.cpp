@@ -54,6 +54,14 @@ TEST_P(ModelsOverRanks, NonLocalCorrelationHasOneRanksGradientAndPolarizability)
               1e-6);
 }
 
+TEST_P(ModelsOverRanks, SeminumericalExchangeHasOneRanksGradientAndPolarizability) {
+    KohnShamModel model = model_of(water_cation(), "hf", "6-31g", "fine", Precision::double_only);
+    model.exchange_grid = GridChoice("20,50");  // three patches, so that a fourth rank has none
+    EXPECT_LT(largest_difference(numbers(distribution(), model),
+                                 numbers(MatrixDistribution::alone(distribution().backend), model)),
+              1e-7);
+}
+
 TEST_P(ModelsOverRanks, SurroundingsGiveOneRanksEnergiesAndGradients) {
     KohnShamModel solvated = model_of(water(), "hf", "sto-3g", "fine"), embedded = solvated;
     solvated.continuum = {SolventModel::smd, 5, {}, find_solvent("thf")};

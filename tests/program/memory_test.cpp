@@ -47,6 +47,7 @@ TEST_F(MemoryPlans, WhatEachKindOfJobWantsIsNearItsPeak) {
           "--method hf --fit jk --basis def2-tzvp", "--method hf --fit jk --basis def2-tzvp --task gradient",
           "--method ri-mp2 --basis cc-pvdz", "--method hf --solvent water", "--method pbe --task polarizability",
           "--method b97m-v --basis sto-3g --grid coarse --vv10-grid 20,50",
+          "--method hf --exchange seminumerical --task gradient",
           "--method hf --basis sto-3g --task optimize+frequencies"}) {
         const Finished plan = job("ethanol.xyz --device cpu --dry-run " + task),
                        real = job("ethanol.xyz --device cpu " + task);

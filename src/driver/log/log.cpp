@@ -13,6 +13,7 @@
 #include "chem/elements.hpp"
 #include "core/errors.hpp"
 #include "core/units.hpp"
+#include "hamiltonian/seminumerical_exchange_term.hpp"
 #include "scf/spurious_levels.hpp"
 #include "xc/gcp.hpp"
 
@@ -196,6 +197,11 @@ void Log::plans(const Hamiltonian& hamiltonian, const KohnShamModel& model, bool
     }
     if (const std::optional<Grid>& grid = hamiltonian.vv10_grid())
         entry("grid of VV10", "{}, {} points", model.vv10_grid.description(), grid->total_points());
+    if (const SeminumericalExchangeTerm* exchange = hamiltonian.seminumerical_exchange()) {
+        entry("exact exchange", "seminumerical on {}, {} points, and {} for changes of the density",
+              model.exchange_grid.value().description(), exchange->on_fine_grid().grid().total_points(),
+              exchange->on_small_grid().grid().total_points());
+    }
     line("\n  cycle  {:>22}  {:>10}  {:>9}  {:>8}", "energy / hartree", "change", "gradient", "time / s");
 }
 

@@ -72,6 +72,7 @@ Json keywords_of(const Options& options, const KohnShamModel& model) {
         keywords["dispersion"] = option_of(&Options::dispersion).text(implied);
     }
     if (model.functional.vv10()) keywords["vv10_grid"] = model.vv10_grid.name;
+    if (model.exchange_grid) keywords["exchange_grid"] = model.exchange_grid->name;
     if (model.fit) keywords["aux_basis"] = model.fit->auxiliary.name;
     if (model.correlation) keywords["mp2_basis"] = model.correlation->auxiliary.name;
     if (model.continuum) keywords["epsilon"] = model.continuum->epsilon;

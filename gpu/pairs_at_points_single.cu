@@ -1,0 +1,7 @@
+#include "gpu/pairs_at_points.cuh"
+
+namespace hayate::gpu {
+
+template void launch_pairs_at_points(Streams&, const PairWork<float>&);
+
+}  // namespace hayate::gpu

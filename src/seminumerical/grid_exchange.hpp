@@ -1,0 +1,62 @@
+// Seminumerical exchange on one grid. One electron's coordinate is summed over the points g, and the other's
+// integrated:
+//
+//     K_μν = Σ_g X_μg G_νg,    G_νg = Σ_σ A_νσ(g) F_σg,    F_σg = Σ_λ X_λg D_λσ,    X_μg = √w_g φ_μ(g),
+//
+// where A_νσ(g) is the potential of φ_ν φ_σ at g. Symmetrised, K is the exact derivative of the energy ½ Σ_g Fᵀ A F.
+// Neese, Wennmohs, Hansen and Becker, Chem. Phys. 356, 98 (2009); Laqua, Thompson, Kussmann and Ochsenfeld,
+// J. Chem. Theory Comput. 16, 1456 (2020).
+#pragma once
+
+#include <functional>
+
+#include "core/operations.hpp"
+#include "core/precision.hpp"
+#include "linalg/packed_matrix.hpp"
+#include "seminumerical/patch_plan.hpp"
+
+namespace hayate {
+
+/// It keeps no state. A result is this rank's share.
+class GridExchange {
+public:
+    enum class Stage { lists, values, density, integrals, matrix, forces };
+
+    /// Of the tables of a batch of patches. So much fills a GPU many times over.
+    static constexpr std::size_t most_batch_bytes = 1 << 30;
+
+    struct Request {
+        ExactExchange form;
+        /// In hartree: a product of primitives is skipped on a block if it adds less to any element of K there.
+        double skip;
+        Precision precision;
+        Share share{};
+        /// For a profile: it is called when a batch's work of a stage has been given to the back end.
+        std::function<void(Stage)> after{};
+    };
+
+    /// Collective. The grid's weights must not be negative, nor the layout divided. The tiles and the layout must
+    /// outlive it.
+    GridExchange(const PairTiles& tiles, const PackedLayout& layout, const GridChoice& choice,
+                 const Communicator& ranks);
+
+    [[nodiscard]] const Grid& grid() const { return grid_; }
+
+    /// Each has its density's symmetry. It adds its arithmetic to `flops`.
+    [[nodiscard]] std::vector<OperatorMatrix> matrices(std::span<const DensityMatrix> densities, const Request& request,
+                                                       Operations& flops) const;
+    /// Adds the derivatives of ½ Σ tr(D K[D]), with the points and weights that move with the atoms.
+    void add_gradient(std::span<const DensityMatrix> densities, const Request& request, std::span<Vec3> gradient) const;
+
+private:
+    /// Calls use(the batch's tables in the request's precision) for batches that fit the memory.
+    template <class Use>
+    void for_each_batch(const Request& request, bool with_forces, const Use& use) const;
+
+    const PairTiles& tiles_;
+    const PackedLayout& layout_;
+    Grid grid_;
+    PatchPlan patches_;
+};
+
+}  // namespace hayate
