@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "gpu/block_sum.cuh"
+#include "kernels/unroll.hpp"
 
 namespace hayate::gpu {
 namespace {
@@ -80,19 +81,24 @@ __device__ void load_panel(const double* block, bool outer_runs_fastest, int fir
     }
 }
 
-__global__ void __launch_bounds__(sum_threads, 4) sum_terms(const __grid_constant__ BlockSum sum) {
-    __shared__ __align__(32) double a_panel[panel_depth * pitch];
-    __shared__ __align__(32) double b_panel[panel_depth * pitch];
+/// A block on the diagonal has a hundred terms or more, for which a card with few blocks would wait. So there the
+/// terms are dealt to several thread blocks, at least so many to each, and those add their sums to zeros.
+constexpr int few_blocks = 8192, most_slices = 12, least_in_slice = 8;
+
+__global__ void __launch_bounds__(sum_threads, 4) sum_terms(const __grid_constant__ BlockSum sum, int slices) {
+    __shared__ __align__(32) double panels[2 * panel_depth * pitch];
+    double *const a_panel = panels, *const b_panel = panels + panel_depth * pitch;
     const auto [row, column] = own_corner();
-    const int slot = sum.first + int(blockIdx.x);
+    const int slot = sum.first + int(blockIdx.x) / slices, slice = int(blockIdx.x) % slices;
     const BlockTarget& target = sum.targets[slot];
-    if (target.in_double == 0) return;
+    const int in_slice = max(least_in_slice, pieces(target.in_double, slices)), skipped = slice * in_slice;
+    if (skipped >= target.in_double) return;
 
     wmma::fragment<wmma::accumulator, tile, tile, tile_depth, double> sums[tiles][tiles];
 #pragma unroll
     for (int i = 0; i < tiles * tiles; ++i) wmma::fill_fragment(sums[i / tiles][i % tiles], 0.0);
 
-    TermStream terms(sum, target.first_term, target.in_double);
+    TermStream terms(sum, target.first_term + skipped, min(in_slice, target.in_double - skipped));
     for (Operands term; terms.next(term);) {
         for (int first = 0; first < block_order; first += panel_depth) {
             __syncthreads();
@@ -115,12 +121,28 @@ __global__ void __launch_bounds__(sum_threads, 4) sum_terms(const __grid_constan
         }
     }
 
-    double* const corner = sum.doubles + BlockReference{slot}.index(row, column);
+    double* const block = sum.doubles + BlockReference{slot}.start();
+    const bool is_alone = in_slice >= target.in_double;
+    double* const corner = (is_alone ? block : panels) + row + column * block_order;
+    __syncthreads();
 #pragma unroll
     for (int i = 0; i < tiles * tiles; ++i) {
         wmma::store_matrix_sync(corner + i / tiles * tile + i % tiles * tile * block_order, sums[i / tiles][i % tiles],
                                 block_order, wmma::mem_col_major);
     }
+    if (is_alone) return;
+    __syncthreads();
+    for (int item = int(threadIdx.x); item < block_elements; item += sum_threads) atomicAdd(block + item, panels[item]);
+}
+
+void launch(cudaStream_t stream, const BlockSum& sum, int blocks) {
+    const int slices = blocks < few_blocks ? most_slices : 1;
+    if (slices > 1) {
+        check(cudaMemsetAsync(sum.doubles + BlockReference{sum.first}.start(), 0,
+                              sizeof(double) * block_elements * blocks, stream),
+              "clearing");
+    }
+    sum_terms<<<unsigned(blocks * slices), sum_threads, 0, stream>>>(sum, slices);
 }
 
 }  // namespace in_double
@@ -226,7 +248,7 @@ __global__ void __launch_bounds__(sum_threads, 5) finish_blocks(const __grid_con
 
 void launch_block_sum(cudaStream_t stream, const BlockSum& sum) {
     const int large = std::min(sum.end, sum.large) - sum.first, all = sum.end - sum.first;
-    if (large > 0 && sum.terms != nullptr) in_double::sum_terms<<<unsigned(large), sum_threads, 0, stream>>>(sum);
+    if (large > 0 && sum.terms != nullptr) in_double::launch(stream, sum, large);
     if (all > 0) in_half::finish_blocks<<<unsigned(all), sum_threads, 0, stream>>>(sum);
     check_launch("a sum of sparse matrices");
 }

@@ -207,10 +207,10 @@ TEST_P(SparseMatrices, GiveLanczosTheEndsOfTheirSpectrum) {
         const Blocking blocking = rod(functions);
         Dense a = decaying();
         const SparseMatrix x = sparse(blocking, a, {});
-        const SpectrumEnds ends = spectrum_ends(blocking, as_map(x), 1e-7, 200);
+        const SpectrumEnds ends = spectrum_ends(x, 1e-7, 200);
         const std::vector<double> values = diagonalise(a, functions);
         EXPECT_NEAR(ends.lowest.value, values.front(), 1e-9);
-        EXPECT_NEAR(backend().dot(ends.highest.vector, as_map(x)(ends.highest.vector)), values.back(), 1e-9);
+        EXPECT_NEAR(backend().dot(ends.highest.vector, SparseMap(x)(ends.highest.vector)), values.back(), 1e-9);
     }
 }
 

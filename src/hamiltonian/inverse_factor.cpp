@@ -47,7 +47,7 @@ Truncation InverseFactor::halfway() const {
 // It takes a root x of an eigenvalue of M to αx (3 - α²x²) / 2. While the roots lie from l to 1, α² = 3 / (1 + l + l²)
 // gives both ends one image, and so raises l the most.
 bool InverseFactor::refine(double least_eigenvalue) {
-    const SpectrumEnds ends = spectrum_ends(blocking_, as_map(overlap_), 0.05, 60);
+    const SpectrumEnds ends = spectrum_ends(overlap_, 0.05, 60);
     const double highest = 1.05 * (ends.highest.value + ends.highest.residual);
     least_eigenvalue_ = ends.lowest.value;
     if (least_eigenvalue_ < least_eigenvalue) return false;
@@ -81,7 +81,7 @@ bool InverseFactor::refine(double least_eigenvalue) {
 
     z_ = truncated(z_, {0, halfway().rounding});
 
-    const LinearMap z = as_map(z_), transposed = as_map(z_.t());
+    const SparseMap z(z_), transposed(z_.t());
     const auto inverse = [&](const Buffer<double>& x) { return z(transposed(x)); };
     least_eigenvalue_ = 1 / spectrum_ends(blocking_, inverse, 0.05, 30).highest.value;
     return least_eigenvalue_ >= least_eigenvalue;
@@ -110,12 +110,13 @@ SparseMatrix InverseFactor::orthonormal(const OperatorMatrix& matrix, double siz
 std::vector<double> InverseFactor::mean_values(const OperatorMatrix& matrix,
                                                std::initializer_list<const Buffer<double>*> vectors) const {
     const SparseMatrix sparse = packing_.unpack(matrix, of_integrals(truncation_));
+    const SparseMap z(z_), operation(sparse);
     std::vector<double> values;
     for (const Buffer<double>* x : vectors) {
-        const Buffer<double> orbital = as_map(z_)(*x);
-        values.push_back(blocking_.backend().dot(orbital, as_map(sparse)(orbital)));
+        const Buffer<double> orbital = z(*x);
+        values.push_back(blocking_.backend().dot(orbital, operation(orbital)));
     }
-    blocking_.distribution().ranks.copy_from(0, values);
+    blocking_.distribution().ranks.sum(values);
     return values;
 }
 

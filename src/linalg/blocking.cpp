@@ -27,12 +27,6 @@ std::vector<Vec3> centres_of_blocks(std::span<const int> function_at, std::span<
     return means;
 }
 
-std::vector<BlockPlace> diagonal_places(int blocks) {
-    std::vector<BlockPlace> places;
-    for (int row = 0; row < blocks; ++row) places.push_back({row, row});
-    return places;
-}
-
 }  // namespace
 
 Blocking::Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres, int blocks_in_stage)
@@ -50,8 +44,15 @@ Blocking::Blocking(const MatrixDistribution& distribution, std::vector<int> func
       on_backend_(backend(), function_at_),
       centres_(centres_of_blocks(function_at_, centres)),
       centres_on_backend_(backend(), centres_),
-      owners_(centres_, distribution.ranks.size(), distribution.ranks),
-      diagonal_(pattern(diagonal_places(blocks()))) {}
+      owners_(centres_, distribution.ranks.size(), distribution.ranks) {
+    std::vector<BlockPlace> diagonal;
+    for (int row = 0; row < blocks(); ++row) {
+        if (!is_own({row, row})) continue;
+        own_rows_.push_back(row);
+        diagonal.push_back({row, row});
+    }
+    diagonal_ = pattern(std::move(diagonal));
+}
 
 // Both ends of a block lie within half its length of its midpoint.
 const Buffer<BlockPlace>& Blocking::own_places(double reach) const {
@@ -96,8 +97,12 @@ std::vector<int> Blocking::rows_of_functions() const {
 }
 
 Buffer<double> Blocking::scattered_vector() const {
-    std::vector<double> values(rows());
-    for (int row = 0; row < functions_; ++row) values[row] = scattered(row);
+    std::vector<double> values;
+    for (const int block : own_rows_) {
+        for (int row = block * block_order; row < (block + 1) * block_order; ++row)
+            values.push_back(row < functions_ ? scattered(row) : 0);
+    }
+    values.resize(vector_size());
     return {backend(), values};
 }
 

@@ -1,6 +1,7 @@
 // Groups the basis functions into the blocks of sparse matrices, each from a compact region of space.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -36,6 +37,12 @@ public:
     [[nodiscard]] const MatrixDistribution& distribution() const { return distribution_; }
     [[nodiscard]] const BlockOwners& owners() const { return owners_; }
     [[nodiscard]] bool is_own(BlockPlace place) const { return owners_.of(place) == distribution_.ranks.rank(); }
+    /// A rank has the rows of a vector that go with its blocks on the diagonal.
+    [[nodiscard]] int owner_of_row(int row) const { return owners_.of({row, row}); }
+    /// This rank's rows of blocks, ascending.
+    [[nodiscard]] const std::vector<int>& own_rows() const { return own_rows_; }
+    /// Of this rank's part of a vector. A rank without any rows has a block of zeros.
+    [[nodiscard]] int vector_size() const { return std::max(int(own_rows_.size()), 1) * block_order; }
     /// This rank's places of up to this length, and perhaps longer ones, in both triangles and in SquareOrder. The list
     /// is valid until the next call.
     [[nodiscard]] const Buffer<BlockPlace>& own_places(double reach) const;
@@ -61,7 +68,7 @@ public:
     [[nodiscard]] BlockPattern pattern(std::vector<BlockPlace> places) const;
     [[nodiscard]] BlockPattern whole_pattern() const { return pattern(own_places(HUGE_VAL).download()); }
     [[nodiscard]] const BlockPattern& diagonal_pattern() const { return diagonal_; }
-    /// A vector without any pattern, to start an iteration from.
+    /// This rank's part of a vector without any pattern, to start an iteration from.
     [[nodiscard]] Buffer<double> scattered_vector() const;
 
 private:
@@ -75,6 +82,7 @@ private:
     std::vector<Vec3> centres_;
     Buffer<Vec3> centres_on_backend_;
     BlockOwners owners_;
+    std::vector<int> own_rows_;
     BlockPattern diagonal_;
     mutable double reach_ = -1;  ///< of the places that have been listed
     mutable Buffer<BlockPlace> own_places_;

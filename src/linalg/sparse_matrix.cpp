@@ -209,15 +209,4 @@ std::vector<double> SparseMatrix::diagonal() const {
     return by_function;
 }
 
-LinearMap as_map(SparseFactor factor) {
-    return [&blocking = factor.matrix.blocking(), view = factor.view()](const Buffer<double>& x) {
-        Backend& backend = blocking.backend();
-        auto y = Buffer<double>::zeros(backend, x.size());
-        backend.for_each(Index(view.slots) * (view.symmetric ? 2 : 1) * block_order,
-                         step::MultiplyBlocks{view, x.data(), y.data()});
-        blocking.distribution().reduction.sum(y);
-        return y;
-    };
-}
-
 }  // namespace hayate

@@ -105,9 +105,4 @@ private:
     BlockSummary summary_;
 };
 
-/// Takes a vector with the blocking's rows to its image.
-using LinearMap = std::function<Buffer<double>(const Buffer<double>&)>;
-/// The matrix must outlive it.
-[[nodiscard]] LinearMap as_map(SparseFactor factor);
-
 }  // namespace hayate

@@ -1,6 +1,7 @@
 #include "linalg/spectrum_ends.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "backend/steps.hpp"
@@ -15,29 +16,25 @@ class Recurrence {
 public:
     Recurrence(const Blocking& blocking, const LinearMap& map, int most_steps)
         : backend_(blocking.backend()),
-          ranks_(blocking.distribution().ranks),
+          distribution_(blocking.distribution()),
           map_(map),
-          basis_(backend_, blocking.rows(), most_steps + 1),
+          basis_(backend_, blocking.vector_size(), most_steps + 1),
           last_(blocking.scattered_vector()) {
-        const Factor start{last_.data(), basis_.rows(), 1, basis_.rows()};
         backend_.copy(basis_.data(), last_.data(), sizeof(double) * last_.size());
-        normalise(basis_.data(), backend_.product(start.t(), start).data());
+        normalise(basis_.data(), overlaps_of(0).data());
     }
 
     /// Takes so many more steps. False if the vectors have come to span all that they can, and then it keeps fewer.
     bool advance(int count) {
-        const int first = steps(), rows = first + count + 1;
-        Matrix overlaps(Buffer<double>::zeros(backend_, Index(rows) * 2 * count), rows, 2 * count);
-        for (int k = 0; k < count; ++k) take_step(first + k, overlaps.data() + Index(rows) * 2 * k, rows);
-        std::vector<double> found = overlaps.values().download();
-        ranks_.copy_from(0, found);  // all must take the same number of steps
-        for (int k = 0; k < count; ++k) {
-            const double* of_image = &found[Index(rows) * 2 * k + first + k];
-            diagonal.push_back(of_image[0]);
-            lengths.push_back(std::sqrt(of_image[rows + 1]));
-            if (lengths.back() <= 1e-10 * std::sqrt(of_image[1])) return false;
-        }
-        return true;
+        Buffer<Step> taken(backend_, count);
+        for (int k = 0; k < count; ++k) take_step(steps() + k, taken.data() + k);
+        std::vector<Step> found = taken.download();
+        distribution_.ranks.copy_from(0, found);  // all must take the same number of steps
+        return std::ranges::all_of(found, [&](const Step& step) {
+            diagonal.push_back(step[0].with_last);
+            lengths.push_back(std::sqrt(step[1].with_itself));
+            return lengths.back() > 1e-10 * std::sqrt(step[0].with_itself);
+        });
     }
 
     [[nodiscard]] int steps() const { return int(diagonal.size()); }
@@ -49,15 +46,29 @@ public:
     std::vector<double> diagonal, lengths;
 
 private:
-    /// Each pass leaves a column of the new vector's overlaps, with the earlier ones and with itself.
-    void take_step(int step, double* overlaps, int rows) {
+    /// The new vector's overlaps before each of the two passes.
+    struct Pass {
+        double with_last, with_itself;
+    };
+    using Step = std::array<Pass, 2>;
+
+    /// With the vectors up to itself.
+    [[nodiscard]] Buffer<double> overlaps_of(int vector) const {
+        Matrix own = backend_.product(basis_.column_range(0, vector + 1).t(), basis_.column_range(vector, 1));
+        distribution_.reduction.sum(own.values());
+        return std::move(own.values());
+    }
+
+    void take_step(int step, Step* record) {
         double* next = basis_.data() + Index(step + 1) * basis_.rows();
         backend_.copy(next, map_(last_).data(), sizeof(double) * last_.size());
-        for (double* column : {overlaps, overlaps + rows}) {
-            backend_.multiply(1, basis_.column_range(0, step + 2).t(), basis_.column_range(step + 1, 1), 0, column);
-            backend_.multiply(-1, basis_.column_range(0, step + 1), {column, step + 1, 1, step + 1}, 1, next);
+        Buffer<double> overlaps;
+        for (Pass& pass : *record) {
+            overlaps = overlaps_of(step + 1);
+            backend_.multiply(-1, basis_.column_range(0, step + 1), {overlaps.data(), step + 1, 1, step + 1}, 1, next);
+            backend_.copy(&pass, overlaps.data() + step, sizeof(Pass));
         }
-        normalise(next, overlaps + rows + step + 1);
+        normalise(next, overlaps.data() + step + 1);
     }
 
     void normalise(double* vector, const double* squared_length) {
@@ -65,7 +76,7 @@ private:
     }
 
     Backend& backend_;
-    const Communicator& ranks_;
+    const MatrixDistribution& distribution_;
     const LinearMap& map_;
     Matrix basis_;
     Buffer<double> last_;  ///< a copy of its last column

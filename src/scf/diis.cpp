@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <ranges>
 
 #include "backend/steps.hpp"
 #include "core/lapack.hpp"
@@ -32,16 +33,34 @@ Buffer<double> unspooled(Backend& backend, const PackedBands& bands, const Spool
 
 }  // namespace
 
+// The rank that has a row's diagonal block numbers the blocks of that row.
 ErrorFolding::ErrorFolding(const Blocking& blocking, const BlockPattern& pattern)
     : distribution_(blocking.distribution()) {
-    std::vector<Index> own, all;
-    for (const auto [row, column] : pattern.lower.download()) own.push_back(Index(row) * blocking.blocks() + column);
-    for (const std::vector<Index>& list : distribution_.ranks.gather_lists(own))
-        all.insert(all.end(), list.begin(), list.end());
-    std::ranges::sort(all);
-    blocks_ = int(all.size());
-    std::vector<int> numbers;
-    for (const Index place : own) numbers.push_back(count_under(all.data(), blocks_, place));
+    const Communicator& ranks = distribution_.ranks;
+    const Index side = blocking.blocks();
+    const std::vector<BlockPlace> own = pattern.lower.download();
+    std::vector<std::vector<Index>> asked(ranks.size());
+    for (const auto [row, column] : own) asked[blocking.owner_of_row(row)].push_back(row * side + column);
+    asked = ranks.trade(std::move(asked));
+
+    std::vector<Index> sorted;
+    for (const std::vector<Index>& list : asked) sorted.insert(sorted.end(), list.begin(), list.end());
+    std::ranges::sort(sorted);
+    std::vector<double> first_of_row(side + 1);
+    for (const Index place : sorted) ++first_of_row[place / side + 1];
+    ranks.sum(first_of_row);
+    std::partial_sum(first_of_row.begin(), first_of_row.end(), first_of_row.begin());
+    blocks_ = int(first_of_row.back());
+    const auto before = [&](Index place) { return count_under(sorted.data(), int(sorted.size()), place); };
+    for (Index& place : std::views::join(asked))
+        place = Index(first_of_row[place / side]) + before(place) - before(place / side * side);
+
+    const std::vector<std::vector<Index>> answers = ranks.trade(std::move(asked));
+    std::vector<int> numbers, next(ranks.size());
+    for (const BlockPlace place : own) {
+        const int rank = blocking.owner_of_row(place.row);
+        numbers.push_back(int(answers[rank][next[rank]++]));
+    }
     numbers_ = Buffer(distribution_.backend, numbers);
 
     std::vector<double> signs(pieces(Index(blocks_) * block_elements, folded_size));

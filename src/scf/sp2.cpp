@@ -164,7 +164,7 @@ private:
     // late one, both stand far out from their bands.
     std::optional<Projection> with_frontier() {
         witness_ = sum({1, witness_}, {-1, x_}, 0, request_.truncation);
-        auto [homo, lumo] = spectrum_ends(x_.blocking(), as_map(witness_), request_.level_tolerance, 200);
+        auto [homo, lumo] = spectrum_ends(witness_, request_.level_tolerance, 200);
         witness_ = {};
         constexpr double clearly = 1.01;
         if (-homo.value < clearly * of_witness_.lack() || lumo.value < clearly * of_witness_.surplus())
@@ -191,7 +191,7 @@ LevelPair rounded(LevelPair range, double unit) {
 }
 
 LevelPair spectrum_of(const SparseMatrix& matrix) {
-    const auto [lowest, highest] = spectrum_ends(matrix.blocking(), as_map(matrix), 0.01, 40);
+    const auto [lowest, highest] = spectrum_ends(matrix, 0.01, 40);
     const double margin = 0.03 * (highest.value - lowest.value) + 0.02;
     return rounded({lowest.value - lowest.residual - margin, highest.value + highest.residual + margin}, 0.25);
 }

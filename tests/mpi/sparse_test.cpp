@@ -7,6 +7,7 @@
 #include "distributions.hpp"
 #include "linalg/factor_lines.hpp"
 #include "linalg/sparse_algebra.hpp"
+#include "linalg/spectrum_ends.hpp"
 #include "molecules.hpp"
 #include "properties/populations.hpp"
 #include "rods.hpp"
@@ -25,6 +26,18 @@ Matrix decaying(Backend& backend, int n, unsigned seed) {
     std::vector<double> values = random_symmetric(n, 1, seed);
     for (int i = 0; i < n * n; ++i) values[i] *= std::exp(-std::abs(i / n - i % n) / 8.0);
     return {Buffer(backend, values), n, n};
+}
+
+/// From each rank's rows.
+std::vector<double> whole(const Blocking& blocking, const Buffer<double>& part) {
+    const std::vector<double> own = part.download();
+    std::vector<double> all(blocking.rows());
+    for (Index first = 0; const Index row : blocking.own_rows()) {
+        std::copy_n(&own[first], block_order, &all[row * block_order]);
+        first += block_order;
+    }
+    blocking.distribution().ranks.sum(all);
+    return all;
 }
 
 // The smallest leaves some ranks without a block.
@@ -52,8 +65,10 @@ TEST_P(SharedSparseMatrices, EveryOperationGivesWhatItDoesOnOneRank) {
             append(ErrorFolding(blocking, near)
                        .folded(sum({1, ab.t()}, {-1, b}, 0, cut).antisymmetric_part(near))
                        .download());
-            append(as_map(ab.t())(blocking.scattered_vector()).download());
-            append(as_map(a)(blocking.scattered_vector()).download());
+            for (const SparseFactor factor : {ab.t(), SparseFactor{a}})
+                append(whole(blocking, SparseMap(factor)(blocking.scattered_vector())));
+            const SpectrumEnds ends = spectrum_ends(a, 0, 20);
+            append({ends.lowest.value, ends.highest.value, ends.highest.residual});
             return all;
         };
         const std::vector<double> shared = numbers(distribution()), expected = numbers(alone);

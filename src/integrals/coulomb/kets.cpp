@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "integrals/coulomb/steps.hpp"
+#include "linalg/steps.hpp"
 
 namespace hayate {
 namespace {
@@ -96,7 +97,7 @@ KetKey Kets::key_limit() const {
 void Kets::sort(Backend& backend) {
     if (layout.items() > 0) order_ = backend.sort(keys, key_limit());
     starts = {backend, std::size_t(key_limit()) + 1};
-    backend.for_each(Index(starts.size()), step::FindStarts{keys.data(), layout.items(), starts.data()});
+    backend.for_each(Index(starts.size()), step::FindFirstOfKeys{keys.data(), layout.items(), 1, starts.data()});
     doubles = {backend, std::size_t(densities * layout.values())};
     singles = {backend, std::size_t(densities * layout.values())};
 }

@@ -14,7 +14,7 @@ namespace hayate {
 
 /// Never called: its type has the steps that come in a version for each tier or class.
 template <class... Tiers, int... L>
-std::variant<step::FindStarts, step::PlanWalks, step::DifferentiateCoulomb, step::PassMomentsUp, step::ReduceMoments,
+std::variant<step::PlanWalks, step::DifferentiateCoulomb, step::PassMomentsUp, step::ReduceMoments,
              step::TranslateMoments, step::PassLocalsDown, step::ExpandDerivatives, step::WeighSites, step::WriteSites,
              step::GatherSites, step::FindLeafKets, step::PackKets, step::LocateKets, step::UnpackKets,
              step::AddLocalPotential<TopTier>, step::WeighKets<Tiers>..., step::WriteKets<Tiers>...,

@@ -102,6 +102,7 @@ struct ReadTimesTranspose {
 /// y += A x. An item is a row of a block, or of its mirror image in a symmetric matrix.
 struct MultiplyBlocks {
     BlockView matrix;
+    const int* in_vectors;  ///< where they have each row of blocks; null if they have all
     const double* x;
     double* y;
 
@@ -111,12 +112,15 @@ struct MultiplyBlocks {
         const BlockReference block{slot, matrix.symmetric ? image % 2 != 0 : matrix.transposed};
         const BlockPlace place = block.transposed ? matrix.places[slot].mirrored() : matrix.places[slot];
         if (matrix.norms[slot] == 0 || (matrix.symmetric && block.transposed && place.is_diagonal())) return;
-        const double* part = x + Index(place.column) * block_order;
-        atomic_add(y + Index(place.row) * block_order + row,
-                   slot < matrix.large ? row_times(matrix.doubles, block, row, part)
-                                       : matrix.unit * row_times(matrix.halves, block, row, part));
+        const double* part = x + start_of(place.column);
+        atomic_add(y + start_of(place.row) + row, slot < matrix.large
+                                                      ? row_times(matrix.doubles, block, row, part)
+                                                      : matrix.unit * row_times(matrix.halves, block, row, part));
     }
 
+    [[nodiscard]] HAYATE_INLINE Index start_of(int block) const {
+        return Index(in_vectors != nullptr ? in_vectors[block] : block) * block_order;
+    }
     template <class Number>
     HAYATE_INLINE static double row_times(const Number* blocks, BlockReference block, int row, const double* x) {
         // A transposed block's row is contiguous, and is read 16 bytes at a time.

@@ -87,26 +87,6 @@ struct WeighKets {
     }
 };
 
-/// For each key, the first ket whose key is no less.
-struct FindStarts {
-    const KetKey* sorted_keys;
-    int count;
-    int* starts;
-
-    HAYATE_HD void operator()(Index key) const {
-        int low = 0, high = count;
-        while (low < high) {
-            const int middle = low + (high - low) / 2;
-            if (sorted_keys[middle] < key) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        starts[key] = low;
-    }
-};
-
 /// For each ket in sorted order, its record in both precisions. Computing the density again costs less than keeping
 /// it, since most kets are too light for any tile.
 template <class Tier>

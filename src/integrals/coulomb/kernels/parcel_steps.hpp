@@ -3,6 +3,7 @@
 #pragma once
 
 #include "integrals/coulomb/kernels/ket_steps.hpp"
+#include "kernels/search.hpp"
 
 namespace hayate {
 
@@ -72,17 +73,9 @@ struct LocateKets {
     KetKey* keys;
 
     HAYATE_HD void operator()(Index i) const {
-        int low = 0;
-        for (int high = run_count; low < high;) {
-            const int middle = low + (high - low) / 2;
-            if (runs[middle].kets.end <= i) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        places[i] = runs[low].start + (i - runs[low].kets.begin) * shape.of(runs[low].l);
-        keys[i] = KetKey(index.key(runs[low].l, 0, 0) + Index(parcels[places[i]]));
+        const KetRun run = runs[first_not(0, run_count, [&](int number) { return runs[number].kets.end <= i; })];
+        places[i] = run.start + (i - run.kets.begin) * shape.of(run.l);
+        keys[i] = KetKey(index.key(run.l, 0, 0) + Index(parcels[places[i]]));
     }
 };
 
