@@ -42,11 +42,7 @@ void Balance::take(std::vector<double> portions) {
 }
 
 bool Balance::correct(std::span<const double> seconds, double cost_of_moving) {
-    const double mean = mean_of(seconds), longest = std::ranges::max(seconds);
-    const auto pays = [&](double saved) {
-        return saved > noise * mean + jitter && cycles_ahead * saved > cost_of_moving;
-    };
-    if (!pays(longest - mean)) return false;
+    const double mean = mean_of(seconds);
     std::vector<double> portions = portions_;
     for (std::size_t rank = 0; rank < seconds.size(); ++rank)
         portions[rank] *= std::clamp(mean / seconds[rank], 1 / boldest, boldest);
@@ -54,7 +50,8 @@ bool Balance::correct(std::span<const double> seconds, double cost_of_moving) {
     double foreseen = 0;
     for (std::size_t rank = 0; rank < seconds.size(); ++rank)
         foreseen = std::max(foreseen, seconds[rank] * portions[rank] / portions_[rank]);
-    if (of_regions_ && !pays(longest - foreseen)) return false;  // the limits may leave little to gain
+    const double saved = std::ranges::max(seconds) - foreseen;
+    if (!(saved > noise * mean + jitter && cycles_ahead * saved > cost_of_moving)) return false;
     take(std::move(portions));
     return true;
 }

@@ -35,7 +35,7 @@ private:
     std::vector<double> portions_, edges_;
 };
 
-/// Of the terms that have regions, as one geometry hands them to the next.
+/// Of the terms that have regions and of the sparse matrices, as one geometry hands them to the next.
 class RegionBalances {
 public:
     /// It is even for a term that has not been measured.
@@ -43,6 +43,7 @@ public:
         const auto known = by_term_.find(term);
         return known != by_term_.end() ? known->second : Balance(ranks, true);
     }
+    [[nodiscard]] bool empty() const { return by_term_.empty(); }
     void set(Part term, const Balance& balance) { by_term_.insert_or_assign(term, balance); }
 
 private:

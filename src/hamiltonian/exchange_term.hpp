@@ -11,19 +11,17 @@ namespace hayate {
 
 class ExchangeTerm final : public Term {
 public:
-    /// Collective.
+    /// Collective. If the pairs have regions, this rank's part of the work has that portion.
     ExchangeTerm(const PairList& pairs, const Basis& basis, ExactExchange form, const DensityMatrix& atoms_density,
-                 const Accuracy& accuracy)
-        : engine_(pairs, basis), form_(form), atoms_density_(atoms_density), accuracy_(accuracy) {}
+                 const Accuracy& accuracy, double portion = 1)
+        : engine_(pairs, basis, portion), form_(form), atoms_density_(atoms_density), accuracy_(accuracy) {}
 
     [[nodiscard]] Part part() const override { return Part::exact_exchange; }
     double add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) override;
     void add_gradient(std::span<const DensityMatrix> densities, std::span<Vec3> gradient) override;
     [[nodiscard]] ResponseKernel linearise(std::span<const DensityMatrix> densities, ResponseRequest request) override;
     void forget() override { last_.reset(); }
-    [[nodiscard]] std::optional<double> cost_of_moving() const override {
-        return engine_.has_region() ? std::nullopt : std::optional(0.0);
-    }
+    [[nodiscard]] std::optional<double> cost_of_moving() const override { return 0; }
     /// K is a sum over ranks and over changes, so what a rank has added can stay with it.
     void take(Share share) override { engine_.take(share); }
     [[nodiscard]] Operations flops() const override { return count_.flops; }

@@ -13,14 +13,18 @@
 namespace hayate {
 namespace {
 
-std::optional<Orthogonaliser::FactorRequest> factor_request(const Machine& machine, const KohnShamModel& model,
-                                                            const Basis& basis) {
+std::optional<FactorRequest> factor_request(const Machine& machine, const KohnShamModel& model, const Basis& basis,
+                                            const RegionBalances& balances) {
     if (!machine.tries_to_purify(model.density_solver)) return std::nullopt;
     // Near linear dependence, the factor reaches so far that diagonalisation is faster.
     constexpr double least_that_pays = 1e-4;
     Truncation truncation = block_truncation(model.accuracy);
     if (model.density_solver == DensitySolverChoice::dense) truncation.cut = 0;
-    return {{basis.centres(), truncation, !model.purifies() && machine.holds_dense ? least_that_pays : 0}};
+    // Timing a projection costs it its overlap, which a job of one geometry would pay for nothing.
+    std::optional<Balance> balance;
+    if (!balances.empty())
+        balance = balances.of(Part::orbitals_and_density, machine.sparse_distribution().ranks.size());
+    return {{basis.centres(), truncation, !model.purifies() && machine.holds_dense ? least_that_pays : 0, balance}};
 }
 
 Division division_for(const Machine& machine, const KohnShamModel& model, bool in_regions, WaitClock& clock,
@@ -67,7 +71,7 @@ Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Tim
       orthogonaliser_(timed(Part::overlap,
                             [&] {
                                 return Orthogonaliser(machine, whole(OneElectronOperator::overlap), model.overlap_cut,
-                                                      factor_request(machine, model, basis_));
+                                                      factor_request(machine, model, basis_, balances));
                             })),
       accuracy_(model.accuracy, orthogonaliser_.least_kept(), pairs_.plan().multipoles ? 0 : basis_.atom_count()),
       atoms_(timed(Part::guess,
@@ -111,9 +115,16 @@ Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Tim
     add_surroundings();
 }
 
-Term& Hamiltonian::add_with_halo(const std::function<PackedHalo()>& plan_halo, const HaloTerm::Make& make) {
-    if (pairs_.division().has_regions()) return terms_.add<HaloTerm>(plan_halo(), atoms_.density(), make);
-    return terms_.add(make(atoms_.density()));
+std::unique_ptr<Term> Hamiltonian::with_halo(const std::function<PackedHalo()>& plan_halo, const HaloTerm::Make& make) {
+    if (!pairs_.division().has_regions()) return make(atoms_.density());
+    return std::make_unique<HaloTerm>(plan_halo(), atoms_.density(), make);
+}
+
+RegionBalances Hamiltonian::next_balances() const {
+    RegionBalances balances = terms_.next_balances();
+    if (const InverseFactor* factor = orthogonaliser_.factor(); factor != nullptr && factor->next_balance())
+        balances.set(Part::orbitals_and_density, factor->next_balance().value());
+    return balances;
 }
 
 Division Hamiltonian::division_with(double portion) const {
@@ -165,19 +176,20 @@ std::unique_ptr<Term> Hamiltonian::plan_xc(double portion) {
 
 void Hamiltonian::add_xc_term() {
     terms_.add_planned(Part::exchange_correlation, std::bind_front(&Hamiltonian::plan_xc, this));
-    if (const std::optional<Vv10Parameters>& parameters = model_.functional.vv10()) add_vv10_term(*parameters);
+    if (const std::optional<Vv10Parameters>& parameters = model_.functional.vv10())
+        terms_.add_planned(Part::nonlocal_correlation, std::bind_front(&Hamiltonian::plan_vv10, this, *parameters));
     machine_.lap(timings_, Part::grid);
 }
 
 // Its ranks always have whole atoms, and so regions of the grid, even if they hold whole matrices.
-void Hamiltonian::add_vv10_term(Vv10Parameters parameters) {
-    const Grid& grid = vv10_grid_.emplace(Division::of_space(machine_.all_ranks()), machine_.ranks, basis_,
+std::unique_ptr<Term> Hamiltonian::plan_vv10(Vv10Parameters parameters, double portion) {
+    const MatrixDistribution ranks = wait_clock_.watched();
+    const Grid& grid = vv10_grid_.emplace(Division::of_space(ranks, portion), machine_.ranks, basis_,
                                           accuracy_.applied_to(model_.vv10_grid));
-    add_with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
-                  [&](const DensityMatrix& atoms_density) {
-                      return std::make_unique<Vv10Term>(grid, machine_.all_ranks(), atoms_, atoms_density, parameters,
-                                                        accuracy_);
-                  });
+    return with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
+                     [&](const DensityMatrix& atoms_density) {
+                         return std::make_unique<Vv10Term>(grid, ranks, atoms_, atoms_density, parameters, accuracy_);
+                     });
 }
 
 void Hamiltonian::add_surroundings() {
@@ -218,7 +230,11 @@ void Hamiltonian::add_repulsion_terms() {
     } else if (form.any() && model_.exchange_grid) {
         add_seminumerical_exchange_term();
     } else if (form.any()) {
-        exchange_ = &terms_.add<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_);
+        terms_.add_planned(Part::exact_exchange, [this, form](double portion) {
+            auto term = std::make_unique<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_, portion);
+            exchange_ = term.get();
+            return term;
+        });
     }
     machine_.lap(timings_, Part::pairs);
 }
@@ -231,7 +247,7 @@ void Hamiltonian::add_seminumerical_exchange_term() {
         seminumerical_exchange_ = term.get();
         return term;
     };
-    exchange_ = &add_with_halo([&] { return PackedHalo::whole(pairs_.layout()); }, make);
+    exchange_ = &terms_.add(with_halo([&] { return PackedHalo::whole(pairs_.layout()); }, make));
 }
 
 void Hamiltonian::check_room() const {

@@ -48,6 +48,8 @@ public:
                 KeptBlocks of_exchange = KeptBlocks::all, bool in_regions = false, const RegionBalances& balances = {});
 
     [[nodiscard]] Terms& terms() { return terms_; }
+    /// What its times say of the regions at another geometry.
+    [[nodiscard]] RegionBalances next_balances() const;
     /// The terms follow it.
     [[nodiscard]] Accuracy& accuracy() { return accuracy_; }
     /// They have the times of its construction, and the SCF adds its own.
@@ -87,16 +89,17 @@ private:
     template <class Make>
     auto timed(Part step, Make&& make, double* seconds = nullptr);
     /// The term that `make` gives, behind the halo that `plan_halo` gives if the ranks have regions.
-    Term& add_with_halo(const std::function<PackedHalo()>& plan_halo, const HaloTerm::Make& make);
+    [[nodiscard]] std::unique_ptr<Term> with_halo(const std::function<PackedHalo()>& plan_halo,
+                                                  const HaloTerm::Make& make);
     /// Each is a Terms::Plan. The Coulomb term starts on the Hamiltonian's own pairs.
     [[nodiscard]] std::unique_ptr<Term> plan_coulomb(double portion);
     [[nodiscard]] std::unique_ptr<Term> plan_xc(double portion);
+    [[nodiscard]] std::unique_ptr<Term> plan_vv10(Vv10Parameters parameters, double portion);
     /// That of the pairs, with another portion.
     [[nodiscard]] Division division_with(double portion) const;
     void add_repulsion_terms();
     void add_seminumerical_exchange_term();
     void add_xc_term();
-    void add_vv10_term(Vv10Parameters parameters);
     void add_surroundings();
     /// Throws InputError if the basis has too few functions for the electrons, or for a mixed guess.
     void check_room() const;

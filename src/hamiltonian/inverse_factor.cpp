@@ -20,19 +20,35 @@ constexpr double stored_share = 30;
 }  // namespace
 
 InverseFactor::InverseFactor(const MatrixDistribution& distribution, const OperatorMatrix& overlap,
-                             std::span<const Vec3> centres, Truncation truncation)
-    : blocking_(distribution, centres),
-      truncation_(truncation),
+                             const FactorRequest& request)
+    : clock_(distribution),
+      next_balance_(request.balance),
+      blocking_(clock_.watched(), request.centres, Blocking::usual_stage,
+                request.balance ? request.balance->portion(distribution.ranks.rank()) : 1),
+      truncation_(request.truncation),
       packing_(blocking_, overlap.layout()),
-      overlap_(packing_.unpack(overlap, of_integrals(truncation))),
+      overlap_(packing_.unpack(overlap, of_integrals(truncation_))),
       near_(overlap_.pattern_over(near_overlap)) {}
 
 std::unique_ptr<InverseFactor> InverseFactor::of(const MatrixDistribution& distribution, const OperatorMatrix& overlap,
-                                                 std::span<const Vec3> centres, Truncation truncation,
-                                                 double least_eigenvalue) {
-    auto factor = std::make_unique<InverseFactor>(distribution, overlap, centres, truncation);
+                                                 const FactorRequest& request) {
+    auto factor = std::make_unique<InverseFactor>(distribution, overlap, request);
     // Near the limit, only the eigenvalues themselves can tell.
-    return factor->refine(2 * least_eigenvalue) ? std::move(factor) : nullptr;
+    return factor->refine(2 * request.least_eigenvalue) ? std::move(factor) : nullptr;
+}
+
+void InverseFactor::time(const std::function<void()>& work) const {
+    if (!next_balance_ || std::exchange(is_timed_, true)) return work();
+    const Communicator& ranks = blocking_.distribution().ranks;
+    blocking_.backend().wait();
+    const Stopwatch watch;
+    clock_.run(true);
+    work();
+    clock_.run(false);
+    std::vector<double> seconds(ranks.size());
+    seconds[ranks.rank()] = std::max(watch.seconds() - clock_.seconds(), 0.0);
+    ranks.sum(seconds);
+    next_balance_->correct(seconds, 0);
 }
 
 Truncation InverseFactor::halfway() const {

@@ -4,22 +4,29 @@
 
 #include <memory>
 
+#include "hamiltonian/balance.hpp"
+#include "hamiltonian/wait_clock.hpp"
 #include "linalg/sparse_algebra.hpp"
 #include "linalg/sparse_packing.hpp"
 #include "linalg/stored_blocks.hpp"
 
 namespace hayate {
 
+struct FactorRequest {
+    std::vector<Vec3> centres;  ///< by function
+    Truncation truncation;      ///< for all matrices over the orthonormal functions
+    double least_eigenvalue;    ///< of the overlap, under which no factor is wanted
+    /// Of the ranks' regions of the sparse matrices. Without it they are even, and are not timed.
+    std::optional<Balance> balance{};
+};
+
 /// Its calls are collective over the ranks of its distribution.
 class InverseFactor {
 public:
-    /// Null if the overlap has an eigenvalue under `least_eigenvalue`. The truncation is for all matrices
-    /// over the orthonormal functions. `centres` is by function.
+    /// Null if the overlap has too small an eigenvalue.
     [[nodiscard]] static std::unique_ptr<InverseFactor> of(const MatrixDistribution& distribution,
-                                                           const OperatorMatrix& overlap, std::span<const Vec3> centres,
-                                                           Truncation truncation, double least_eigenvalue);
-    InverseFactor(const MatrixDistribution& distribution, const OperatorMatrix& overlap, std::span<const Vec3> centres,
-                  Truncation truncation);
+                                                           const OperatorMatrix& overlap, const FactorRequest& request);
+    InverseFactor(const MatrixDistribution& distribution, const OperatorMatrix& overlap, const FactorRequest& request);
     InverseFactor(const InverseFactor&) = delete;
     InverseFactor& operator=(const InverseFactor&) = delete;
 
@@ -43,6 +50,10 @@ public:
     /// Z P Zᵀ S, in the blocks that populations and bond orders need.
     [[nodiscard]] SparseMatrix times_overlap(const SparseMatrix& p) const;
 
+    /// Does some work on sparse matrices. The ranks' times for the first such work correct next_balance().
+    void time(const std::function<void()>& work) const;
+    [[nodiscard]] const std::optional<Balance>& next_balance() const { return next_balance_; }
+
     [[nodiscard]] const Blocking& blocking() const { return blocking_; }
     [[nodiscard]] Truncation truncation() const { return truncation_; }
     /// Those in which the overlap is over 0.01.
@@ -61,6 +72,9 @@ private:
     /// S Z
     [[nodiscard]] SparseMatrix root_of_overlap() const;
 
+    mutable WaitClock clock_;
+    mutable std::optional<Balance> next_balance_;
+    mutable bool is_timed_ = false;
     Blocking blocking_;
     Truncation truncation_;
     SparsePacking packing_;

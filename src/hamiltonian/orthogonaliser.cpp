@@ -9,14 +9,14 @@
 namespace hayate {
 
 Orthogonaliser::Orthogonaliser(const Machine& machine, OperatorMatrix packed_overlap, double cut,
-                               const std::optional<FactorRequest>& request)
+                               std::optional<FactorRequest> request)
     : overlap(std::move(packed_overlap)),
       machine_(machine),
       packing_(std::make_unique<Packing>(machine.distribution, overlap.layout())),
       cut_(cut) {
     if (request) {
-        factor_ = InverseFactor::of(machine.sparse_distribution(), packing_->bring(overlap.clone()), request->centres,
-                                    request->truncation, std::max(cut, request->least_eigenvalue));
+        request->least_eigenvalue = std::max(cut, request->least_eigenvalue);
+        factor_ = InverseFactor::of(machine.sparse_distribution(), packing_->bring(overlap.clone()), *request);
         if (machine.ranks.total(factor_ ? 0 : 1) > 0) factor_.reset();
     }
     least_kept_ = factor_ ? machine.ranks.agree(factor_->least_eigenvalue()) : canonical().least_kept;

@@ -13,15 +13,9 @@ namespace hayate {
 /// The machine and the overlap's layout must outlive it. Every call but the first four is collective.
 class Orthogonaliser {
 public:
-    struct FactorRequest {
-        std::vector<Vec3> centres;  ///< by function
-        Truncation truncation;
-        double least_eigenvalue;  ///< of the overlap, under which no factor is wanted
-    };
-
     /// Drops the eigenvalues under `cut`. If there are any, it makes no factor.
     Orthogonaliser(const Machine& machine, OperatorMatrix packed_overlap, double cut,
-                   const std::optional<FactorRequest>& request = {});
+                   std::optional<FactorRequest> request = {});
 
     /// The independent combinations of functions.
     [[nodiscard]] int orbitals() const { return overlap.layout().functions() - dropped(); }

@@ -205,6 +205,8 @@ void arrange(std::vector<Pair> pairs, std::span<const Atom> atoms, const Communi
     plan.costs = estimate_costs(tiles);
 }
 
+}  // namespace
+
 // An atom's pairs go with the primitives that it overlaps, and the kets that they walk with those a few leaves away.
 Regions regions_of_pairs(const Basis& basis, const Primitives& primitives, const Communicator& holders,
                          double portion) {
@@ -230,8 +232,6 @@ Regions regions_of_pairs(const Basis& basis, const Primitives& primitives, const
     });
     return Regions::cut(holders, positions_of(basis.atoms()), std::move(costs), portion);
 }
-
-}  // namespace
 
 PairPlan::PairPlan(const Basis& basis, CoulombChoice choice, const Communicator& holders, double portion)
     : primitives(basis), regions(regions_of_pairs(basis, primitives, holders, portion)), partners(basis.atom_count()) {

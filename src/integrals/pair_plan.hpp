@@ -41,4 +41,8 @@ struct PairPlan {
     [[nodiscard]] int leaf_of(const Atom& atom) const;
 };
 
+/// Collective. A pair belongs to the region that has the midpoint of its atoms. The portion is that of Regions::cut().
+[[nodiscard]] Regions regions_of_pairs(const Basis& basis, const Primitives& primitives, const Communicator& holders,
+                                       double portion);
+
 }  // namespace hayate

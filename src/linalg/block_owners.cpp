@@ -44,15 +44,15 @@ double BlockOwners::Box::distance(const Box& other) const {
     return norm(gap);
 }
 
-BlockOwners::BlockOwners(std::span<const Vec3> centres, int ranks, const Communicator& planners)
-    : centres_(centres), cuts_(ranks), boxes_(ranks) {
-    if (ranks == 1) return;
+BlockOwners::BlockOwners(std::span<const Vec3> centres, std::span<const double> portions, const Communicator& planners)
+    : centres_(centres), cuts_(portions.size()), boxes_(portions.size()) {
+    if (portions.size() == 1) return;
     std::array<std::vector<Midpoint>, shell_count> points = sample(planners);
     Shells shells;
     std::ranges::copy(points, shells.begin());
 #pragma omp parallel
 #pragma omp single
-    divide(shells, 0, ranks, {});
+    divide(shells, portions, 0, int(portions.size()), {});
 }
 
 Vec3 BlockOwners::midpoint_of(BlockPlace place) const {
@@ -104,7 +104,7 @@ auto BlockOwners::sample(const Communicator& planners) const -> std::array<std::
     return points;
 }
 
-void BlockOwners::divide(const Shells& shells, int first, int end, Box box) {
+void BlockOwners::divide(const Shells& shells, std::span<const double> portions, int first, int end, Box box) {
     if (end - first == 1) {
         boxes_[first] = box;
         return;
@@ -122,12 +122,16 @@ void BlockOwners::divide(const Shells& shells, int first, int end, Box box) {
 #pragma omp taskloop shared(shells)
     for (int shell = 0; shell < shell_count; ++shell) std::ranges::sort(shells[shell], {}, along);
 
+    const auto portions_up_to = [&](int last) {
+        return std::reduce(portions.begin() + first, portions.begin() + last);
+    };
+    const double lower_share = portions_up_to(middle) / portions_up_to(end);
     Shells lower, upper;
     double offset = moments_along(cut.axis).mean();  // a shell without places takes the last one's
     double owed = 0;  // to the lower side; the next shell makes up for this one's rounding
     for (int shell = 0; shell < shell_count; ++shell) {
         const std::span<Midpoint> points = shells[shell];
-        for (const Midpoint& point : points) owed += point.cost * (middle - first) / (end - first);
+        for (const Midpoint& point : points) owed += point.cost * lower_share;
         std::size_t below = 0;
         while (below < points.size() && owed > points[below].cost / 2) owed -= points[below++].cost;
         lower[shell] = points.first(below);
@@ -139,8 +143,8 @@ void BlockOwners::divide(const Shells& shells, int first, int end, Box box) {
     lower_box.high.*cut.axis = std::min(box.high.*cut.axis, std::ranges::max(cut.offsets));
     upper_box.low.*cut.axis = std::max(box.low.*cut.axis, std::ranges::min(cut.offsets));
 #pragma omp task
-    divide(lower, first, middle, lower_box);
-    divide(upper, middle, end, upper_box);
+    divide(lower, portions, first, middle, lower_box);
+    divide(upper, portions, middle, end, upper_box);
 }
 
 }  // namespace hayate

@@ -19,8 +19,9 @@ public:
     /// Blocks are cut into regions apart for so many ranges of their lengths.
     static constexpr int shell_count = 8;
 
-    /// `centres` is by row of blocks, and must outlive it. The planners share the work, and all get the same regions.
-    BlockOwners(std::span<const Vec3> centres, int ranks, const Communicator& planners);
+    /// `centres` is by row of blocks, and must outlive it. Each rank's region has its portion of the cost. The planners
+    /// share the work, and all get the same regions.
+    BlockOwners(std::span<const Vec3> centres, std::span<const double> portions, const Communicator& planners);
 
     [[nodiscard]] int of(BlockPlace place) const;
     /// No more than the distance from a point to any midpoint of a rank's.
@@ -47,7 +48,7 @@ private:
     [[nodiscard]] Vec3 midpoint_of(BlockPlace place) const;
     [[nodiscard]] std::array<std::vector<Midpoint>, shell_count> sample(const Communicator& planners) const;
     /// Among the ranks from `first` to before `end`.
-    void divide(const Shells& shells, int first, int end, Box box);
+    void divide(const Shells& shells, std::span<const double> portions, int first, int end, Box box);
 
     std::span<const Vec3> centres_;
     /// A range of ranks is halved by the cut of its middle one, which is the first above that cut.

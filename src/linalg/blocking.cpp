@@ -27,16 +27,24 @@ std::vector<Vec3> centres_of_blocks(std::span<const int> function_at, std::span<
     return means;
 }
 
+std::vector<double> all_portions(const Communicator& ranks, double own) {
+    std::vector<double> portions(ranks.size());
+    portions[ranks.rank()] = own;
+    ranks.sum(portions);
+    return portions;
+}
+
 }  // namespace
 
-Blocking::Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres, int blocks_in_stage)
-    : Blocking(distribution, in_blocks(centres), centres, blocks_in_stage) {}
+Blocking::Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres, int blocks_in_stage,
+                   double portion)
+    : Blocking(distribution, in_blocks(centres), centres, blocks_in_stage, portion) {}
 
 Blocking::Blocking(const MatrixDistribution& distribution, std::vector<int> function_at)
-    : Blocking(distribution, std::move(function_at), {}, usual_stage) {}
+    : Blocking(distribution, std::move(function_at), {}, usual_stage, 1) {}
 
 Blocking::Blocking(const MatrixDistribution& distribution, std::vector<int> function_at, std::span<const Vec3> centres,
-                   int blocks_in_stage)
+                   int blocks_in_stage, double portion)
     : distribution_(distribution),
       functions_(int(std::ranges::find(function_at, -1) - function_at.begin())),
       blocks_in_stage_(blocks_in_stage),
@@ -44,7 +52,7 @@ Blocking::Blocking(const MatrixDistribution& distribution, std::vector<int> func
       on_backend_(backend(), function_at_),
       centres_(centres_of_blocks(function_at_, centres)),
       centres_on_backend_(backend(), centres_),
-      owners_(centres_, distribution.ranks.size(), distribution.ranks) {
+      owners_(centres_, all_portions(distribution.ranks, portion), distribution.ranks) {
     std::vector<BlockPlace> diagonal;
     for (int row = 0; row < blocks(); ++row) {
         if (!is_own({row, row})) continue;

@@ -23,8 +23,9 @@ public:
     /// A product of shared matrices takes another stage for so many blocks that a rank has of a factor.
     static constexpr int usual_stage = 2048;
 
-    /// `centres` is by function. Every block but the last is full.
-    Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres, int blocks_in_stage = usual_stage);
+    /// `centres` is by function. Every block but the last is full. The portion is that of BlockOwners.
+    Blocking(const MatrixDistribution& distribution, std::span<const Vec3> centres, int blocks_in_stage = usual_stage,
+             double portion = 1);
 
     /// The blocks of a stored matrix, whose places in space are not known.
     Blocking(const MatrixDistribution& distribution, std::vector<int> function_at);
@@ -73,7 +74,7 @@ public:
 
 private:
     Blocking(const MatrixDistribution& distribution, std::vector<int> function_at, std::span<const Vec3> centres,
-             int blocks_in_stage);
+             int blocks_in_stage, double portion);
 
     MatrixDistribution distribution_;
     int functions_, blocks_in_stage_;

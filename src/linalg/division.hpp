@@ -21,10 +21,6 @@ struct Division {
     }
 
     [[nodiscard]] bool has_regions() const { return holders.ranks.size() > 1; }
-    /// Of work on what all ranks have in either way, such as exact exchange.
-    [[nodiscard]] Share common_share() const {
-        return has_regions() ? Share::even(holders.ranks.rank(), holders.ranks.size()) : share;
-    }
     /// Collective. Turns this rank's share of some values into the whole values of its items.
     void complete(Buffer<double>& values, Reduction& all_ranks) const {
         if (!has_regions()) all_ranks.sum(values);

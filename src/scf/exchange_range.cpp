@@ -58,7 +58,7 @@ ExchangeRange::Solved ExchangeRange::solve(const Machine& machine, const KohnSha
         }
         const ScfStart start{nearby, prepare ? prepare(*hamiltonian) : std::span<const DensityMatrix>()};
         ScfResult state = run_scf(*hamiltonian, settings, report, reached ? ScfStart{&*reached} : start);
-        balances_ = hamiltonian->terms().next_balances();
+        balances_ = hamiltonian->next_balances();
         settings.max_cycles -= state.cycles;
         cycles = state.cycles += cycles;
         builds = state.builds += builds;

@@ -83,7 +83,7 @@ void Purification::purify(const OperatorMatrix& fock, double resolution) {
     fock_ = fock.clone();
     ProjectionRequest request{levels_.occupied, factor_.truncation().times(looseness), resolution, level_tolerance};
     if (!last.empty()) request.window = {last[0] - outlook_.margin, last[1] + outlook_.margin};
-    found_ = project_on_lowest([&] { return factor_.orthonormal(fock, looseness); }, request);
+    factor_.time([&] { found_ = project_on_lowest([&] { return factor_.orthonormal(fock, looseness); }, request); });
 
     // In hartree. The levels leap after the guess, and from then on move less in each cycle.
     constexpr double first_margin = 0.25, least_margin = 0.01, least_smeared_margin = 0.08;

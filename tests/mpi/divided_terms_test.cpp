@@ -158,7 +158,7 @@ TEST_P(SparseRegions, AnScfMovesWorkOffASlowRankAndEndsAsOneRanksDoes) {
         std::vector<Vec3> gradient = energy_gradient(hamiltonian, state, timings);
         append(all, components(gradient));
 
-        const RegionBalances& balances = hamiltonian.terms().next_balances();
+        const RegionBalances balances = hamiltonian.next_balances();
         const Hamiltonian next(machine, hamiltonian.model(), timings, KeptBlocks::all, true, balances);
         if (machine.ranks.size() > 1 && world().rank() == 0) {
             EXPECT_LT(hamiltonian.grid()->plan().blocks.size(), blocks);
@@ -167,6 +167,24 @@ TEST_P(SparseRegions, AnScfMovesWorkOffASlowRankAndEndsAsOneRanksDoes) {
             EXPECT_LT(balances.of(Part::solvent, world().size()).portion(0), 0.7);
         }
         return all;
+    });
+}
+
+TEST_P(SparseRegions, ExactExchangeVv10AndTheSparseMatricesMoveOffASlowRankToo) {
+    KohnShamModel model = model_of(waters(4, 7), "wb97x-v", "sto-3g", "20,50", Precision::double_only);
+    model.vv10_grid = GridChoice("10,26");
+    MadeUpClock clock;
+    expect_one_ranks(model, 1e-7, [&](Hamiltonian& hamiltonian) {
+        const auto slow_down = [&](const Cycle&) { clock.tick = world().rank() == 0 ? 3 : 1; };
+        clock.tick = 0;
+        const ScfResult first = run_scf(hamiltonian, {.convergence = 1e-10}, slow_down);
+        Timings timings;
+        const Machine& machine = hamiltonian.machine();
+        Hamiltonian next(machine, hamiltonian.model(), timings, KeptBlocks::all, true, hamiltonian.next_balances());
+        const ScfResult second = run_scf(next, {.convergence = 1e-10}, slow_down);
+        for (const Part part : {Part::exact_exchange, Part::nonlocal_correlation, Part::orbitals_and_density})
+            EXPECT_EQ(next.next_balances().of(part, machine.ranks.size()).portion(0) < 0.8, machine.ranks.size() > 1);
+        return std::vector{first.energy, second.energy};
     });
 }
 

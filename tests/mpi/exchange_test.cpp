@@ -31,7 +31,7 @@ std::vector<double> matrices_and_gradient(const MatrixDistribution& ranks, const
         densities.push_back(whole.collect(
             DensityMatrix(whole.layout(), pack_density(whole.layout(), matrix, 1.0 / ranks.ranks.size()), symmetry)));
     }
-    const ExchangeEngine engine(pairs, basis);
+    const ExchangeEngine engine(pairs, basis, ranks.ranks.rank() == 1 ? 0.6 : 1);  // not the matrices' regions
     QuartetCount count;
     std::vector<double> all;
     for (const OperatorMatrix& matrix : engine.matrices(densities, form, thresholds, count))

@@ -192,7 +192,10 @@ TEST(SparseBlockOwners, EachOfManyRanksHasItsShareOfAnyRangeInOneRegion) {
             }
         }
     }
-    const BlockOwners owners(centres, ranks, world());
+    std::vector<double> portions(ranks, 1);
+    portions[3] = 0.5;
+    portions[20] = 1.5;
+    const BlockOwners owners(centres, portions, world());
     for (const double range : {10, 20, 40}) {
         std::vector<std::vector<Vec3>> midpoints(ranks);
         double all = 0;
@@ -205,9 +208,9 @@ TEST(SparseBlockOwners, EachOfManyRanksHasItsShareOfAnyRangeInOneRegion) {
                 ++all;
             }
         }
-        for (const std::vector<Vec3>& own : midpoints) {
+        for (int rank = 0; const std::vector<Vec3>& own : midpoints) {
             const auto count = double(own.size());
-            EXPECT_NEAR(count, all / ranks, 0.25 * all / ranks) << range;
+            EXPECT_NEAR(count / portions[rank++], all / ranks, 0.25 * all / ranks) << range;
             const Vec3 middle = 1 / count * std::accumulate(own.begin(), own.end(), Vec3());
             double square = 0;
             for (const Vec3 at : own) square += squared_norm(at - middle) / count;

@@ -18,9 +18,9 @@ namespace hayate {
 class ExchangeEngine {
 public:
     /// Collective. K is made in the blocks that the pair list's matrices keep, and it reaches as far as the density
-    /// does.
-    ExchangeEngine(const PairList& pairs, const Basis& basis)
-        : ExchangeEngine(ExchangeRegion(pairs, basis), basis, pairs.share()) {}
+    /// does. With regions, this rank's has a portion of the cost.
+    ExchangeEngine(const PairList& pairs, const Basis& basis, double portion = 1)
+        : ExchangeEngine(ExchangeRegion(pairs, basis, portion), basis, pairs.share()) {}
 
     /// One for each density, with its symmetry. Up to 16 share the integrals of one pass. The thresholds apply to the
     /// terms with the operator's factors.
@@ -35,8 +35,6 @@ public:
     void add_gradient(std::span<const DensityMatrix> densities, const ExactExchange& form, CoulombThresholds thresholds,
                       std::span<Vec3> gradient) const;
 
-    /// If so, its work cannot move.
-    [[nodiscard]] bool has_region() const { return halo_.has_value(); }
     void take(Share share);
 
 private:

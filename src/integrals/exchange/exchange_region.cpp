@@ -16,22 +16,34 @@ std::vector<int> paired_atoms(const AtomPartners& partners) {
     return atoms;
 }
 
-std::optional<PackedHalo> halo_of_kets(const PairList& pairs) {
-    if (!pairs.division().has_regions()) return std::nullopt;
-    return PackedHalo::around(pairs.layout(), paired_atoms(pairs.plan().partners));
+/// This rank's pairs, once the regions have been cut for a portion.
+AtomPartners pairs_in_portion(const PairList& pairs, const Basis& basis, double portion) {
+    if (!pairs.division().has_regions()) return pairs.plan().partners;
+    const Communicator& ranks = pairs.division().holders.ranks;
+    const Regions regions = regions_of_pairs(basis, pairs.plan().primitives, ranks, portion);
+    PairsByRank moved(ranks.size());
+    for (const PairOfAtoms pair : atom_pairs_of(pairs.plan().partners)) {
+        const Vec3 midpoint = 0.5 * (basis.atom(pair.atom).position + basis.atom(pair.partner).position);
+        moved[regions.owner_of(midpoint)].push_back(pair);
+    }
+    return joined_partners(basis.atom_count(), ranks.trade(std::move(moved)));
 }
 
-ExchangePlan plan_within(const AtomPartners& kept, const PairList& pairs, const Basis& basis) {
-    if (!pairs.division().has_regions()) return {basis, pairs.plan().partners, kept};
-    const Communicator& ranks = pairs.division().holders.ranks;
-    return {basis, pairs_among(ranks, pairs.plan().partners, paired_atoms(kept)), ranks.rank(), kept};
+ExchangePlan plan_within(const AtomPartners& kept, const AtomPartners& kets, const Communicator& ranks,
+                         const Basis& basis) {
+    if (ranks.size() == 1) return {basis, kets, kept};
+    return {basis, pairs_among(ranks, kets, paired_atoms(kept)), ranks.rank(), kept};
 }
 
 }  // namespace
 
-ExchangeRegion::ExchangeRegion(const PairList& pairs, const Basis& basis)
-    : halo(halo_of_kets(pairs)),
+ExchangeRegion::ExchangeRegion(const PairList& pairs, const Basis& basis, double portion)
+    : ExchangeRegion(pairs, basis, pairs_in_portion(pairs, basis, portion)) {}
+
+ExchangeRegion::ExchangeRegion(const PairList& pairs, const Basis& basis, const AtomPartners& kets)
+    : halo(pairs.division().has_regions() ? std::optional(PackedHalo::around(pairs.layout(), paired_atoms(kets)))
+                                          : std::nullopt),
       layout(halo ? halo->layout() : pairs.layout()),
-      plan(plan_within(layout.on_host().partners, pairs, basis)) {}
+      plan(plan_within(layout.on_host().partners, kets, pairs.division().holders.ranks, basis)) {}
 
 }  // namespace hayate
