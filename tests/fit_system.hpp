@@ -28,7 +28,7 @@ struct FitSystem {
         : accuracy({precision, 1e-14, {}, {}}, 1),
           pairs(machine.backend, Basis(molecule, orbital), machine.share(), CoulombChoice::direct, KeptBlocks::all),
           engine(pairs, machine.reduction),
-          fitting(machine, Basis(molecule, auxiliary), pairs, engine, form, accuracy),
+          fitting(machine, Basis(molecule, auxiliary), pairs, machine.reduction, form, accuracy),
           overlap(pairs.one_electron(OneElectronOperator::overlap)),
           nothing(DensityMatrix::zeros(pairs.layout())) {
         if (form.any()) {

@@ -176,6 +176,24 @@ TEST_P(Fits, ASingularMetricGivesTheEnergyOfItsIndependentFunctions) {
     }
 }
 
+TEST_P(Fits, MultipolesGiveTheDirectSumsEnergyAndGradient) {
+    for (const auto& [method, choice] : {std::pair("pbe", FitChoice::j), {"hf", FitChoice::jk}}) {
+        KohnShamModel model = fitted(model_of(waters(5, 9), method, "6-31g", "20,50"), choice);
+        const auto numbers = [&](CoulombChoice sums) {
+            model.coulomb = sums;
+            Timings timings;
+            const Machine here = machine();
+            Hamiltonian hamiltonian(here, model, timings);
+            EXPECT_EQ(hamiltonian.far_field().levels > 0, sums == CoulombChoice::fmm);
+            const ScfResult state = run_scf(hamiltonian, {1e-10});
+            std::vector<Vec3> gradient = energy_gradient(hamiltonian, state, timings);
+            gradient.push_back({state.energy, 0, 0});
+            return std::vector(components(gradient).begin(), components(gradient).end());
+        };
+        EXPECT_LT(largest_difference(numbers(CoulombChoice::fmm), numbers(CoulombChoice::direct)), 3e-7);
+    }
+}
+
 TEST_P(Fits, WholeEnergiesAreNearTheExactOnesInMixedPrecisionAsInDouble) {
     const Molecule molecule = diatomic(17, 1, 1.3);
     for (const auto& [method, choice] : {std::pair("pbe", FitChoice::j),

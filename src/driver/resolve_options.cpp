@@ -127,8 +127,6 @@ void refuse_misfits(const Options& options) {
         throw InputError("--exchange-grid needs --exchange seminumerical");
     if (options.fit == FitChoice::jk && options.exchange == ExchangeChoice::seminumerical)
         throw InputError("--exchange seminumerical contradicts --fit jk, which fits exact exchange: use --fit j");
-    if (options.fit != FitChoice::none && options.coulomb == CoulombChoice::fmm)
-        throw InputError("--coulomb fmm contradicts --fit, which sums directly");
     for (const OptionId option : {OptionId(&Options::mp2_basis), OptionId(&Options::all_electron)}) {
         if (options.has(option) && !options.correlates())
             throw InputError(fmt::format("{} needs --method ri-mp2 or a double hybrid", option_of(option).name));

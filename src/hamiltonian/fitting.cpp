@@ -4,11 +4,11 @@
 
 namespace hayate {
 
-Fitting::Fitting(const Machine& machine, const Basis& auxiliary, const PairList& pairs, CoulombEngine& engine,
+Fitting::Fitting(const Machine& machine, const Basis& auxiliary, const PairList& pairs, Reduction& reduction,
                  ExactExchange exchange, const Accuracy& accuracy)
     : auxiliary_(machine.backend, auxiliary, pairs.share()),
       metric_(machine.all_ranks(), auxiliary_, coulomb_form),
-      coulomb_(pairs, engine, auxiliary_, metric_, engine.contraction().reduction()) {
+      coulomb_(pairs, auxiliary_, metric_, reduction) {
     if (!exchange.any()) return;
     if (exchange.attenuated == 0) {
         exchange_share_ = exchange.full;

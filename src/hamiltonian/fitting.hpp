@@ -19,7 +19,7 @@ struct FitModel {
 class Fitting {
 public:
     /// Collective. `exchange` is the operator of the exact exchange that is to be fitted, if any.
-    Fitting(const Machine& machine, const Basis& auxiliary, const PairList& pairs, CoulombEngine& engine,
+    Fitting(const Machine& machine, const Basis& auxiliary, const PairList& pairs, Reduction& reduction,
             ExactExchange exchange, const Accuracy& accuracy);
 
     [[nodiscard]] int functions() const { return auxiliary_.size(); }

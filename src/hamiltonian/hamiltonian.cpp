@@ -27,6 +27,13 @@ std::optional<FactorRequest> factor_request(const Machine& machine, const KohnSh
     return {{basis.centres(), truncation, !model.purifies() && machine.holds_dense ? least_that_pays : 0, balance}};
 }
 
+/// A fit's direct sums are so short that multipoles can repay their set-up only in a large molecule.
+CoulombChoice coulomb_choice_of(const KohnShamModel& model) {
+    constexpr std::size_t few_atoms = 500;
+    const bool is_small_fit = model.fit && model.molecule.atoms.size() < few_atoms;
+    return is_small_fit && model.coulomb == CoulombChoice::automatic ? CoulombChoice::direct : model.coulomb;
+}
+
 Division division_for(const Machine& machine, const KohnShamModel& model, bool in_regions, WaitClock& clock,
                       const RegionBalances& balances) {
     if (in_regions && machine.allows_regions() && model.allows_regions())
@@ -64,7 +71,7 @@ Hamiltonian::Hamiltonian(const Machine& machine, const KohnShamModel& model, Tim
           Part::pairs,
           [&] {
               return PairList(division_for(machine, model, in_regions, wait_clock_, balances), basis_,
-                              model.fit ? CoulombChoice::direct : model.coulomb,
+                              coulomb_choice_of(model),
                               model.functional.exact_exchange().any() ? of_exchange : KeptBlocks::overlapping);
           },
           &pairs_seconds_)),
@@ -217,7 +224,7 @@ void Hamiltonian::add_surroundings() {
 void Hamiltonian::add_repulsion_terms() {
     const ExactExchange form = model_.functional.exact_exchange();
     if (model_.fit) {
-        fitting_.emplace(machine_, Basis(model_.molecule, model_.fit->auxiliary), pairs_, engine_,
+        fitting_.emplace(machine_, Basis(model_.molecule, model_.fit->auxiliary), pairs_, engine_.contraction().reduction(),
                          model_.fits_exchange() ? form : ExactExchange(), accuracy_);
         machine_.lap(timings_, Part::metric);
     }

@@ -49,6 +49,15 @@ PairList::PairList(Backend& backend, Primitives singles, std::span<const Atom> a
     load();
 }
 
+PairList::PairList(const PairList& singles, const PairList& pairs)
+    : backend_(pairs.backend_),
+      division_(pairs.division_),
+      plan_(singles.plan_, pairs.plan_, division_.holders.ranks),
+      layout_(backend_, singles.layout_),
+      tiles_(backend_, plan_, share()) {
+    load();
+}
+
 void PairList::load() {
     primitives_ = Buffer(backend_, plan_.primitives.list);
     components_ = Buffer(backend_, plan_.primitives.components);

@@ -29,6 +29,8 @@ public:
         : PairList(Division::of_work(backend, share), basis, choice, kept) {}
     /// Of single functions, as in PairPlan. Its matrices and densities are vectors.
     PairList(Backend& backend, Primitives singles, std::span<const Atom> atoms, std::vector<int> atom_of, Share share);
+    /// Collective. Those in the leaves and regions of some pairs with multipoles. Every rank has the whole vectors.
+    PairList(const PairList& singles, const PairList& pairs);
 
     [[nodiscard]] Backend& backend() const { return backend_; }
     /// Without its distributions, which are in the back end's memory only.

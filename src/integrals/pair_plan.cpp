@@ -185,24 +185,31 @@ std::vector<double> estimate_costs(const std::vector<Tile>& tiles) {
     return costs;
 }
 
-void arrange(std::vector<Pair> pairs, std::span<const Atom> atoms, const Communicator& holders, PairPlan& plan) {
-    plan.own_atoms = plan.regions.own_among(positions_of(atoms));
-    plan.lattice = Lattice::around(atoms, plan.multipoles ? leaf_edge : direct_edge);
-    sort_into_boxes(plan, pairs);
-    std::vector<Tile>& tiles = plan.tiles = cut_tiles(pairs);
-    std::vector<BoxContent> own = empty_leaves(atoms, plan, pairs), contents(tiles.size());
+/// Completes a plan that has its tiles. `own` are the leaves of its region, with what they hold besides.
+void fill(const std::vector<Pair>& pairs, std::vector<BoxContent> own, const Communicator& holders, PairPlan& plan) {
+    std::vector<Tile>& tiles = plan.tiles;
+    std::vector<BoxContent> contents(tiles.size());
     plan.distributions.resize(pairs.size());
 #pragma omp parallel for
     for (std::size_t t = 0; t < tiles.size(); ++t) contents[t] = fill_tile(tiles[t], pairs, own, plan);
     for (std::size_t t = 0; t < tiles.size(); ++t) own[tiles[t].box].include(contents[t]);
-    for (const int atom : plan.own_atoms) {
-        own[leaf_among(own, plan, plan.lattice.key(atoms[atom].position, 0))].squared_strength +=
-            std::pow(atoms[atom].element, 2);
-    }
     plan.leaves = joined_leaves(own, holders);
     for (const BoxContent& leaf : own) plan.own_leaves.push_back(leaf_with(plan.leaves, leaf.key));
     plan.largest_bound = float(holders.largest(tiles.empty() ? 0 : std::ranges::max(tiles, {}, &Tile::bound).bound));
     plan.costs = estimate_costs(tiles);
+}
+
+void arrange(std::vector<Pair> pairs, std::span<const Atom> atoms, const Communicator& holders, PairPlan& plan) {
+    plan.own_atoms = plan.regions.own_among(positions_of(atoms));
+    plan.lattice = Lattice::around(atoms, plan.multipoles ? leaf_edge : direct_edge);
+    sort_into_boxes(plan, pairs);
+    plan.tiles = cut_tiles(pairs);
+    std::vector<BoxContent> own = empty_leaves(atoms, plan, pairs);
+    for (const int atom : plan.own_atoms) {
+        own[leaf_among(own, plan, plan.lattice.key(atoms[atom].position, 0))].squared_strength +=
+            std::pow(atoms[atom].element, 2);
+    }
+    fill(pairs, std::move(own), holders, plan);
 }
 
 }  // namespace
@@ -248,6 +255,29 @@ PairPlan::PairPlan(Primitives singles, std::span<const Atom> atoms) : primitives
     for (int a = 0; a < unit; ++a) pairs.push_back(pair_of(primitives, a, unit, primitives.schwarz_bound(a, unit)));
     total_pairs = unit;
     arrange(std::move(pairs), atoms, SingleRank(), *this);
+}
+
+PairPlan::PairPlan(const PairPlan& singles, const PairPlan& pairs, const Communicator& holders)
+    : primitives(singles.primitives),
+      regions(pairs.regions),
+      multipoles(true),
+      lattice(pairs.lattice),
+      own_atoms(pairs.own_atoms),
+      total_pairs(singles.total_pairs) {
+    const int unit = int(primitives.list.size()) - 1;
+    std::vector<Pair> own;
+    for (const int atom : own_atoms) {
+        for (int a = primitives.first_of_atom[atom]; a < primitives.first_of_atom[atom + 1]; ++a) {
+            own.push_back(pair_of(primitives, a, unit, primitives.schwarz_bound(a, unit)));
+            own.back().box = lattice.key(primitives.list[a].centre, 0);
+        }
+    }
+    std::ranges::sort(own, std::less{});
+    tiles = cut_tiles(own);
+    std::vector<BoxContent> empty;
+    for (const int leaf : pairs.own_leaves) empty.push_back({pairs.leaves[leaf].key, {}});
+    fill(own, std::move(empty), holders, *this);
+    for (std::size_t leaf = 0; leaf < leaves.size(); ++leaf) leaves[leaf].include(pairs.leaves[leaf]);
 }
 
 int PairPlan::leaf_of(const Atom& atom) const {

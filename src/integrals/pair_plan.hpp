@@ -18,6 +18,9 @@ struct PairPlan {
     PairPlan(const Basis& basis, CoulombChoice choice, const Communicator& holders = SingleRank(), double portion = 1);
     /// Each primitive times the last, which is the constant 1. It has no multipoles.
     PairPlan(Primitives singles, std::span<const Atom> atoms);
+    /// Collective. Those of such a plan that are in the region of some pairs with multipoles, each in its atom's leaf.
+    /// Its `leaves` hold the pairs too, so one octree serves both.
+    PairPlan(const PairPlan& singles, const PairPlan& pairs, const Communicator& holders);
 
     Primitives primitives;
     Regions regions;

@@ -133,6 +133,12 @@ TEST_P(SparseRegions, AFitOfTheDensityGivesOneRanksTerms) {
                          1e-7, all_terms);
 }
 
+TEST_P(SparseRegions, AFitWithMultipolesGivesOneRanksTerms) {
+    KohnShamModel model = model_of(waters(4, 14), "pbe", "sto-3g", "20,50", Precision::double_only);
+    model.coulomb = CoulombChoice::fmm;
+    expect_one_ranks(fitted(model, FitChoice::j), 1e-7, all_terms);
+}
+
 TEST_P(SparseRegions, TheModelPotentialGivesOneRanksTerms) {
     KohnShamModel model = model_of({waters(4, 9).atoms, 0, 3}, "pbe", "sto-3g", "20,50", Precision::double_only);
     model.model_potential = true;

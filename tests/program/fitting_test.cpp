@@ -10,7 +10,6 @@ TEST_F(Fitted, OptionsThatCannotBeHonouredAreRefused) {
         both("both.nw", "O S\n1.0 1.0\nH S\n1.0 1.0\n");
     const std::vector<std::pair<std::string, std::string>> cases{
         {water + " --aux-basis def2-universal-jfit", "needs --fit"},
-        {water + " --fit j --coulomb fmm", "contradicts --fit"},
         {water + " --fit jk --method hf --aux-basis def2-universal-jfit", "needs a JKFIT set"},
         {water + " --fit j --aux-basis def2-svp", "needs a JFIT or JKFIT set"},
         {water + " --fit j --aux-basis " + oxygen_only.path(), "no functions for H"},

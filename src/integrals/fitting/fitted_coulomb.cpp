@@ -10,6 +10,15 @@ constexpr double harmless_gain = 100;
 
 }  // namespace
 
+FittedCoulomb::FittedCoulomb(const PairList& pairs, const AuxiliaryBasis& auxiliary, const Metric& metric,
+                             Reduction& reduction)
+    : pairs_(pairs),
+      in_leaves_(pairs.plan().multipoles ? std::make_unique<PairList>(auxiliary.singles(), pairs) : nullptr),
+      singles_(in_leaves_ ? *in_leaves_ : auxiliary.singles()),
+      on_singles_(singles_, reduction),
+      metric_(metric),
+      reduction_(reduction) {}
+
 std::vector<DensityMatrix> FittedCoulomb::fit(DensitySource source, QuartetCount& count) {
     const double tightening = std::min(1.0, harmless_gain / metric_.gain());
     source.thresholds.skip *= tightening;
@@ -25,11 +34,9 @@ std::vector<DensityMatrix> FittedCoulomb::fit(DensitySource source, QuartetCount
 
 std::vector<OperatorMatrix> FittedCoulomb::one_pass(std::span<const DensityMatrix> densities,
                                                     CoulombThresholds thresholds, QuartetCount& count) {
-    return on_pairs_.matrices_of({singles_, fit({pairs_, densities, thresholds}, count), thresholds}, count);
-}
-
-void FittedCoulomb::count_only(const DensityMatrix& density, CoulombThresholds thresholds, QuartetCount& count) {
-    on_pairs_.count_only({singles_, fit({pairs_, density, thresholds}, count), thresholds}, count);
+    const std::vector<DensityMatrix> fits = fit({pairs_, densities, thresholds}, count);
+    return on_singles_.contraction().matrices(on_singles_.far_field(thresholds.far_error), pairs_, pairs_.tiles(),
+                                              sources(fits, thresholds), count);
 }
 
 // The energy is (D|c) - (c|c) / 2, and stationary in c. So the pairs move in the fit's potential, and the auxiliary
@@ -41,9 +48,10 @@ void FittedCoulomb::add_coulomb_gradient(const DensityMatrix& density, const Den
     QuartetCount uncounted;
     DensityMatrix fitted = std::move(fit({pairs_, base, of_base}, uncounted).front());
     fitted.add(1, fit({pairs_, rest, of_base}, uncounted).front());
-    // Each region meets all auxiliary functions, and so takes a part of their repulsion.
-    const DensityMatrix opposite = (-1.0 / pairs_.division().holders.ranks.size()) * fitted;
-    on_pairs_.add_gradient_in({{singles_, fitted, of_base}}, density, gradient);
+    // Regions that each meet all auxiliary functions each take a part of their repulsion.
+    const DensityMatrix opposite = (in_leaves_ ? -1.0 : -1.0 / pairs_.division().holders.ranks.size()) * fitted;
+    on_singles_.contraction().add_gradient(on_singles_.far_field(of_base.far_error), pairs_,
+                                           sources({&fitted, 1}, of_base), density, gradient);
     on_singles_.add_gradient_in({{pairs_, base, of_base}, {pairs_, rest, of_rest}, {singles_, opposite, of_base}},
                                 fitted, gradient);
 }
