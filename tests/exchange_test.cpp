@@ -173,24 +173,58 @@ TEST_P(Exchange, ContractedShellsMatchWithBothOperatorsAtOnce) {
     EXPECT_LT(largest_difference(exchange_matrix(basis, density, short_range, all_single), expected), 1e-6);
 }
 
+// The first atom's s shells share some primitives and not others, and the second's are more than their primitives.
+TEST_P(Exchange, GeneralContractionsMatchTheFourCentreIntegrals) {
+    const Molecule molecule{{{3, {0.1, 0.2, -0.3}}, {1, {1.0, -0.9, 1.4}}}};
+    const BasisSet set{
+        "",
+        {{3,
+          {{0, true, {30.0, 2.0, 0.5}, {0.4, 0.7, -0.1}}, {1, true, {2.0}, {1}}, {0, true, {2.0, 0.5}, {-0.9, 1.1}}}},
+         {1, {{0, true, {0.8}, {1}}, {0, true, {0.8}, {-1}}}}}};
+    const Basis basis(molecule, set);
+    const Dense density = random_symmetric(basis.size(), 1, 12);
+    static const Dense expected = reference_exchange(basis, density, hartree_fock);
+    EXPECT_LT(largest_difference(exchange_matrix(basis, density, hartree_fock, all_double), expected), 1e-12);
+    EXPECT_LT(largest_difference(exchange_matrix(basis, density, hartree_fock, all_single), expected), 1e-5);
+}
+
+// Zinc has 20 s, 16 p, 8 d, 2 f and 1 g primitives in cc-pVTZ, and up to six shells of one l share them.
+TEST_P(Exchange, AGeneralContractionHasEachProductOfPrimitivesOnce) {
+    const Molecule zinc{{{30, {}}}};
+    const Basis basis(zinc, basis_for(zinc, "cc-pvtz"));
+    const AtomPartners partners{{0}};
+    const ExchangePlan plan(basis, partners, partners);
+    EXPECT_EQ(plan.bra_quads.size() - plan.bras.size(), 47 * 48 / 2);
+}
+
 // For the density of one orbital, tr(DK) and tr(DJ) are the same integral. The two engines share only their tables.
+// The second basis has long contractions of high l, whose products fill spare lanes and the CPU's tables many times.
 TEST_P(Exchange, CancelsAnOrbitalsCoulombRepulsionWithItself) {
-    const Molecule molecule = waters(4, 5.5);
-    const Basis basis(molecule, basis_for(molecule, "def2-svp"));
-    const std::size_t n = basis.size();
-    const Dense orbital = random_symmetric(n, 0.2, 3);
-    Dense density(n * n);
-    for (std::size_t i = 0; i < n * n; ++i) density[i] = orbital[i / n] * orbital[i % n];
-    const PairList pairs(backend(), basis, {});
-    QuartetCount unused;
-    const Dense j = dense(
-        CoulombEngine(pairs, machine().reduction).coulomb_matrix(pack_density(pairs, density), all_double, unused));
-    const Dense k = exchange_matrix(basis, density, hartree_fock, all_double);
-    for (std::size_t row = 0; row < n; ++row) {
-        const auto on_orbital = [&](const Dense& matrix) {
-            return std::inner_product(&matrix[row * n], &matrix[row * n] + n, orbital.begin(), 0.0);
-        };
-        EXPECT_NEAR(on_orbital(k), on_orbital(j), 1e-12);
+    const Molecule chain = waters(4, 5.5), pair = diatomic(3, 1, 1.1);
+    const BasisSet high{"",
+                        {{3,
+                          {{2, true, {9.0, 3.0, 1.2, 0.5}, {0.2, 0.4, 0.5, 0.3}},
+                           {3, true, {4.0, 1.5, 0.6}, {0.3, 0.6, 0.4}},
+                           {3, false, {0.6}, {1}},
+                           {4, true, {2.0, 0.7}, {0.5, 0.6}}}},
+                         {1, {{0, true, {5.0, 1.1, 0.3}, {0.2, 0.5, 0.5}}, {1, true, {1.4, 0.4}, {0.4, 0.7}}}}}};
+    for (const Basis& basis : {Basis(chain, basis_for(chain, "def2-svp")), Basis(pair, high),
+                               Basis(water(), basis_for(water(), "cc-pvdz"))}) {
+        const std::size_t n = basis.size();
+        const Dense orbital = random_symmetric(n, 0.2, 3);
+        Dense density(n * n);
+        for (std::size_t i = 0; i < n * n; ++i) density[i] = orbital[i / n] * orbital[i % n];
+        const PairList pairs(backend(), basis, {});
+        QuartetCount unused;
+        const Dense j = dense(
+            CoulombEngine(pairs, machine().reduction).coulomb_matrix(pack_density(pairs, density), all_double, unused));
+        const Dense k = exchange_matrix(basis, density, hartree_fock, all_double);
+        for (std::size_t row = 0; row < n; ++row) {
+            const auto on_orbital = [&](const Dense& matrix) {
+                return std::inner_product(&matrix[row * n], &matrix[row * n] + n, orbital.begin(), 0.0);
+            };
+            EXPECT_NEAR(on_orbital(k), on_orbital(j), 1e-12) << n;
+        }
     }
 }
 

@@ -97,6 +97,16 @@ TEST_P(Gradient, OfExactExchangeForEveryClass) {
     }
 }
 
+TEST_P(Gradient, OfExactExchangeInGeneralAndLongContractions) {
+    std::mt19937 random(13);
+    FourShells system({0, 0, 0, 1}, random);
+    system.set.shells[1] = {{0, true, {9.0, 2.0, 0.5}, {0.4, 0.7, 0.2}}, {0, true, {2.0, 0.5}, {-0.9, 1.1}}};
+    system.set.shells[2] = {{2, true, {4.0, 1.5, 0.6}, {0.3, 0.6, 0.4}}, {2, true, {0.6}, {1}}};
+    system.density = random_symmetric(Basis(system.molecule, system.set).size(), 1, random());
+    expect_slope(system.molecule, exchange(system, {1, 0, 0}, {0, 0}), 1e-8);
+    expect_slope(system.molecule, exchange(system, {0.2, 0.6, 0.4}, {0, 1e30}), 2e-5);
+}
+
 TEST_P(Gradient, OfBothFitsForEveryClassOfPairAndOfAuxiliaryShell) {
     std::mt19937 random(13);
     for (const std::array<int, 4> l : {std::array{0, 0, 1, 1}, {2, 2, 0, 1}, {3, 3, 2, 1}, {4, 4, 3, 0}}) {

@@ -16,7 +16,8 @@ foreach(real float double)
       continue()
     endif()
     set(loops simd_${real}_${width})
-    add_library(${loops} OBJECT coulomb_loops.cpp exchange_loops.cpp grid_loops.cpp pair_point_loops.cpp)
+    add_library(${loops} OBJECT coulomb_loops.cpp exchange_by_tables.cpp exchange_loops.cpp grid_loops.cpp
+      pair_point_loops.cpp)
     target_compile_definitions(${loops} PRIVATE HAYATE_REAL=${real})
     # The kernels are unrolled already, and -O3 only doubles the time to compile them. At a sanitized build's -O1
     # they would fuse fewer multiplications, and round more than in a release.

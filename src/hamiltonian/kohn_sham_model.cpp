@@ -1,5 +1,7 @@
 #include "hamiltonian/kohn_sham_model.hpp"
 
+#include "integrals/segments.hpp"
+
 namespace hayate {
 
 KohnShamModel KohnShamModel::at(std::span<const Vec3> positions) const {
@@ -21,6 +23,7 @@ ScfSize KohnShamModel::size() const {
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
         for (const NormalisedShell& shell : basis.on(atom).shells) cartesian += cartesian_count(shell.l);
     }
+    if (!exchange_grid && !fits_exchange()) cartesian = Segments(basis).cartesian_functions();
     return {basis.size(), spins().count(), functional.exact_exchange().any() ? cartesian : 0};
 }
 

@@ -1,5 +1,5 @@
 hayate_layer(integrals
-  SOURCES pair_counts.cpp pair_list.cpp pair_plan.cpp primitives.cpp tile_share.cpp coulomb/contraction.cpp
+  SOURCES pair_counts.cpp pair_list.cpp pair_plan.cpp primitives.cpp segments.cpp tile_share.cpp coulomb/contraction.cpp
     coulomb/coulomb_engine.cpp coulomb/coulomb_operator.cpp coulomb/far_field.cpp coulomb/ket_halo.cpp coulomb/kets.cpp
     coulomb/lattice.cpp coulomb/loaded_octree.cpp coulomb/octree.cpp coulomb/tree_halos.cpp
     coulomb/site_engine.cpp coulomb/site_list.cpp coulomb/site_sums.cpp exchange/cartesian_basis.cpp

@@ -6,6 +6,7 @@
 #include "chem/atom_cells.hpp"
 #include "integrals/coulomb/work.hpp"
 #include "integrals/primitives.hpp"
+#include "integrals/segments.hpp"
 
 namespace hayate {
 namespace {
@@ -21,11 +22,13 @@ struct Uses {
     int functions = 0;  ///< of the latter
 };
 
-std::vector<Uses> uses_of(const Basis& basis, const Primitives& primitives) {
+template <class ShellsOn>
+std::vector<Uses> uses_of(const Basis& basis, const Primitives& primitives, const ShellsOn& shells_on) {
     std::vector<Uses> uses(primitives.list.size());
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
         const auto first = primitives.list.begin() + primitives.first_of_atom[atom];
-        for (const NormalisedShell& shell : basis.on(atom).shells) {
+        for (const NormalisedShell& shell : shells_on(atom)) {
+            if (shell.terms.empty()) continue;
             auto widest = std::ssize(uses);
             for (const auto& term : shell.terms) {
                 const auto index =
@@ -45,7 +48,11 @@ std::vector<Uses> uses_of(const Basis& basis, const Primitives& primitives) {
 
 PairCounts::PairCounts(const Basis& basis) {
     const Primitives primitives(basis);
-    const std::vector<Uses> uses = uses_of(basis, primitives);
+    const Segments segments(basis);
+    const std::vector<Uses> uses =
+        uses_of(basis, primitives, [&](int atom) { return std::span(basis.on(atom).shells); });
+    const std::vector<Uses> in_segments =
+        uses_of(basis, primitives, [&](int atom) { return std::span(segments.on(atom).segments); });
     const std::vector<int>& first = primitives.first_of_atom;
     const double least_exponent = std::ranges::min(primitives.list, {}, &Primitive::exponent).exponent;
     const AtomCells cells(basis.atoms());
@@ -76,6 +83,8 @@ PairCounts::PairCounts(const Basis& basis) {
                     shell_pairs += share * uses[a].widest_of * uses[b].widest_of;
                     if (bound > least_fitted) function_pairs += share * uses[a].functions * uses[b].functions;
                     products += share * uses[a].shells * uses[b].shells;
+                    segment_pairs += share * in_segments[a].widest_of * in_segments[b].widest_of;
+                    segment_products += share * in_segments[a].shells * in_segments[b].shells;
                 }
             }
             const int columns = basis.on(partner).functions + (partner == atom ? 1 : 0);
@@ -87,7 +96,7 @@ PairCounts::PairCounts(const Basis& basis) {
 PairCounts PairCounts::per_region(int regions) const {
     PairCounts part = *this;
     for (double* count : {&part.distributions, &part.quads, &part.hermites, &part.shell_pairs, &part.function_pairs,
-                          &part.products, &part.packed})
+                          &part.products, &part.segment_pairs, &part.segment_products, &part.packed})
         *count /= regions;
     return part;
 }

@@ -11,7 +11,8 @@
 
 namespace hayate {
 
-/// Pairs up to f-f have unrolled kernels. The rest share one kernel with loops, which keeps the build short.
+/// Two pairs up to f-f have a kernel that is unrolled in both. If either is higher, the kernel is the bra's alone and
+/// loops over the ket. That keeps the build short, and the bra's sums in registers.
 inline constexpr int most_l_unrolled = 6;
 
 template <class T>
@@ -128,23 +129,33 @@ HAYATE_INLINE void add_scaled(std::integer_sequence<int, I...> /*indices*/, Fact
 }
 
 /// y[0..last] += factor × x[0..last]
-template <class Last, class Factor, class T>
-HAYATE_INLINE void add_scaled(Last last, Factor factor, const T* x, T* y) {
+template <int Last, class Factor, class T>
+HAYATE_INLINE void add_scaled(Int<Last> /*last*/, Factor factor, const T* x, T* y) {
+    add_scaled(std::make_integer_sequence<int, Last + 1>{}, factor, x, y);
+}
+
+template <class Body, int... I>
+HAYATE_INLINE void unroll_until(int last, Body&& body, std::integer_sequence<int, I...> /*indices*/) {
+    void(((body(Int<I>{}), I < last) && ...));
+}
+
+/// As up_to() over the orders of a ket, but the body gets constants even if the last is none.
+template <class Last, class Body>
+HAYATE_INLINE void for_each_order(Last last, Body&& body) {
     if constexpr (std::is_same_v<Last, int>) {
-        for (int i = 0; i <= last; ++i) y[i] += factor * x[i];
+        unroll_until(last, body, std::make_integer_sequence<int, max_pair_l + 1>{});
     } else {
-        add_scaled(std::make_integer_sequence<int, Last::value + 1>{}, factor, x, y);
+        up_to(last, body);
     }
 }
 
 /// Gauss-Rys quadrature (Dupuis, Rys and King, J. Chem. Phys. 65, 111, 1976) makes the potential a sum of Gaussians.
 /// Each is a product over x, y and z, so the ket is summed one axis at a time.
-template <class Bra, class Ket, class T>
-HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
+template <int Bra, class Ket, class T>
+HAYATE_INLINE void add_by_rys(Int<Bra> bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
                               const Quad<RealOf<T>>* tables, T* potential) {
     using Real = RealOf<T>;
-    constexpr int most_bra = at_most<Bra, max_bra_l>;
-    constexpr int most_l = most_bra + at_most<Ket, max_pair_l>;
+    constexpr int most_l = Bra + at_most<Ket, max_pair_l>;
     const int roots = (bra + ket) / 2 + 1;
     const Table<Real> table = rys_table<Real>(roots);
     const T sqrt_alpha = apart.sqrt_alpha(table.last_t);
@@ -159,13 +170,14 @@ HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, cons
         T hx[most_l + 1], hy[most_l + 1], hz[most_l + 1];
         gaussian_derivatives(bra + ket, minus_two_s, apart.r[0], one, hx);
         gaussian_derivatives(bra + ket, minus_two_s, apart.r[1], one, hy);
-        gaussian_derivatives(bra + ket, minus_two_s, apart.r[2], weight, hz);
+        gaussian_derivatives(Int<most_l>{}, minus_two_s, apart.r[2], weight, hz);
         const Real* next_density = density;
         up_to(ket, [&](auto kt) HAYATE_LAMBDA {
-            T plane[cartesian_count(most_bra)] = {};
+            T plane[cartesian_count(Bra)] = {};
             up_to(ket - kt, [&](auto ku) HAYATE_LAMBDA {
-                T line[most_bra + 1] = {};
-                up_to(ket - kt - ku, [&](auto kv) HAYATE_LAMBDA { add_scaled(bra, *next_density++, hz + kv, line); });
+                T line[Bra + 1] = {};
+                for_each_order(ket - kt - ku,
+                               [&](auto kv) HAYATE_LAMBDA { add_scaled(bra, *next_density++, hz + kv, line); });
                 up_to(bra, [&](auto u) HAYATE_LAMBDA {
                     add_scaled(bra - u, hy[u + ku], line, plane + plane_index(bra, u, 0));
                 });
@@ -180,11 +192,11 @@ HAYATE_INLINE void add_by_rys(Bra bra, Ket ket, const Separation<T>& apart, cons
     }
 }
 
-template <class Bra, class Ket, class T>
-HAYATE_INLINE void add_potential(Bra bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
+template <int Bra, class Ket, class T>
+HAYATE_INLINE void add_potential(Int<Bra> bra, Ket ket, const Separation<T>& apart, const RealOf<T>* density,
                                  const Quad<RealOf<T>>* tables, T* potential) {
-    if constexpr (at_most<Bra, max_bra_l> + at_most<Ket, max_pair_l> <= max_boys_order) {
-        add_by_boys<Bra::value, Ket::value>(apart, density, tables, potential);
+    if constexpr (!std::is_same_v<Ket, int> && Bra + at_most<Ket, max_pair_l> <= max_boys_order) {
+        add_by_boys<Bra, Ket::value>(apart, density, tables, potential);
     } else {
         add_by_rys(bra, ket, apart, density, tables, potential);
     }
@@ -204,12 +216,12 @@ constexpr double interaction_flops(int bra, int ket) {
     return distance + roots * (14 + 10 * l + 2 * sums);
 }
 
-/// Calls body(bra, ket) with Ints for an unrolled class, and with ints for the others.
+/// Calls body(bra, ket) with Ints, but with an int for the ket unless the class is unrolled in both.
 template <int Index = 0, class Body>
 void with_class(int bra, int ket, Body&& body) {
     constexpr int side = most_l_unrolled + 1;
     if constexpr (Index == side * side) {
-        body(bra, ket);
+        as_constant<max_bra_l>(bra, [&](auto bra_l) HAYATE_LAMBDA { body(bra_l, ket); });
     } else if (bra == Index / side && ket == Index % side) {
         body(Int<Index / side>{}, Int<Index % side>{});
     } else {

@@ -135,7 +135,7 @@ private:
             return std::min<double>(GridExchange::most_batch_bytes,
                                     real_ * rows * grid_points(model_, *model_.exchange_grid) / purpose_.sharers);
         }
-        return std::min(256e6, 4 * functions_ / 2 * pairs_.shell_pairs / 32) +
+        return std::min(256e6, 4 * functions_ / 2 * pairs_.segment_pairs / 32) +
                24 * purpose_.trials * spins_.count() * std::pow(model_.size().exchange_functions, 2);
     }
     [[nodiscard]] double grid() const { return (26 + 2 * number * shape().values()) * points(); }
@@ -220,8 +220,9 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
         // Each product is a bra's quad and three numbers of a ket, in both precisions, in tiles that are 2/3 full.
         // A region's kets are its own pairs, and its bras all those within the range on either side.
         constexpr double range = 40;  // bohr
-        const double quads = pairs.products + pairs.shell_pairs, bras_by_ket = with_halo(atoms, regions, 2 * range);
-        fixed += 12 * (4 * bras_by_ket + 3 * 1.5) * quads + 32 * (bras_by_ket + 1) * pairs.shell_pairs;
+        const double quads = pairs.segment_products + pairs.segment_pairs,
+                     bras_by_ket = with_halo(atoms, regions, 2 * range);
+        fixed += 12 * (4 * bras_by_ket + 3 * 1.5) * quads + 32 * (bras_by_ket + 1) * pairs.segment_pairs;
         need.planning = std::max(need.planning, number * (3 * 4 * bras_by_ket + 2 * 3 * 1.5) * quads);
     } else if (!exchange) {
         fixed += number * pairs.packed * (6 + 5 * spins);

@@ -43,12 +43,14 @@ std::vector<double> matrices_and_gradient(const MatrixDistribution& ranks, const
     return all;
 }
 
-// In the long chain a rank has few of the shells. In one molecule most ranks have no pair.
+// In the long chain a rank has few of the shells. In one molecule most ranks have no pair. In cc-pVDZ, only some
+// of a shell's segments may be among a rank's columns.
 TEST_P(SparseExchange, MatricesAndGradientsAreOneRanks) {
     constexpr ExactExchange hartree_fock{1, 0, 0}, range_separated{0.2, 0.5, 0.3};
     for (const auto& [molecule, name, kept, form] :
          {std::tuple{waters(160, 14), "sto-3g", KeptBlocks{25}, hartree_fock},
           {waters(7, 5.5), "6-31g*", KeptBlocks{12}, range_separated},
+          {waters(7, 7), "cc-pvdz", KeptBlocks{12}, hartree_fock},
           {water(), "def2-svp", KeptBlocks::all, range_separated}}) {
         const Basis basis(molecule, basis_for(molecule, name));
         const std::vector<double> found = matrices_and_gradient(distribution(), basis, kept, form);

@@ -5,6 +5,7 @@
 
 #include "integrals/exchange/steps.hpp"
 #include "integrals/primitives.hpp"
+#include "integrals/segments.hpp"
 
 namespace hayate {
 
@@ -22,24 +23,38 @@ CartesianBasis::Stored::Stored(Memory& memory, const Rows& rows) {
 CartesianBasis::CartesianBasis(const PackedLayout& layout, const Basis& basis, const ExchangePlan& plan)
     : layout_(layout) {
     const std::vector<CartesianShell>& shells = plan.shells;
-    Rows of_basis(basis.size()), of_cartesian;
-    std::vector<int> function_at, first_of_cluster;
+    const Segments segments(basis);
+    std::vector<std::vector<int>> first_of_segment(basis.atom_count());
+    std::vector<int> first_of_cluster;
+    int functions = 0;
     for (int number = 0; number < std::ssize(shells); ++number) {
-        if (number % cluster_size == 0) first_of_cluster.push_back(shells[number].first);
-        const NormalisedShell& shell = basis.on(shells[number].atom).shells[shells[number].on_atom];
-        const int first = basis.first_function(shells[number].atom) + shell.first_function;
-        for (int m = 0; m < cartesian_count(shell.l); ++m) {
-            function_at.push_back(m < shell.functions() ? first + m : -1);
-            of_cartesian.emplace_back();
-            for (int f = 0; f < shell.functions(); ++f) {
+        const CartesianShell& shell = shells[number];
+        if (number % cluster_size == 0) first_of_cluster.push_back(shell.first);
+        first_of_segment[shell.atom].resize(segments.on(shell.atom).segments.size());
+        first_of_segment[shell.atom][shell.on_atom] = shell.first;
+        functions += cartesian_count(shell.l);
+    }
+    first_of_cluster.push_back(functions);
+
+    Rows of_basis(basis.size()), of_cartesian(functions);
+    std::vector<int> function_at(functions, -1);
+    for (const CartesianShell& own : shells) {
+        if (own.on_atom >= std::ssize(basis.on(own.atom).shells)) continue;
+        const NormalisedShell& shell = basis.on(own.atom).shells[own.on_atom];
+        const int first = basis.first_function(own.atom) + shell.first_function;
+        for (int f = 0; f < shell.functions(); ++f) {
+            function_at[own.first + f] = first + f;
+            for (int m = 0; m < cartesian_count(shell.l); ++m) {
                 const double share = angular_coefficient(shell.l, shell.spherical, f, m) / monomial_factor(shell.l);
                 if (share == 0) continue;
-                of_basis[first + f].push_back({shells[number].first + m, share});
-                of_cartesian.back().push_back({first + f, share});
+                for (const auto [segment, coefficient] : segments.on(own.atom).parts[own.on_atom]) {
+                    const int cartesian = first_of_segment[own.atom][segment] + m;
+                    of_basis[first + f].push_back({cartesian, coefficient * share});
+                    of_cartesian[cartesian].push_back({first + f, coefficient * share});
+                }
             }
         }
     }
-    first_of_cluster.push_back(int(function_at.size()));
     of_basis_ = Stored(layout.backend(), of_basis);
     of_cartesian_ = Stored(layout.backend(), of_cartesian);
     function_at_ = Buffer(layout.backend(), function_at);

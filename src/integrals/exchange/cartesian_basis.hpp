@@ -1,4 +1,4 @@
-// A basis as Cartesian shells, and the way of matrices to and from those.
+// A basis as Cartesian segments, and the way of matrices to and from those.
 #pragma once
 
 #include "integrals/exchange/exchange_plan.hpp"
@@ -37,7 +37,7 @@ private:
 
     const PackedLayout& layout_;
     Stored of_basis_, of_cartesian_;  ///< the basis functions' coefficients, by basis function and by Cartesian one
-    Buffer<int> function_at_;         ///< by Cartesian function: each basis function of its shell once, or else -1
+    Buffer<int> function_at_;         ///< by Cartesian function: each basis function of its atom once, or else -1
     Colouring colouring_;
     Buffer<CartesianIndex::Shift> shifts_;
     Buffer<int> cluster_at_, column_at_;

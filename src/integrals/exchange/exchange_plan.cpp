@@ -7,6 +7,7 @@
 #include "core/parallel_for.hpp"
 #include "integrals/exchange/ket_tiles.hpp"
 #include "integrals/primitives.hpp"
+#include "integrals/segments.hpp"
 
 namespace hayate {
 namespace {
@@ -37,11 +38,12 @@ void append_in_clusters(std::span<const CartesianShell> some, std::vector<Cartes
 /// Lists the shells of the atoms that have a pair, with those of the rank's own pairs first. It returns the number of
 /// their clusters, the last of which the nearest others fill.
 int list_shells(const Basis& basis, const Partners& partners, int rank, std::vector<CartesianShell>& shells) {
+    const Segments segments(basis);
     std::vector<CartesianShell> of_kets, others;
     for (int atom = 0; atom < basis.atom_count(); ++atom) {
         if (partners[atom].empty()) continue;
         auto& list = std::ranges::count(partners[atom], rank, &Partner::owner) > 0 ? of_kets : others;
-        for (int on_atom = 0; const NormalisedShell& shell : basis.on(atom).shells)
+        for (int on_atom = 0; const NormalisedShell& shell : segments.on(atom).segments)
             list.push_back({basis.atom(atom).position, shell.l, 0, atom, on_atom++});
     }
     if (of_kets.empty()) return 0;
@@ -102,10 +104,11 @@ void add_bra(std::span<const CartesianShell> shells, std::span<const NormalisedS
     double sum = 0;
     for (const auto& [alpha, of_alpha] : first.terms) {
         for (const auto& [beta, of_beta] : second.terms) {
+            if (a == b && alpha < beta) continue;  // the product in the other order stands for both
             const double inverse_p = 1 / (alpha + beta), exponent = alpha * beta * inverse_p * r2;
             if (exponent > hopeless_exponent) continue;
             const GaussianProduct product(alpha, beta, distance, first.l + second.l);
-            const double charge = factor * of_alpha * of_beta * product.charge;
+            const double charge = (a == b && alpha > beta ? 2 : 1) * factor * of_alpha * of_beta * product.charge;
             const double bound = std::abs(charge) * product.bound_per_charge * std::pow(product.reach_from_a, first.l) *
                                  std::pow(product.reach_from_b, second.l);
             if (bound < pair_cut) continue;
@@ -122,11 +125,12 @@ void add_bra(std::span<const CartesianShell> shells, std::span<const NormalisedS
 /// For each shell, and each l up to its own, the bras with it as first shell and a second of that l.
 std::vector<std::array<SomeBras, max_shell_l + 1>> find_bras(const Basis& basis, std::span<const CartesianShell> shells,
                                                              const Partners& partners, int rank) {
+    const Segments segments(basis);
     std::vector<const NormalisedShell*> radial;
     std::vector<std::vector<int>> shells_on(basis.atom_count());
     for (const CartesianShell& shell : shells) {
         shells_on[shell.atom].push_back(int(radial.size()));
-        radial.push_back(&basis.on(shell.atom).shells[shell.on_atom]);
+        radial.push_back(&segments.on(shell.atom).segments[shell.on_atom]);
     }
     std::vector<std::array<SomeBras, max_shell_l + 1>> found(shells.size());
     parallel_for(basis.atom_count(), [&](int atom) {

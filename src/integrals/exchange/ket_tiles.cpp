@@ -54,18 +54,45 @@ void order_by_likeness(std::span<Likeness> pairs) {
     order_by_likeness(pairs.subspan(cut));
 }
 
-void fill_ket_tile(ExchangePlan& plan, int index, std::span<const Likeness> members) {
+/// A lane's part of a pair: the products from `first` on, `stride` apart.
+struct KetPart {
+    int bra, first, stride, products;
+};
+
+/// Spare lanes share the products of the longest contractions, which would otherwise keep all lanes waiting. The
+/// longest come first, so that the lanes of a CPU's vector end together.
+std::vector<KetPart> spread_over_lanes(const ExchangePlan& plan, std::span<const Likeness> members) {
+    const auto lanes_for = [&](int layers) {
+        int lanes = 0;
+        for (const Likeness& pair : members) lanes += pieces(plan.bras[pair.bra].products, layers);
+        return lanes;
+    };
+    int layers = members.size() == tile_size ? INT_MAX / 2 : 1;
+    while (lanes_for(layers) > tile_size) ++layers;
+    std::vector<KetPart> parts;
+    for (const Likeness& pair : members) {
+        const int products = plan.bras[pair.bra].products, lanes = pieces(products, layers);
+        for (int first = 0; first < lanes; ++first)
+            parts.push_back({pair.bra, first, lanes, pieces(products - first, lanes)});
+    }
+    std::ranges::stable_sort(parts, std::greater{}, &KetPart::products);
+    return parts;
+}
+
+void fill_ket_tile(ExchangePlan& plan, int index, std::span<const KetPart> parts) {
     const KetTile& tile = plan.tiles[index];
     double* layers = &plan.ket_layers[Index(tile.first_layer) * KetTile::layer_size];
     float* shares = &plan.layer_shares[tile.first_layer];
     for (int lane = 0; lane < tile_size; ++lane) {
         const bool used = lane < tile.count;
-        Bra& bra = plan.bras[members[used ? lane : 0].bra];
+        const KetPart& part = parts[used ? lane : 0];
+        Bra& bra = plan.bras[part.bra];
         bra.turn = turn_of(index);
         plan.kets[Index(index) * tile_size + lane] = {bra.a, bra.b, used ? bra.bound : 0};
         for (int layer = 0; layer <= tile.products; ++layer) {
-            Quad<double> quad = plan.bra_quads[bra.first_quad + std::min(layer, bra.products)];
-            if (layer > (used ? bra.products : 0)) quad.at[ProductField::charge] = quad.at[ProductField::bound] = 0;
+            const int place = layer == 0 ? 0 : 1 + part.first + (std::min(layer, part.products) - 1) * part.stride;
+            Quad<double> quad = plan.bra_quads[bra.first_quad + place];
+            if (layer > (used ? part.products : 0)) quad.at[ProductField::charge] = quad.at[ProductField::bound] = 0;
             for (int i = 0; i < 3; ++i) layers[layer * KetTile::layer_size + i * tile_size + lane] = quad.at[i];
             shares[layer] = std::max(shares[layer], float(quad.at[ProductField::bound] / bra.bound));
         }
@@ -118,20 +145,23 @@ void make_ket_tiles(ExchangePlan& plan) {
     parallel_for(PairClass::count, [&](int kind) { order_by_likeness(of_class(kind)); });
 
     std::vector<std::span<const Likeness>> members;
-    int layers = 0;
     for (int kind = 0; kind < PairClass::count; ++kind) {
         for (auto left = of_class(kind); !left.empty(); left = left.subspan(members.back().size())) {
             members.emplace_back(left.first(std::min<std::size_t>(left.size(), tile_size)));
-            int products = 0;
-            for (const Likeness& pair : members.back()) products = std::max(products, plan.bras[pair.bra].products);
-            plan.tiles.push_back({kind, int(members.back().size()), layers, products});
-            layers += 1 + products;
+            plan.tiles.push_back({kind, 0, 0, 0});
         }
+    }
+    std::vector<std::vector<KetPart>> parts(members.size());
+    parallel_for(int(parts.size()), [&](int tile) { parts[tile] = spread_over_lanes(plan, members[tile]); });
+    int layers = 0;
+    for (std::size_t tile = 0; tile < parts.size(); ++tile) {
+        plan.tiles[tile] = {plan.tiles[tile].kind, int(parts[tile].size()), layers, parts[tile].front().products};
+        layers += 1 + plan.tiles[tile].products;
     }
     plan.kets.resize(plan.tiles.size() * tile_size);
     plan.ket_layers.resize(Index(layers) * KetTile::layer_size);
     plan.layer_shares.resize(layers);
-    parallel_for(int(plan.tiles.size()), [&](int tile) { fill_ket_tile(plan, tile, members[tile]); });
+    parallel_for(int(plan.tiles.size()), [&](int tile) { fill_ket_tile(plan, tile, parts[tile]); });
     plan.costs = costs_of_ket_tiles(plan);
 }
 

@@ -68,9 +68,9 @@ template <class Real, int BraClass, int KetClass>
 constexpr auto shape_of() {
     constexpr PairClass bra = PairClass::numbered(BraClass), ket = PairClass::numbered(KetClass);
     constexpr int of_bra = cartesian_count(bra.a) * cartesian_count(bra.b);
-    // Bras larger than dd, and kets with f shells, are too rare to earn kernels of their own.
-    constexpr int room = bra.a < max_shell_l && of_bra <= 36 ? most_integrals<Real> / of_bra : 0;
-    if constexpr (ket.a <= 2 && cartesian_count(ket.a) * cartesian_count(ket.b) <= room) {
+    // Bras larger than dd are too rare to earn kernels of their own. So are whole kets with an f shell or a g bra.
+    constexpr int room = of_bra <= 36 ? most_integrals<Real> / of_bra : 0;
+    if constexpr (bra.a < max_shell_l && ket.a <= 2 && cartesian_count(ket.a) * cartesian_count(ket.b) <= room) {
         return QuartetShape<bra.a, bra.b, ket.a, ket.b>{};
     } else if constexpr (ket.b > 0 && cartesian_count(ket.b) <= room) {
         return QuartetShape<bra.a, bra.b, by_pass, ket.b>{};

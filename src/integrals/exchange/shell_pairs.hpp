@@ -23,7 +23,7 @@ struct PairClass {
     }
 };
 
-/// The angular part of each of its functions is a monomial times monomial_factor().
+/// A segment of the basis. The angular part of each of its functions is a monomial times monomial_factor().
 struct CartesianShell {
     Vec3 centre;
     int l;
@@ -59,7 +59,8 @@ struct Ket {
 };
 
 /// Up to `tile_size` kets of one class, near one another and alike. Their numbers are a bra's without the bounds, in
-/// layers of 3 × `tile_size`. Where a lane has no ket, or its ket no more products, the charge is 0.
+/// layers of 3 × `tile_size`. Where a lane has no ket, or its ket no more products, the charge is 0. A tile with
+/// lanes to spare gives a ket several, each with some of its products. The lanes with the most products come first.
 struct KetTile {
     static constexpr int layer_size = 3 * tile_size;
 

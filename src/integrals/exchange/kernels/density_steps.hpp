@@ -45,7 +45,9 @@ struct OperatorFromCartesian {
         const bool has_mirror = row < places.columns;
         if (mu < 0 || nu < 0 || (nu > mu && has_mirror) || index(mu, nu) < 0) return;
         packed[index(mu, nu)] = (nu > mu ? mirror : 1) * basis.transform(mu, nu, [&](int r, int s) HAYATE_LAMBDA {
-            return matrix[places(r, s)] + (has_mirror ? mirror * matrix[places(s, r)] : 0);
+            // A shell may have segments among the columns and others that are not. No ket has any of those.
+            return (s < places.columns ? matrix[places(r, s)] : 0) +
+                   (r < places.columns ? mirror * matrix[places(s, r)] : 0);
         });
     }
 };

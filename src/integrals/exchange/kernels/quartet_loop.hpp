@@ -21,6 +21,9 @@ public:
           pass_(Pass::of<Shape>(PairClass::numbered(tile_.kind), pass)),
           table_(rys_table<Real>((Shape::a + Shape::b + ket_l() + order) / 2 + 1)) {
         up_to(Int<2>{}, [&](auto x) HAYATE_LAMBDA { quartet_.cd[x] = ket_value(0, x); });
+        if constexpr (sizeof(T) > sizeof(Real)) {  // a vector has only some of the lanes, and its first the most layers
+            while (tile_.products > 0 && ket_value(tile_.products, ProductField::charge)[0] == 0) --tile_.products;
+        }
     }
 
     /// For the bras from now on.
