@@ -42,7 +42,11 @@ void measure(const Options& options) {
     Solved solved(options, model, model.size());
     Backend& backend = solved.machine.backend;
     const Hamiltonian& hamiltonian = solved.hamiltonian;
-    const SeminumericalExchangeTerm& term = *hamiltonian.seminumerical_exchange();
+    const Stopwatch plan;
+    const SeminumericalExchangeTerm term(hamiltonian.exchange_grids().value(), hamiltonian.basis(),
+                                         hamiltonian.pairs().layout(), solved.alone, model.functional.exact_exchange(),
+                                         hamiltonian.accuracy());
+    fmt::print("The pairs and patches take {:.4f} s to plan.\n", plan.seconds());
     const std::span<const DensityMatrix> densities = solved.result.densities;
 
     ExchangeTerm analytic(hamiltonian.pairs(), hamiltonian.basis(), model.functional.exact_exchange(),

@@ -32,13 +32,14 @@ struct TileWalk {
     template <bool InTile, class Use>
     __device__ __forceinline__ void for_each_visit(Use&& use) const {
         constexpr int warps = block_points / warp_size;
-        __shared__ PairVisit<Real> visits[block_points];
+        constexpr int at_once = is_single<Real> ? block_points : block_points / 2;  // within 48 KB, with F and G
+        __shared__ PairVisit<Real> visits[at_once];
         __shared__ int counts[warps];
         const int warp = thread / warp_size, lane = thread % warp_size, end = tile.first_pair[La + 1];
-        for (int first = tile.first_pair[La]; first < end; first += block_points) {
+        for (int first = tile.first_pair[La]; first < end; first += at_once) {
             PairVisit<Real> own{};
             bool matters = false;
-            if (first + thread < end) {
+            if (thread < at_once && first + thread < end) {
                 const TilePair pair = work.pairs[first + thread];
                 matters = work.plan_visit(block, pair, own);
                 if constexpr (InTile) own.row_b = pair.member * cartesian_count(Lb);
@@ -76,7 +77,8 @@ constexpr int blocks_at_once(int la, int lb) {
 }
 
 /// The members' F and G stay in shared memory, and the other shell's in registers while that shell lasts. Only then are
-/// they added to the table, with atomic additions that nothing waits for.
+/// they added to the table, with atomic additions that nothing waits for. F passes the L1 cache by, which so keeps the
+/// Boys tables and the products.
 template <int La, int Lb, class Real>
 __global__ void __launch_bounds__(block_points, blocks_at_once<Real>(La, Lb))
     potentials_of_tile(const __grid_constant__ PairWork<Real> work) {
@@ -104,13 +106,13 @@ __global__ void __launch_bounds__(block_points, blocks_at_once<Real>(La, Lb))
                 flush_a();
             } else {
                 up_to(Int<rows - 1>{}, [&](int own) HAYATE_LAMBDA {
-                    f_b[own][thread] = __ldg(f + Index(max(rows_in_reach[own], 0)) * row_pitch);
+                    f_b[own][thread] = __ldcg(f + Index(max(rows_in_reach[own], 0)) * row_pitch);
                     g_b[own][thread] = 0;
                 });
             }
             row_a = visit.row_a;
             for_a([&](int m, Index place) HAYATE_LAMBDA {
-                f_a[m] = __ldg(f + place);
+                f_a[m] = __ldcg(f + place);
                 g_a[m] = 0;
             });
         }
@@ -127,23 +129,32 @@ __global__ void __launch_bounds__(block_points, blocks_at_once<Real>(La, Lb))
     if (thread == 0) atomicAdd(work.flops + walk.block, pair_flops(La, Lb, visits, products));
 }
 
-/// A visit has three times the arithmetic here, and only six sums, so it reads and adds to the tables themselves.
+/// A visit has three times the arithmetic here, and only six sums. So it reads the table of F itself, and only the
+/// other shell's sums wait in registers.
 template <int La, int Lb, class Real>
 __global__ void __launch_bounds__(block_points, blocks_at_once<Real>(La, Lb + 1))
     forces_of_tile(const __grid_constant__ PairWork<Real> work) {
     const TileWalk<La, Lb, Real> walk(work);
     const Real* f = walk.column(work.f);
     Real* forces = walk.column(work.sums);
+    const auto flush = [&](int slot, Real* sums) HAYATE_LAMBDA {
+        up_to(Int<2>{}, [&](int axis) HAYATE_LAMBDA {
+            atomicAdd(forces + Index(3 * slot + axis) * row_pitch, sums[axis]);
+            sums[axis] = 0;
+        });
+    };
+    Real by_a[3] = {};
+    int slot_a = -1;
     walk.template for_each_visit<false>([&](const PairVisit<Real>& visit) HAYATE_LAMBDA {
-        Real by_a[3] = {}, by_b[3] = {};
+        if (visit.slot_a != slot_a && slot_a >= 0) flush(slot_a, by_a);
+        slot_a = visit.slot_a;
+        Real by_b[3] = {};
         PairAtPoint<La, Lb, Real>(work, visit, walk.offset)
             .template add_forces<row_pitch>(f + Index(visit.row_a) * row_pitch, f + Index(visit.row_b) * row_pitch,
                                             by_a, by_b);
-        up_to(Int<2>{}, [&](int axis) HAYATE_LAMBDA {
-            atomicAdd(forces + Index(3 * visit.slot_a + axis) * row_pitch, by_a[axis]);
-            atomicAdd(forces + Index(3 * visit.slot_b + axis) * row_pitch, by_b[axis]);
-        });
+        flush(visit.slot_b, by_b);
     });
+    if (slot_a >= 0) flush(slot_a, by_a);
 }
 
 // On the side streams. The dearest classes go first, and the cheap ones fill the gaps that they leave.

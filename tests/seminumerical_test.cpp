@@ -1,3 +1,5 @@
+#include <deque>
+
 #include "backends.hpp"
 #include "integrals/exchange/exchange_engine.hpp"
 #include "molecules.hpp"
@@ -41,13 +43,13 @@ protected:
         System(Backend& backend, Basis functions, KeptBlocks kept = KeptBlocks::all)
             : basis(std::move(functions)),
               pairs(backend, basis, {}, CoulombChoice::direct, kept),
-              tiles(backend, basis, 1e-12) {
+              tiles(pairs.layout(), basis, 1e-12) {
             densities.push_back(seeded_density(pairs, MatrixSymmetry::symmetric, 1));
             densities.push_back(seeded_density(pairs, MatrixSymmetry::antisymmetric, 2));
         }
 
-        [[nodiscard]] GridExchange on(const std::string& grid) const {
-            return {tiles, pairs.layout(), GridChoice(grid), SingleRank()};
+        [[nodiscard]] GridExchange on(const std::string& grid) {
+            return {tiles, pairs.layout(), grids.emplace_back(pairs.backend(), basis, GridChoice(grid), SingleRank())};
         }
         [[nodiscard]] std::vector<double> numbers(const GridExchange& exchange, const GridExchange::Request& request) {
             return joined(exchange.matrices(densities, request, flops = {}));
@@ -60,6 +62,7 @@ protected:
         Basis basis;
         PairList pairs;
         PairTiles tiles;
+        std::deque<Grid> grids;
         std::vector<DensityMatrix> densities;
         Operations flops;
     };

@@ -1,6 +1,6 @@
 hayate_layer(driver
-  SOURCES calculation.cpp earlier_job.cpp identity.cpp job_files.cpp model.cpp resolve_options.cpp resume.cpp
-    session.cpp shared_checkpoint.cpp
+  SOURCES calculation.cpp earlier_job.cpp fast.cpp identity.cpp job_files.cpp model.cpp resolve_options.cpp
+    resume.cpp session.cpp shared_checkpoint.cpp
     hardware/algebra_choice.cpp hardware/checks.cpp hardware/devices.cpp hardware/hardware.cpp hardware/memory_plan.cpp
     hardware/reduction_choice.cpp
     log/log.cpp log/log_ending.cpp log/log_geometry.cpp log/log_scf.cpp

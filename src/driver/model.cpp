@@ -6,6 +6,7 @@
 #include "core/composite_methods.hpp"
 #include "core/errors.hpp"
 #include "core/units.hpp"
+#include "driver/fast.hpp"
 #include "grid/lebedev.hpp"
 #include "io/basis/auxiliary_sets.hpp"
 #include "io/structures/point_charges.hpp"
@@ -83,6 +84,9 @@ Dispersion dispersion_of(const Options& options, const Functional& functional) {
 /// Its weights' square roots are taken.
 GridChoice exchange_grid_of(const Options& options) {
     GridChoice grid(options.exchange_grid.value_or("coarse"));
+    // TEMP
+    if (const char* v = std::getenv("FG")) std::sscanf(v, "%d %d %d %d %d %d %lf", &grid.radial, &grid.angular, &grid.pruning->inner[0], &grid.pruning->inner[1], &grid.pruning->inner[2], &grid.pruning->outer, &grid.shell_cut);
+    // ENDTEMP
     if (std::ranges::any_of(lebedev_rule(grid.angular), [](const AngularPoint& point) { return point.weight < 0; }))
         throw InputError(fmt::format("--exchange-grid cannot have {} angular points, of which some weigh less than 0",
                                      grid.angular));
@@ -101,7 +105,10 @@ void add_seminumerical_exchange(const Options& options, KohnShamModel& model) {
 void add_fits(const Options& options, KohnShamModel& model) {
     if (options.fit != FitChoice::none) {
         const FitPurpose purpose = options.fit == FitChoice::j ? FitPurpose::coulomb : FitPurpose::exchange;
-        model.fit = {options.fit, auxiliary_set(purpose, options.aux_basis, model.basis_set, model.molecule)};
+        // The default sets may change with the elements, and JFIT's errors cancel too little for --fast.
+        model.fit = {options.fit, options.fast && !options.aux_basis
+                                      ? universal_auxiliary_set(model.basis_set, model.molecule)
+                                      : auxiliary_set(purpose, options.aux_basis, model.basis_set, model.molecule)};
     }
     if (const ExactExchange form = model.functional.exact_exchange();
         model.fits_exchange() && std::min(form.full, form.full + form.attenuated) < -1e-12) {
@@ -202,8 +209,9 @@ KohnShamModel make_model(const Options& options, InputJob& input, const BasisSet
     if (options.vv10_grid && !functional.vv10())
         throw InputError(fmt::format("--vv10-grid contradicts --method {}, which has no VV10", functional.name()));
     if (options.vv10_grid) model.vv10_grid = GridChoice(*options.vv10_grid);
-    add_seminumerical_exchange(options, model);
-    add_fits(options, model);
+    const Options chosen = with_fast_choices(options, functional.exact_exchange(), model.basis_set);
+    add_seminumerical_exchange(chosen, model);
+    add_fits(chosen, model);
     add_surroundings(options, input, model);
     return model;
 }

@@ -4,6 +4,7 @@
 
 #include "core/composite_methods.hpp"
 #include "core/text.hpp"
+#include "driver/fast.hpp"
 #include "options/table.hpp"
 
 namespace hayate {
@@ -122,9 +123,7 @@ void refuse_contradictions(const Options& options) {
 }
 
 void refuse_misfits(const Options& options) {
-    if (options.aux_basis && options.fit == FitChoice::none) throw InputError("--aux-basis needs --fit j or jk");
-    if (options.exchange_grid && options.exchange != ExchangeChoice::seminumerical)
-        throw InputError("--exchange-grid needs --exchange seminumerical");
+    if (!options.fast) refuse_idle_details(options);  // else the basis decides
     if (options.fit == FitChoice::jk && options.exchange == ExchangeChoice::seminumerical)
         throw InputError("--exchange seminumerical contradicts --fit jk, which fits exact exchange: use --fit j");
     for (const OptionId option : {OptionId(&Options::mp2_basis), OptionId(&Options::all_electron)}) {

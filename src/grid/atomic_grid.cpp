@@ -42,6 +42,9 @@ double radial_scale(int element) {
 /// 75 radial points leave an error of up to 4e-4 hartree there, and of 1e-6 in other atoms.
 int radial_size(int element, const GridChoice& choice) {
     constexpr int samarium = 62, erbium = 68;
+    // TEMP
+    if (element == 1 && std::getenv("HR")) return std::atoi(std::getenv("HR"));
+    // ENDTEMP
     return (element >= samarium && element <= erbium ? 4 : 1) * choice.radial;
 }
 
@@ -54,6 +57,10 @@ int angular_size(int element, double r, const GridChoice& choice) {
                         : element <= 18 ? Radii{0.12, 0.35, 0.7}
                                         : Radii{0.07, 0.25, 0.6};
     constexpr double outer = 6;
+    // TEMP
+    if (element == 1 && std::getenv("HA") && r >= inner[2] && r <= outer) return std::atoi(std::getenv("HA"));
+    if (std::getenv("RO") && r > std::atof(std::getenv("RO"))) return choice.pruning->outer;
+    // ENDTEMP
     for (std::size_t zone = 0; zone < inner.size(); ++zone) {
         if (r < inner[zone]) return choice.pruning->inner[zone];
     }

@@ -29,8 +29,8 @@ std::optional<FactorRequest> factor_request(const Machine& machine, const KohnSh
 
 /// A fit's direct sums are so short that multipoles can repay their set-up only in a large molecule.
 CoulombChoice coulomb_choice_of(const KohnShamModel& model) {
-    constexpr std::size_t few_atoms = 500;
-    const bool is_small_fit = model.fit && model.molecule.atoms.size() < few_atoms;
+    constexpr std::size_t least_atoms = 500;
+    const bool is_small_fit = model.fit && model.molecule.atoms.size() < least_atoms;
     return is_small_fit && model.coulomb == CoulombChoice::automatic ? CoulombChoice::direct : model.coulomb;
 }
 
@@ -181,6 +181,20 @@ std::unique_ptr<Term> Hamiltonian::plan_xc(double portion) {
     return term;
 }
 
+std::unique_ptr<Term> Hamiltonian::plan_seminumerical_exchange(double portion) {
+    const ExchangeGrids& grids = exchange_grids_.emplace(division_with(portion), machine_.ranks, basis_,
+                                                         accuracy_.applied_to(model_.exchange_grid.value()),
+                                                         accuracy_.applied_to(ExchangeGrids::small_choice()));
+    std::unique_ptr<Term> term = with_halo([&] { return PackedHalo::around(pairs_.layout(), grids.live_atoms()); },
+                                           [&](const DensityMatrix& atoms_density) {
+                                               return std::make_unique<SeminumericalExchangeTerm>(
+                                                   grids, basis_, atoms_density.layout(), machine_.ranks,
+                                                   model_.functional.exact_exchange(), accuracy_);
+                                           });
+    exchange_ = term.get();
+    return term;
+}
+
 void Hamiltonian::add_xc_term() {
     terms_.add_planned(Part::exchange_correlation, std::bind_front(&Hamiltonian::plan_xc, this));
     if (const std::optional<Vv10Parameters>& parameters = model_.functional.vv10())
@@ -224,8 +238,8 @@ void Hamiltonian::add_surroundings() {
 void Hamiltonian::add_repulsion_terms() {
     const ExactExchange form = model_.functional.exact_exchange();
     if (model_.fit) {
-        fitting_.emplace(machine_, Basis(model_.molecule, model_.fit->auxiliary), pairs_, engine_.contraction().reduction(),
-                         model_.fits_exchange() ? form : ExactExchange(), accuracy_);
+        fitting_.emplace(machine_, Basis(model_.molecule, model_.fit->auxiliary), pairs_,
+                         engine_.contraction().reduction(), model_.fits_exchange() ? form : ExactExchange(), accuracy_);
         machine_.lap(timings_, Part::metric);
     }
     // A fit is tied to the Hamiltonian's own pairs, so its work moves only with the next geometry.
@@ -235,7 +249,7 @@ void Hamiltonian::add_repulsion_terms() {
         exchange_ = fitted_exchange_ =
             &terms_.add<FittedExchangeTerm>(*fitting_, orthogonaliser_.overlap, accuracy_, machine_.matrix_bytes);
     } else if (form.any() && model_.exchange_grid) {
-        add_seminumerical_exchange_term();
+        terms_.add_planned(Part::exact_exchange, std::bind_front(&Hamiltonian::plan_seminumerical_exchange, this));
     } else if (form.any()) {
         terms_.add_planned(Part::exact_exchange, [this, form](double portion) {
             auto term = std::make_unique<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_, portion);
@@ -244,17 +258,6 @@ void Hamiltonian::add_repulsion_terms() {
         });
     }
     machine_.lap(timings_, Part::pairs);
-}
-
-void Hamiltonian::add_seminumerical_exchange_term() {
-    const auto make = [&](const DensityMatrix& atoms_density) {
-        auto term = std::make_unique<SeminumericalExchangeTerm>(basis_, atoms_density.layout(), machine_.ranks,
-                                                                model_.functional.exact_exchange(),
-                                                                model_.exchange_grid.value(), accuracy_);
-        seminumerical_exchange_ = term.get();
-        return term;
-    };
-    exchange_ = &terms_.add(with_halo([&] { return PackedHalo::whole(pairs_.layout()); }, make));
 }
 
 void Hamiltonian::check_room() const {

@@ -13,10 +13,9 @@
 #include "hamiltonian/terms.hpp"
 #include "hamiltonian/xc_term.hpp"
 #include "integrals/coulomb/coulomb_engine.hpp"
+#include "seminumerical/exchange_grids.hpp"
 
 namespace hayate {
-
-class SeminumericalExchangeTerm;
 
 struct SurfaceSize {
     int points;
@@ -75,8 +74,8 @@ public:
     /// Hartree-Fock has none.
     [[nodiscard]] const std::optional<Grid>& grid() const { return grid_; }
     [[nodiscard]] const std::optional<Grid>& vv10_grid() const { return vv10_grid_; }
-    /// Null unless exact exchange is seminumerical.
-    [[nodiscard]] const SeminumericalExchangeTerm* seminumerical_exchange() const { return seminumerical_exchange_; }
+    /// If exact exchange is seminumerical.
+    [[nodiscard]] const std::optional<ExchangeGrids>& exchange_grids() const { return exchange_grids_; }
     [[nodiscard]] const Orthogonaliser& orthogonaliser() const { return orthogonaliser_; }
     [[nodiscard]] const std::optional<Fitting>& fitting() const { return fitting_; }
     [[nodiscard]] const Embedding* embedding() const {
@@ -95,10 +94,10 @@ private:
     [[nodiscard]] std::unique_ptr<Term> plan_coulomb(double portion);
     [[nodiscard]] std::unique_ptr<Term> plan_xc(double portion);
     [[nodiscard]] std::unique_ptr<Term> plan_vv10(Vv10Parameters parameters, double portion);
+    [[nodiscard]] std::unique_ptr<Term> plan_seminumerical_exchange(double portion);
     /// That of the pairs, with another portion.
     [[nodiscard]] Division division_with(double portion) const;
     void add_repulsion_terms();
-    void add_seminumerical_exchange_term();
     void add_xc_term();
     void add_surroundings();
     /// Throws InputError if the basis has too few functions for the electrons, or for a mixed guess.
@@ -115,6 +114,7 @@ private:
     Accuracy accuracy_;
     Promolecule atoms_;
     std::optional<Grid> grid_, vv10_grid_;
+    std::optional<ExchangeGrids> exchange_grids_;
     CoulombEngine engine_;
     FarFieldSize far_field_{};
     std::optional<Fitting> fitting_;
@@ -124,7 +124,6 @@ private:
     Terms terms_;
     Term *coulomb_ = nullptr, *exchange_ = nullptr, *xc_with_halo_ = nullptr;
     FittedExchangeTerm* fitted_exchange_ = nullptr;
-    SeminumericalExchangeTerm* seminumerical_exchange_ = nullptr;
     XcTerm* xc_ = nullptr;
     SolventTerm* solvent_ = nullptr;
     PointChargeTerm* point_charges_ = nullptr;

@@ -12,45 +12,28 @@ double knob(const char* name, double usual) {
     return v ? std::atof(v) : usual;
 }
 
-GridChoice small_exchange_grid() {
-    GridChoice grid("coarse");
-    grid.radial = int(knob("SR", 25));
-    grid.angular = int(knob("SA", 50));
-    grid.pruning = {{int(knob("S0", 14)), int(knob("S1", 26)), int(knob("S2", 50))}, int(knob("S3", 26))};
-    grid.shell_cut = knob("SC", 1e-4);
-    return grid;
-}
-
-GridChoice tuned(GridChoice grid) {
-    if (knob("FR", 0) > 0) {
-        grid.radial = int(knob("FR", 0));
-        grid.angular = int(knob("FA", 0));
-        grid.pruning = {{int(knob("F0", 14)), int(knob("F1", 26)), int(knob("F2", 50))}, int(knob("F3", 26))};
-    }
-    grid.shell_cut = knob("FC", grid.shell_cut);
-    return grid;
-}
-
 }  // namespace
 
-SeminumericalExchangeTerm::SeminumericalExchangeTerm(const Basis& basis, const PackedLayout& layout,
-                                                     const Communicator& ranks, ExactExchange form,
-                                                     const GridChoice& grid, const Accuracy& accuracy)
+SeminumericalExchangeTerm::SeminumericalExchangeTerm(const ExchangeGrids& grids, const Basis& basis,
+                                                     const PackedLayout& layout, const Communicator& ranks,
+                                                     ExactExchange form, const Accuracy& accuracy)
     : layout_(layout),
       ranks_(ranks),
       form_(form),
       accuracy_(accuracy),
-      share_(Share::even(ranks.rank(), ranks.size())),
-      tiles_(layout.backend(), basis, accuracy.product_cut),
-      fine_(tiles_, layout, accuracy.applied_to(tuned(grid)), ranks),
-      small_(tiles_, layout, accuracy.applied_to(small_exchange_grid()), ranks) {}
+      share_(grids.fine.first_share()),
+      tiles_(layout, basis, accuracy.product_cut),
+      fine_(tiles_, layout, grids.fine),
+      small_(tiles_, layout, grids.small) {}
 
 GridExchange::Request SeminumericalExchangeTerm::request(std::size_t spins, bool rough) const {
     const double factor = -0.5 * double(spins);  // a closed shell's density has both spins
-    return {{factor * form_.full, factor * form_.attenuated, form_.omega},
-            (rough ? knob("TR", 1000) : knob("TF", 10)) * accuracy_.change.skip,
-            accuracy_.grid,
-            share_};
+    return {.form = {factor * form_.full, factor * form_.attenuated, form_.omega},
+            .skip = (rough ? knob("TR", 1000) : knob("TF", 10)) * accuracy_.change.skip,
+            .precision = accuracy_.tensor(),
+            .slack = rough ? 1 : knob("SL", 1),
+            .in_tf32 = rough,
+            .share = share_};
 }
 
 IncrementalBuild SeminumericalExchangeTerm::empty_build(int spins) const {
@@ -99,11 +82,9 @@ bool SeminumericalExchangeTerm::follow_roughly(std::span<const DensityMatrix> de
     return !is_rough_ || ranks_.agree(step > std::max(harmless, knob("RHO", 1e-6) * rest));
 }
 
-// An SCF that starts over is in trouble, and the small grid must not add to that.
 void SeminumericalExchangeTerm::forget() {
     base_.reset();
     rest_.reset();
-    may_be_rough_ = false;
 }
 
 ResponseKernel SeminumericalExchangeTerm::linearise(std::span<const DensityMatrix> /*densities*/,

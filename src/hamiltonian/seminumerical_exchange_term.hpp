@@ -8,15 +8,16 @@
 #include "hamiltonian/accuracy.hpp"
 #include "hamiltonian/incremental_build.hpp"
 #include "hamiltonian/term.hpp"
+#include "seminumerical/exchange_grids.hpp"
 #include "seminumerical/grid_exchange.hpp"
 
 namespace hayate {
 
 class SeminumericalExchangeTerm final : public Term {
 public:
-    /// Collective. The layout must not be divided.
-    SeminumericalExchangeTerm(const Basis& basis, const PackedLayout& layout, const Communicator& ranks,
-                              ExactExchange form, const GridChoice& grid, const Accuracy& accuracy);
+    /// Its builds are collective. The layout is one that GridExchange takes for both grids.
+    SeminumericalExchangeTerm(const ExchangeGrids& grids, const Basis& basis, const PackedLayout& layout,
+                              const Communicator& ranks, ExactExchange form, const Accuracy& accuracy);
 
     [[nodiscard]] Part part() const override { return Part::exact_exchange; }
     double add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) override;

@@ -31,6 +31,7 @@ Fock Terms::build(std::span<const DensityMatrix> densities, Timings& timings) {
     std::vector<double> energies;
     for (Entry& entry : terms_) {
         const double start = own_time();
+        entry.term->allow_rough_builds(allows_rough_builds_);
         energies.push_back(entry.term->add(densities, fock.matrices));
         machine_.lap(timings, entry.term->part());
         entry.seconds = std::max(own_time() - start, 0.0);

@@ -65,11 +65,12 @@ public:
         }
     }
 
-    void allow_rough_builds(bool allowed) {
-        for (const Entry& entry : terms_) entry.term->allow_rough_builds(allowed);
-    }
+    /// See Term::allow_rough_builds. It holds for the terms that are planned anew too.
+    void allow_rough_builds(bool allowed) { allows_rough_builds_ = allowed; }
 
+    /// An SCF that starts over is in trouble, and rough builds must not add to that.
     void forget() {
+        allows_rough_builds_ = false;
         for (const Entry& entry : terms_) entry.term->forget();
     }
 
@@ -111,6 +112,7 @@ private:
     std::vector<Entry> terms_;
     Operations flops_of_replaced_;
     int builds_ = 0;
+    bool allows_rough_builds_ = false;
 };
 
 /// Single precision overflows where double does not, so work that gives no number gets a second try in double.

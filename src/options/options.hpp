@@ -56,6 +56,7 @@ struct Options {
     std::string method = "pbe";                  ///< in lower case, not yet checked
     std::string basis = "def2-svp";              ///< as typed, since it may name a file
     std::optional<std::string> grid, vv10_grid;  ///< in lower case, not yet checked
+    bool fast = false;
     ExchangeChoice exchange = ExchangeChoice::analytic;
     std::optional<std::string> exchange_grid;  ///< as `grid`
     bool cartesian = false, spherical = false;

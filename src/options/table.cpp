@@ -89,6 +89,8 @@ std::vector<Option> model_options() {
                "fine (default), coarse, ultrafine (default for meta-GGAs), or R radial by A Lebedev points"),
         option("--vv10-grid", "NAME|R,A", &Options::vv10_grid, LowerCaseText(), energies, qcschema_too,
                "the grid of non-local correlation: coarse (default), or any other of --grid"),
+        flag("--fast", &Options::fast, energies, qcschema_too,
+             "take the fastest safe approximations for the method and the basis"),
         option("--exchange", "NAME", &Options::exchange,
                OneOf<ExchangeChoice>{
                    {{"analytic", ExchangeChoice::analytic}, {"seminumerical", ExchangeChoice::seminumerical}}},

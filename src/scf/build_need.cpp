@@ -15,6 +15,7 @@ constexpr double number = sizeof(double);
 
 /// In bytes: the tables of roots, a thread's or a block's basis values, and all else that is small.
 constexpr double tables = 24e6;
+constexpr double exchange_range = 40;  // bohr
 /// How many times its own atoms a region has with those within a distance. Half of its faces may have none.
 double with_halo(double atoms, int regions, double bohr) {
     constexpr double volume_of_atom = 67;  // in a liquid
@@ -81,16 +82,18 @@ void add_vv10(const KohnShamModel& model, const PairCounts& pairs, BuildPurpose 
     need.on_host += 24 * points + Vv10Term::bytes_per_foreign_point * foreign;  // if MPI carries them
 }
 
-/// The pairs in both precisions, and the tables of one patch. Every rank's host has the plans of both whole grids.
-void add_seminumerical_exchange(const KohnShamModel& model, const PairCounts& all_pairs, BuildNeed& need) {
+/// The pairs in both precisions, the tables of one patch, and on the host the plans of both grids. A region has the
+/// pairs within the range of the functions that are live in it.
+void add_seminumerical_exchange(const KohnShamModel& model, const PairCounts& own, int regions, BuildNeed& need) {
     if (!model.exchange_grid) return;
-    constexpr double most_live = 3000, plan_by_point = 32;
-    const double rows = model.size().exchange_functions, live = std::min(rows, most_live);
+    constexpr double most_live = 3000, plan_by_point = 32, reach = exchange_range + 12;
+    const double halo = with_halo(double(model.molecule.atoms.size()), regions, 2 * reach);
+    const double rows = model.size().exchange_functions * halo / regions, live = std::min(rows, most_live);
     const double real = model.accuracy.precision == Precision::mixed ? sizeof(float) : sizeof(double);
-    const double products = sizeof(PrimitiveProduct<double>) * all_pairs.products;
-    const double pairs = sizeof(TilePair) * all_pairs.shell_pairs;
+    const double products = sizeof(PrimitiveProduct<double>) * halo * own.products;
+    const double pairs = sizeof(TilePair) * halo * own.shell_pairs;
     need.on_backend += 1.5 * products + pairs + real * ((3 * rows + 2 * live) * row_pitch + rows * live);
-    need.on_host += plan_by_point * grid_points(model, *model.exchange_grid);
+    need.on_host += plan_by_point * grid_points(model, *model.exchange_grid) / regions;
     need.planning = std::max(need.planning, 3 * (products + pairs));
 }
 
@@ -219,9 +222,8 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
     if (exchange && !model.fits_exchange() && !model.exchange_grid) {
         // Each product is a bra's quad and three numbers of a ket, in both precisions, in tiles that are 2/3 full.
         // A region's kets are its own pairs, and its bras all those within the range on either side.
-        constexpr double range = 40;  // bohr
         const double quads = pairs.segment_products + pairs.segment_pairs,
-                     bras_by_ket = with_halo(atoms, regions, 2 * range);
+                     bras_by_ket = with_halo(atoms, regions, 2 * exchange_range);
         fixed += 12 * (4 * bras_by_ket + 3 * 1.5) * quads + 32 * (bras_by_ket + 1) * pairs.segment_pairs;
         need.planning = std::max(need.planning, number * (3 * 4 * bras_by_ket + 2 * 3 * 1.5) * quads);
     } else if (!exchange) {
@@ -237,7 +239,7 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
     need.on_backend = 1.5 * fixed + fits;  // the grid may take a third of the room
     add_sites(model, pairs, regions, ranks, need);
     add_vv10(model, pairs, purpose, need);
-    add_seminumerical_exchange(model, all_pairs, need);
+    add_seminumerical_exchange(model, pairs, regions, need);
     need.for_speed = AmpleUse(model, basis, pairs, purpose).bytes();
     return need;
 }

@@ -48,9 +48,11 @@ public:
         } else if (!start_from_guess()) {
             return std::nullopt;
         }
-        for (;;) {
+        for (bool first = true;; first = false) {
             const Fock fock = build_fock();  // F[D]
-            Cycle cycle = record(fock);      // its energy, and the error F D S - S D F
+            // A rough first build would spoil orbitals that are near the solution already.
+            if (first) cycles_.problem.terms.allow_rough_builds(true);
+            Cycle cycle = record(fock);  // its energy, and the error F D S - S D F
             const Verdict verdict = judge(cycle);
             const bool outgrown = outgrows_its_exchange(cycle, verdict == Verdict::settled);
             if (outgrown && cycles_.left() > 1) return leave_the_range(cycle, diagonalises());
@@ -220,6 +222,7 @@ private:
         const bool by_spin = guess.size() == 2;
         for (int spin = 0; spin < spins_.count(); ++spin)
             result_.densities.push_back(by_spin ? guess[spin].clone() : (1.0 / spins_.count()) * guess.front());
+        problem.terms.allow_rough_builds(problem.carried.empty());
         const Fock fock = cycles_.build_guess(result_.densities);
         result_.energy = fock.energy;
         result_.energies = fock.energies;
@@ -443,9 +446,8 @@ private:
 }  // namespace
 
 std::optional<Unfinished> iterate(Cycles& cycles, ScfResult& result) {
-    // Newton's method compares the energies of its steps, so all builds after these are of one kind.
-    cycles.problem.terms.allow_rough_builds(true);
     std::optional<Unfinished> unfinished = Iteration(cycles, result).run();
+    // Newton's method compares the energies of its steps, so all builds after these are of one kind.
     cycles.problem.terms.allow_rough_builds(false);
     return unfinished;
 }

@@ -44,6 +44,7 @@ public:
         work_.x_norms = x_norms_.data();
         work_.f_norms = f_norms_.data();
         work_.threshold = float(request.skip / (std::abs(request.form.full) + std::abs(request.form.attenuated)));
+        work_.matrix_weight = float(1 / request.slack);
         work_.f = f_.view();
         work_.flops = pair_flops_.data();
 
@@ -69,6 +70,7 @@ public:
     void add_gradient(std::span<const DensityMatrix> densities, const Partition& partition, GradientSums gradient) {
         const PatchPoints<Real> points = batch_.points<Real>();
         const GridView grid = batch_.view();
+        work_.matrix_weight = 0;
         Table z(backend_, shape_, shape_.columns), forces(backend_, shape_, 3 * shape_.slots);
         forces.values.zero();
         auto energy_density = Buffer<double>::zeros(backend_, grid.points);
@@ -146,7 +148,21 @@ private:
         backend_.kernels<Real>().add_pairs_at_points(work_);
     }
 
-    void multiply(const Products<Real>& products) {
+    void multiply(Products<Real> products) {
+        products.in_tf32 = request_.in_tf32;
+        // TEMP
+        if constexpr (is_single<Real>)
+            if (products.in_tf32 && std::getenv("EMU")) {
+                const auto rounded = [&](FactorOf<Real>& f, Index step) {
+                    std::vector<float> v(f.data, f.data + step * products.count);
+                    for (float& x : v) x = bits_as<float>((bits_as<unsigned>(x) + 0x1000U) & ~0x1fffU);
+                    f.data = v.data();
+                    return v;
+                };
+                const auto a = rounded(products.a, products.a_step), b = rounded(products.b, products.b_step);
+                return backend_.multiply(products);
+            }
+        // ENDTEMP
         backend_.multiply(products);
         product_flops_ += 2.0 * products.count * products.a.rows * products.a.columns * products.b.columns;
     }
@@ -168,13 +184,6 @@ private:
 };
 
 }  // namespace
-
-GridExchange::GridExchange(const PairTiles& tiles, const PackedLayout& layout, const GridChoice& choice,
-                           const Communicator& ranks)
-    : tiles_(tiles),
-      layout_(layout),
-      grid_(layout.backend(), tiles.basis(), choice, ranks),
-      patches_(grid_, tiles.shells(), layout) {}
 
 template <class Use>
 void GridExchange::for_each_batch(const Request& request, bool with_forces, const Use& use) const {
@@ -221,7 +230,7 @@ std::vector<OperatorMatrix> GridExchange::matrices(std::span<const DensityMatrix
 void GridExchange::add_gradient(std::span<const DensityMatrix> densities, const Request& request,
                                 std::span<Vec3> gradient) const {
     GradientBuffer sums(layout_.backend(), gradient.size());
-    const Partition partition(layout_.backend(), tiles_.basis().atoms());
+    const Partition partition = grid_.partition(tiles_.basis().atoms());
     for_each_batch(request, true, [&](auto tables) { tables.add_gradient(densities, partition, sums.view()); });
     sums.add_to(gradient);
 }

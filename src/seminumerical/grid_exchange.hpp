@@ -27,18 +27,21 @@ public:
 
     struct Request {
         ExactExchange form;
-        /// In hartree: a product of primitives is skipped on a block if it adds less to any element of K there.
+        /// In hartree: a product of primitives is skipped on a block if it adds less than this to the energy there,
+        /// and less than `slack` times this to any element of K.
         double skip;
         Precision precision;
+        double slack = 1;
+        bool in_tf32 = false;  ///< as in Products
         Share share{};
         /// For a profile: it is called when a batch's work of a stage has been given to the back end.
         std::function<void(Stage)> after{};
     };
 
-    /// Collective. The grid's weights must not be negative, nor the layout divided. The tiles and the layout must
-    /// outlive it.
-    GridExchange(const PairTiles& tiles, const PackedLayout& layout, const GridChoice& choice,
-                 const Communicator& ranks);
+    /// All three must outlive it. The grid's weights must not be negative. If the grid has regions, the layout is that
+    /// of a halo with all blocks that have one of its live atoms.
+    GridExchange(const PairTiles& tiles, const PackedLayout& layout, const Grid& grid)
+        : tiles_(tiles), layout_(layout), grid_(grid), patches_(grid, tiles.shells(), layout) {}
 
     [[nodiscard]] const Grid& grid() const { return grid_; }
 
@@ -55,7 +58,7 @@ private:
 
     const PairTiles& tiles_;
     const PackedLayout& layout_;
-    Grid grid_;
+    const Grid& grid_;
     PatchPlan patches_;
 };
 

@@ -22,9 +22,10 @@ struct PairsOfTile {
 
 class PairSearch {
 public:
-    PairSearch(const Basis& basis, const NumberedShells& shells, double cut)
+    PairSearch(const Basis& basis, const NumberedShells& shells, const std::vector<bool>& is_held, double cut)
         : basis_(basis),
           shells_(shells),
+          is_held_(is_held),
           cells_(basis.atoms()),
           cut_(cut),
           largest_exponent_(std::min(hopeless_exponent, room_for_powers - std::log(cut))) {
@@ -61,6 +62,7 @@ private:
             cells_.view().for_each_within(centre(member), reach, [&](int atom, Vec3 /*at*/) { atoms.push_back(atom); });
         std::ranges::sort(atoms);
         atoms.erase(std::ranges::unique(atoms).begin(), atoms.end());
+        std::erase_if(atoms, [&](int atom) { return !is_held_[atom]; });
         for (const int atom : atoms) {
             for (int shell = shells_.first_of_atom[atom]; shell < shells_.first_of_atom[atom + 1]; ++shell)
                 near.push_back(shell);
@@ -93,6 +95,7 @@ private:
 
     const Basis& basis_;
     const NumberedShells& shells_;
+    const std::vector<bool>& is_held_;  ///< by atom
     AtomCells cells_;
     double cut_;
     double largest_exponent_;  ///< of αβR² / (α + β)
@@ -112,10 +115,12 @@ NumberedShells::NumberedShells(const Basis& basis) {
     }
 }
 
-PairTiles::PairTiles(Memory& memory, const Basis& basis, double cut)
+PairTiles::PairTiles(const PackedLayout& layout, const Basis& basis, double cut)
     : basis_(basis), shells_(basis), tile_of_(shells_.size()) {
-    const std::vector<std::vector<int>> members_of = form_tiles();
-    const PairSearch search(basis, shells_, cut);
+    std::vector<bool> is_held(basis.atom_count());
+    for (const auto [atom, partner] : atom_pairs_of(layout.on_host().partners)) is_held[atom] = is_held[partner] = true;
+    const std::vector<std::vector<int>> members_of = form_tiles(is_held);
+    const PairSearch search(basis, shells_, is_held, cut);
     std::vector<PairsOfTile> found(members_of.size());
     parallel_for(int(found.size()), [&](int tile) { found[tile] = search.of(members_of[tile]); });
 
@@ -134,6 +139,7 @@ PairTiles::PairTiles(Memory& memory, const Basis& basis, double cut)
         pairs.insert(pairs.end(), own.pairs.begin(), own.pairs.end());
         products.insert(products.end(), own.products.begin(), own.products.end());
     }
+    Memory& memory = layout.backend();
     tiles_ = Buffer(memory, tiles);
     members_ = Buffer(memory, members);
     pairs_ = Buffer(memory, pairs);
@@ -141,8 +147,9 @@ PairTiles::PairTiles(Memory& memory, const Basis& basis, double cut)
     load<double>(memory, products);
 }
 
-std::vector<std::vector<int>> PairTiles::form_tiles() {
-    const std::vector<int> atoms = in_compact_groups(positions_of(basis_.atoms()), 1);
+std::vector<std::vector<int>> PairTiles::form_tiles(const std::vector<bool>& is_held) {
+    std::vector<int> atoms = in_compact_groups(positions_of(basis_.atoms()), 1);
+    std::erase_if(atoms, [&](int atom) { return !is_held[atom]; });
     std::vector<std::vector<int>> members_of;
     for (int l = 0; l <= max_shell_l; ++l) {
         int count = 0;

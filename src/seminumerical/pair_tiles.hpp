@@ -9,6 +9,7 @@
 #include "backend/buffer.hpp"
 #include "chem/basis.hpp"
 #include "core/exact_exchange.hpp"
+#include "linalg/packed_layout.hpp"
 #include "seminumerical/work.hpp"
 
 namespace hayate {
@@ -27,8 +28,9 @@ struct NumberedShells {
 
 class PairTiles {
 public:
-    /// It leaves out the products of primitives whose Schwarz bound is under `cut`. The basis must outlive it.
-    PairTiles(Memory& memory, const Basis& basis, double cut);
+    /// Among the atoms that have any block in the layout, and without the products of primitives whose Schwarz bound is
+    /// under `cut`. The basis must outlive it.
+    PairTiles(const PackedLayout& layout, const Basis& basis, double cut);
 
     [[nodiscard]] const Basis& basis() const { return basis_; }
     [[nodiscard]] const NumberedShells& shells() const { return shells_; }
@@ -56,7 +58,7 @@ private:
     };
 
     /// Returns their members, tile by tile.
-    std::vector<std::vector<int>> form_tiles();
+    std::vector<std::vector<int>> form_tiles(const std::vector<bool>& is_held);
     template <class Real>
     void load(Memory& memory, std::span<const PrimitiveProduct<double>> products);
 

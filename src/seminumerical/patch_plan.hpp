@@ -1,5 +1,5 @@
 // A grid's blocks, joined into patches that are large enough for a library's matrix products. It is plain data on the
-// host, and the same on all ranks.
+// host. Without regions it is the same on all ranks.
 #pragma once
 
 #include "grid/grid.hpp"
@@ -16,7 +16,7 @@ struct Patch {
 
 class PatchPlan {
 public:
-    /// The grid must have no regions. The shells and the layout must outlive it.
+    /// The shells must outlive it.
     PatchPlan(const Grid& grid, const NumberedShells& shells, const PackedLayout& layout);
 
     /// They follow space, so a stretch of them is compact.

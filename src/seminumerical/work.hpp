@@ -64,6 +64,7 @@ struct alignas(16) PairVisit {
     int row_b;
     int first_product, products;  ///< those that matter there
     int slot_a, slot_b;
+    PrimitiveProduct<Real> leading;  ///< a copy of the first, which is often the only one
 };
 
 /// The operator full / r + attenuated × erf(ωr) / r.
@@ -91,9 +92,10 @@ struct PairWork {
     const TilePair* pairs;
     const PrimitiveProduct<Real>* products;
     PairOperator<Real> form;
-    const int* x_norms;  ///< by block: the bits of a float, the largest norm of a row of X there
-    const int* f_norms;  ///< by block and slot: the same of F
-    float threshold;
+    const int* x_norms;   ///< by block: the bits of a float, the largest norm of a row of X there
+    const int* f_norms;   ///< by block and slot: the same of F
+    float threshold;      ///< of a term of the energy
+    float matrix_weight;  ///< that of a term of K is higher by its inverse
     PatchTable<Real> f, sums;
     double* flops;  ///< by block
 
@@ -105,12 +107,14 @@ struct PairWork {
         if (slot_a < 0 || slot_b < 0) return false;
         const int* norms = f_norms + Index(block) * reach.slots;
         const auto f_a = bits_as<float>(norms[slot_a]), f_b = bits_as<float>(norms[slot_b]);
-        const float weight =
-            result == PairResult::forces ? f_a * f_b : bits_as<float>(x_norms[block]) * (f_a > f_b ? f_a : f_b);
+        const float x = matrix_weight * bits_as<float>(x_norms[block]);
+        const float weight = std::fmax(f_a, f_b) * std::fmax(std::fmin(f_a, f_b), x);
         if (pair.bound * weight <= threshold) return false;
 
         int count = 1;
-        while (count<pair.products&& float(products[pair.first_product + count].bound) * weight> threshold) ++count;
+        for (; count < pair.products; ++count) {
+            if (float(products[pair.first_product + count].bound) * weight <= threshold) break;
+        }
         const Vec3 a = grid.shells[pair.a].centre;
         const Vec3 origin = grid.blocks[block].origin - a, b = grid.shells[pair.b].centre - a;
         visit = {{Real(origin.x), Real(origin.y), Real(origin.z)},
@@ -120,7 +124,8 @@ struct PairWork {
                  pair.first_product,
                  count,
                  slot_a,
-                 slot_b};
+                 slot_b,
+                 products[pair.first_product]};
         return true;
     }
 };

@@ -20,13 +20,14 @@ protected:
 
     /// Calls `find` with the model's Hamiltonian in regions, and with that of one rank.
     void expect_one_ranks(KohnShamModel model, double tolerance,
-                          const std::function<std::vector<double>(Hamiltonian&)>& find) {
+                          const std::function<std::vector<double>(Hamiltonian&)>& find,
+                          KeptBlocks kept = KeptBlocks::all) {
         model.accuracy.convergence = 1e-11;  // screening depends on how the pairs fall into tiles
         model.density_solver = DensitySolverChoice::sparse;
         const auto on = [&](const MatrixDistribution& ranks) {
             const Machine machine = machine_of(ranks);
             Timings timings;
-            Hamiltonian hamiltonian(machine, model, timings, KeptBlocks::all, true);
+            Hamiltonian hamiltonian(machine, model, timings, kept, true);
             EXPECT_EQ(hamiltonian.pairs().layout().is_divided(), ranks.ranks.size() > 1);
             return find(hamiltonian);
         };
@@ -194,10 +195,30 @@ TEST_P(SparseRegions, ExactExchangeVv10AndTheSparseMatricesMoveOffASlowRankToo) 
     });
 }
 
+// The chain is three times as long as the range, so a rank lacks some atoms. In the radical some ranks have no point.
 TEST_P(SparseRegions, SeminumericalExchangeGivesOneRanksTerms) {
-    KohnShamModel model = model_of(waters(4, 8), "hf", "sto-3g", "fine", Precision::double_only);
+    for (const Molecule& molecule : {waters(7, 9), water_cation()}) {
+        KohnShamModel model = model_of(molecule, "cam-b3lyp", "sto-3g", "15,26", Precision::double_only);
+        model.exchange_grid = GridChoice("15,26");
+        expect_one_ranks(model, 1e-7, all_terms, {18});
+    }
+}
+
+TEST_P(SparseRegions, SeminumericalExchangeMovesOffASlowRankAndEndsAsOnOneRank) {
+    KohnShamModel model = model_of(waters(8, 7), "hf", "sto-3g", "fine", Precision::double_only);
     model.exchange_grid = GridChoice("15,26");
-    expect_one_ranks(model, 1e-9, all_terms);
+    MadeUpClock clock;
+    expect_one_ranks(model, 1e-7, [&](Hamiltonian& hamiltonian) {
+        const auto blocks = [&] { return hamiltonian.exchange_grids()->fine.plan().blocks.size(); };
+        const std::size_t at_first = blocks();
+        const ScfResult state = run_scf(hamiltonian, {.convergence = 1e-11},
+                                        [&](const Cycle& /*cycle*/) { clock.tick = world().rank() == 0 ? 3 : 1; });
+        EXPECT_TRUE(state.converged);
+        if (hamiltonian.machine().ranks.size() > 1 && world().rank() == 0) {
+            EXPECT_LT(blocks(), at_first);
+        }
+        return std::vector{state.energy};
+    });
 }
 
 TEST_P(SparseRegions, AnScfThatComesToNeedOrbitalsGetsThem) {

@@ -20,11 +20,18 @@ FEATURES = {
     "charges": {"point_charges": [[4, 1, 0, -0.4], [4, 2, 1.5, 0.4]]},
     "fit j": {"fit": "j"},
     "fit jk": {"fit": "jk", "method": "pbe0"},
+    "seminumerical": {"exchange": "seminumerical", "exchange_grid": "30,86", "method": "pbe0"},
     "multipoles": {"coulomb": "fmm"},
 }
 # What each may change the energy by, in hartree, and what is left of it when it is off.
-SHORT_CUTS = {"fit j": (1e-3, {}), "fit jk": (1e-3, {"method": "pbe0"}), "multipoles": (1e-6, {})}
-REFUSED = [{"solvent", "charges"}, {"fit j", "multipoles"}, {"fit jk", "multipoles"}]
+SHORT_CUTS = {
+    "fit j": (1e-3, {}),
+    "fit jk": (1e-3, {"method": "pbe0"}),
+    "seminumerical": (1e-4, {"method": "pbe0"}),
+    "multipoles": (1e-6, {}),
+}
+# The meta-GGA has no exact exchange.
+REFUSED = [{"solvent", "charges"}, {"fit jk", "seminumerical"}, {"meta-GGA", "seminumerical"}]
 PAIRS = [
     pair
     for pair in itertools.combinations(FEATURES, 2)

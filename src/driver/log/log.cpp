@@ -13,7 +13,6 @@
 #include "chem/elements.hpp"
 #include "core/errors.hpp"
 #include "core/units.hpp"
-#include "hamiltonian/seminumerical_exchange_term.hpp"
 #include "scf/spurious_levels.hpp"
 #include "xc/gcp.hpp"
 
@@ -111,6 +110,13 @@ void Log::job(const InputJob& input, const Options& options, const KohnShamModel
     entry("basis set", "{}{}", model.basis_set.name, angular_form(basis));
     if (options.dry_run) entry("basis functions", "{}", basis.size());
     if (const std::string cores = cores_in(molecule); !cores.empty()) entry("core potentials", "for {}", cores);
+    if (options.fast) {
+        const char* fit = model.fit ? "density fitting" : "no fit";
+        entry("fast", "{}{}", fit,
+              !model.functional.exact_exchange().any() || model.fits_exchange() ? ""
+              : model.exchange_grid                                             ? ", and seminumerical exchange"
+                                                                                : ", and analytic exchange");
+    }
     if (model.fit) {
         entry("density fitting", "of the Coulomb term{}, in {}", model.fits_exchange() ? " and exact exchange" : "",
               model.fit->auxiliary.name);
@@ -197,10 +203,9 @@ void Log::plans(const Hamiltonian& hamiltonian, const KohnShamModel& model, bool
     }
     if (const std::optional<Grid>& grid = hamiltonian.vv10_grid())
         entry("grid of VV10", "{}, {} points", model.vv10_grid.description(), grid->total_points());
-    if (const SeminumericalExchangeTerm* exchange = hamiltonian.seminumerical_exchange()) {
+    if (const std::optional<ExchangeGrids>& grids = hamiltonian.exchange_grids()) {
         entry("exact exchange", "seminumerical on {}, {} points, and {} for changes of the density",
-              model.exchange_grid.value().description(), exchange->on_fine_grid().grid().total_points(),
-              exchange->on_small_grid().grid().total_points());
+              model.exchange_grid.value().description(), grids->fine.total_points(), grids->small.total_points());
     }
     line("\n  cycle  {:>22}  {:>10}  {:>9}  {:>8}", "energy / hartree", "change", "gradient", "time / s");
 }

@@ -72,8 +72,14 @@ Json keywords_of(const Options& options, const KohnShamModel& model) {
         keywords["dispersion"] = option_of(&Options::dispersion).text(implied);
     }
     if (model.functional.vv10()) keywords["vv10_grid"] = model.vv10_grid.name;
-    if (model.exchange_grid) keywords["exchange_grid"] = model.exchange_grid->name;
-    if (model.fit) keywords["aux_basis"] = model.fit->auxiliary.name;
+    if (model.exchange_grid) {
+        keywords["exchange"] = "seminumerical";
+        keywords["exchange_grid"] = model.exchange_grid->name;
+    }
+    if (model.fit) {
+        keywords["fit"] = model.fit->choice == FitChoice::j ? "j" : "jk";
+        keywords["aux_basis"] = model.fit->auxiliary.name;
+    }
     if (model.correlation) keywords["mp2_basis"] = model.correlation->auxiliary.name;
     if (model.continuum) keywords["epsilon"] = model.continuum->epsilon;
     if (model.point_charges) keywords["point_charges"] = options.point_charges.value_or("in the input").string();

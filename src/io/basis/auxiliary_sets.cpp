@@ -48,6 +48,16 @@ void check_purpose(FitPurpose purpose, const std::string& bundled) {
     throw InputError(fmt::format("{} {} was not made to fit {}", option_for(purpose), bundled, needs[int(purpose)]));
 }
 
+void check_cores(FitPurpose purpose, const BasisSet& orbital, const Molecule& molecule) {
+    for (int index = 0; const Atom& atom : molecule.atoms) {
+        if (orbital.core_on(index++, atom.element) != nullptr || atom.ghost ||
+            atom.element <= last_all_electron_element)
+            continue;
+        throw InputError(fmt::format("no bundled auxiliary set fits all the electrons of {}: give a file with {}",
+                                     element_symbol(atom.element), option_for(purpose)));
+    }
+}
+
 }  // namespace
 
 BasisSet auxiliary_set(FitPurpose purpose, const std::optional<std::string>& name_or_file, const BasisSet& orbital,
@@ -58,16 +68,15 @@ BasisSet auxiliary_set(FitPurpose purpose, const std::optional<std::string>& nam
         if (is_bundled_basis(*name_or_file)) check_purpose(purpose, set.name);
         return set;
     }
-    for (int index = 0; const Atom& atom : molecule.atoms) {
-        if (orbital.core_on(index++, atom.element) != nullptr || atom.ghost ||
-            atom.element <= last_all_electron_element)
-            continue;
-        throw InputError(fmt::format("no bundled auxiliary set fits all the electrons of {}: give a file with {}",
-                                     element_symbol(atom.element), option_for(purpose)));
-    }
+    check_cores(purpose, orbital, molecule);
     const std::vector<std::string> names = candidates(purpose, orbital);
     const auto covers = [&](const std::string& name) { return bundled_basis_covers(name, elements); };
     return load_auxiliary_basis(*std::find_if(names.begin(), names.end() - 1, covers), elements);
+}
+
+BasisSet universal_auxiliary_set(const BasisSet& orbital, const Molecule& molecule) {
+    check_cores(FitPurpose::exchange, orbital, molecule);
+    return load_auxiliary_basis("def2-universal-jkfit", molecule.elements());
 }
 
 }  // namespace hayate

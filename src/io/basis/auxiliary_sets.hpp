@@ -14,5 +14,7 @@ enum class FitPurpose { coulomb, exchange, correlation };
 /// bundled set was not made for the purpose.
 [[nodiscard]] BasisSet auxiliary_set(FitPurpose purpose, const std::optional<std::string>& name_or_file,
                                      const BasisSet& orbital, const Molecule& molecule);
+/// def2-universal-JKFIT, whatever the basis and the elements. Throws InputError as above.
+[[nodiscard]] BasisSet universal_auxiliary_set(const BasisSet& orbital, const Molecule& molecule);
 
 }  // namespace hayate

@@ -103,7 +103,10 @@ public:
     static constexpr int size_a = cartesian_count(La), size_b = cartesian_count(Lb);
 
     HAYATE_INLINE PairAtPoint(const PairWork<Real>& work, const PairVisit<Real>& visit, const T* offset)
-        : form_(work.form), products_(work.products + visit.first_product), count_(visit.products) {
+        : form_(work.form),
+          leading_(visit.leading),
+          products_(work.products + visit.first_product),
+          count_(visit.products) {
         up_to(Int<2>{}, [&](int axis) HAYATE_LAMBDA {
             b_from_a_[axis] = visit.b_from_a[axis];
             c_from_a_[axis] = offset[axis] + visit.origin_from_a[axis];
@@ -115,9 +118,9 @@ public:
     HAYATE_INLINE void add_potentials(const T* f_a, const T* f_b, T* g_a, T* g_b) const {
         T potentials[graded::size(La + Lb)];
         start_sums<graded::size(La + Lb)>(potentials);
-        HAYATE_KEEP_LOOP
-        for (int i = 0; i < count_; ++i)
-            add_monomial_potentials<La + Lb>(form_, products_[i], b_from_a_, c_from_a_, potentials);
+        for_each_product([&](const PrimitiveProduct<Real>& product) HAYATE_LAMBDA {
+            add_monomial_potentials<La + Lb>(form_, product, b_from_a_, c_from_a_, potentials);
+        });
 
         T b[graded::size(Lb)], with_a[graded::size(Lb)];
         expand_about_a<Pitch>(f_b, b);
@@ -135,9 +138,7 @@ public:
         T f_a[size_a], b[graded::size(Lb)];
         up_to(Int<size_a - 1>{}, [&](int m) HAYATE_LAMBDA { f_a[m] = rows_a[m * Pitch]; });
         expand_about_a<Pitch>(f_b, b);
-        HAYATE_KEEP_LOOP
-        for (int i = 0; i < count_; ++i) {
-            const PrimitiveProduct<Real> product = products_[i];
+        for_each_product([&](const PrimitiveProduct<Real>& product) HAYATE_LAMBDA {
             T potentials[graded::size(La + Lb + 1)], with_a[graded::size(Lb + 1)];
             start_sums<graded::size(La + Lb + 1)>(potentials);
             add_monomial_potentials<La + Lb + 1>(form_, product, b_from_a_, c_from_a_, potentials);
@@ -160,10 +161,23 @@ public:
                 graded::add_to_shell<La - 1, Lb>(b, potentials, with_b);
                 subtract_slopes<La, La, graded::size(La - 1), graded::size(La - 2)>(f_a, with_b, by_a);
             }
-        }
+        });
     }
 
 private:
+    /// Each is loaded while the one before is in use.
+    template <class Body>
+    HAYATE_INLINE void for_each_product(Body&& body) const {
+        PrimitiveProduct<Real> next = leading_;
+        int done = 0;
+        HAYATE_KEEP_LOOP
+        do {
+            const PrimitiveProduct<Real> product = next;
+            if (++done < count_) next = products_[done];
+            body(product);
+        } while (done < count_);
+    }
+
     /// The coefficients of Σ_b F_b (r - B)^b in the powers of r - A.
     template <int Pitch>
     HAYATE_INLINE void expand_about_a(const T* f_b, T* b) const {
@@ -187,6 +201,7 @@ private:
     }
 
     const PairOperator<Real>& form_;
+    PrimitiveProduct<Real> leading_;
     const PrimitiveProduct<Real>* products_;
     int count_;
     Real b_from_a_[3];
