@@ -43,9 +43,12 @@ void measure(const Options& options) {
     Backend& backend = solved.machine.backend;
     const Hamiltonian& hamiltonian = solved.hamiltonian;
     const Stopwatch plan;
-    const SeminumericalExchangeTerm term(hamiltonian.exchange_grids().value(), hamiltonian.basis(),
-                                         hamiltonian.pairs().layout(), solved.alone, model.functional.exact_exchange(),
-                                         hamiltonian.accuracy());
+    const auto term_on = [&](const std::optional<Grid>& grid, bool stands_in) {
+        return SeminumericalExchangeTerm(grid.value(), hamiltonian.basis(), hamiltonian.pairs().layout(),
+                                         model.functional.exact_exchange(), hamiltonian.accuracy(), stands_in);
+    };
+    const SeminumericalExchangeTerm fine = term_on(hamiltonian.exchange_grid(), false),
+                                    stand_in = term_on(hamiltonian.rough_exchange_grid(), true);
     fmt::print("The pairs and patches take {:.4f} s to plan.\n", plan.seconds());
     const std::span<const DensityMatrix> densities = solved.result.densities;
 
@@ -62,19 +65,19 @@ void measure(const Options& options) {
     fmt::print(
         "| | points | seconds | lists | X | F = D X | G = A F | X G | forces | flop | energy | largest element |\n");
     fmt::print("|---|---|---|---|---|---|---|---|---|---|---|---|\n");
-    for (const bool rough : {true, false}) {
-        const GridExchange& exchange = rough ? term.on_small_grid() : term.on_fine_grid();
+    for (const SeminumericalExchangeTerm* term : {&stand_in, &fine}) {
+        const GridExchange& exchange = term->engine();
         std::vector<OperatorMatrix> matrices;
         Operations flops;
-        profile(rough ? "small grid" : "fine grid", exchange, term.request(1, rough),
+        profile(term == &fine ? "fine grid" : "small grid", exchange, term->request(1),
                 [&](const auto& request) { matrices = exchange.matrices(densities, request, flops = {}); });
         fmt::print(" {:.1e} | {:+.1e} | {:.1e} |\n", flops.in_single + flops.in_double,
                    expectation(densities.front(), matrices.front()) / 2 - exact.energy,
                    largest_difference(matrices.front().download(), exact.matrix));
     }
-    profile("gradient", term.on_fine_grid(), term.request(1), [&](const auto& request) {
+    profile("gradient", fine.engine(), fine.request(1), [&](const auto& request) {
         gradient.assign(exact_gradient.size(), {});
-        term.on_fine_grid().add_gradient(densities, request, gradient);
+        fine.engine().add_gradient(densities, request, gradient);
     });
     fmt::print(" | | {:.1e} |\n", largest_difference(components(gradient), components(exact_gradient)));
 }

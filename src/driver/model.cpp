@@ -82,11 +82,8 @@ Dispersion dispersion_of(const Options& options, const Functional& functional) {
 }
 
 /// Its weights' square roots are taken.
-GridChoice exchange_grid_of(const Options& options) {
-    GridChoice grid(options.exchange_grid.value_or("coarse"));
-    // TEMP
-    if (const char* v = std::getenv("FG")) std::sscanf(v, "%d %d %d %d %d %d %lf", &grid.radial, &grid.angular, &grid.pruning->inner[0], &grid.pruning->inner[1], &grid.pruning->inner[2], &grid.pruning->outer, &grid.shell_cut);
-    // ENDTEMP
+GridChoice exchange_grid_named(std::string_view name) {
+    GridChoice grid(name);
     if (std::ranges::any_of(lebedev_rule(grid.angular), [](const AngularPoint& point) { return point.weight < 0; }))
         throw InputError(fmt::format("--exchange-grid cannot have {} angular points, of which some weigh less than 0",
                                      grid.angular));
@@ -99,7 +96,10 @@ void add_seminumerical_exchange(const Options& options, KohnShamModel& model) {
         throw InputError(fmt::format("--exchange seminumerical contradicts --method {}, which has no exact exchange",
                                      model.functional.name()));
     }
-    model.exchange_grid = exchange_grid_of(options);
+    // The quadrature's error is in proportion to the share of exact exchange at short range.
+    constexpr double most_for_medium = 0.3;
+    const bool is_mild = std::abs(model.functional.exact_exchange().full) <= most_for_medium;
+    model.exchange_grid = exchange_grid_named(options.exchange_grid.value_or(is_mild ? "medium" : "dense"));
 }
 
 void add_fits(const Options& options, KohnShamModel& model) {
@@ -178,7 +178,7 @@ void check_names(const Options& options) {
     if (options.point_charges) std::ignore = read_text_file(*options.point_charges);
     if (options.grid) std::ignore = GridChoice(*options.grid);
     if (options.vv10_grid) std::ignore = GridChoice(*options.vv10_grid);
-    if (options.exchange_grid) std::ignore = exchange_grid_of(options);
+    if (options.exchange_grid) std::ignore = exchange_grid_named(*options.exchange_grid);
 }
 
 KohnShamModel make_model(const Options& options, InputJob& input, const BasisSet* stored) {
@@ -197,7 +197,7 @@ KohnShamModel make_model(const Options& options, InputJob& input, const BasisSet
         std::move(basis_set),
         functional,
         GridChoice(options.grid.value_or(functional.needs_tau() || input.gaussian ? "ultrafine" : "fine")),
-        {options.precision, options.convergence, options.coulomb_skip, options.coulomb_double},
+        {options.precision, options.convergence, options.coulomb_skip, options.coulomb_double, options.fast},
         options.overlap_cut,
         options.model_potential,
         options.coulomb,

@@ -30,9 +30,10 @@ RadialPoint radial_point(int index, int count, double scale) {
     return {r, 4 * pi * r * r * dr_dx * std::sin(angle) * pi / (count + 1)};
 }
 
+constexpr std::array noble_gases{2, 10, 18, 36, 54, 86};
+
 /// Hydrogen is smaller than other atoms, and the alkali and alkaline earth metals are larger.
 double radial_scale(int element) {
-    constexpr std::array noble_gases{2, 10, 18, 36, 54, 86};
     const bool metal =
         std::ranges::any_of(noble_gases, [&](int gas) { return element == gas + 1 || element == gas + 2; });
     return element == 1 ? 0.8 : metal ? 1.5 : 1.0;
@@ -42,10 +43,9 @@ double radial_scale(int element) {
 /// 75 radial points leave an error of up to 4e-4 hartree there, and of 1e-6 in other atoms.
 int radial_size(int element, const GridChoice& choice) {
     constexpr int samarium = 62, erbium = 68;
-    // TEMP
-    if (element == 1 && std::getenv("HR")) return std::atoi(std::getenv("HR"));
-    // ENDTEMP
-    return (element >= samarium && element <= erbium ? 4 : 1) * choice.radial;
+    const int row = 1 + int(std::ranges::lower_bound(noble_gases, element) - noble_gases.begin());
+    const int usual = choice.grows_with_row ? choice.radial * (1 + std::max(row, 2)) / 3 : choice.radial;
+    return (element >= samarium && element <= erbium ? 4 : 1) * usual;
 }
 
 /// The density is nearly spherical inside the valence shell, which reaches further in with each row of the table.
@@ -57,10 +57,6 @@ int angular_size(int element, double r, const GridChoice& choice) {
                         : element <= 18 ? Radii{0.12, 0.35, 0.7}
                                         : Radii{0.07, 0.25, 0.6};
     constexpr double outer = 6;
-    // TEMP
-    if (element == 1 && std::getenv("HA") && r >= inner[2] && r <= outer) return std::atoi(std::getenv("HA"));
-    if (std::getenv("RO") && r > std::atof(std::getenv("RO"))) return choice.pruning->outer;
-    // ENDTEMP
     for (std::size_t zone = 0; zone < inner.size(); ++zone) {
         if (r < inner[zone]) return choice.pruning->inner[zone];
     }
@@ -84,11 +80,14 @@ struct NamedGrid {
     int radial, angular;
     GridChoice::Pruning pruning;
     double shell_cut;
+    bool grows_with_row = false;
 };
 
-constexpr std::array<NamedGrid, 3> named_grids{{{"coarse", 50, 194, {{26, 86, 146}, 110}, 1e-6},
+constexpr std::array<NamedGrid, 5> named_grids{{{"coarse", 50, 194, {{26, 86, 146}, 110}, 1e-6},
                                                 {"fine", 75, 302, {{26, 110, 194}, 194}, 2e-7},
-                                                {"ultrafine", 99, 590, {{50, 194, 434}, 302}, 3e-8}}};
+                                                {"ultrafine", 99, 590, {{50, 194, 434}, 302}, 3e-8},
+                                                {"medium", 45, 302, {{14, 50, 110}, 110}, 1e-5, true},
+                                                {"dense", 60, 434, {{26, 86, 194}, 110}, 1e-5, true}}};
 
 }  // namespace
 
@@ -98,6 +97,7 @@ GridChoice::GridChoice(std::string_view text) : name(text) {
         angular = named->angular;
         pruning = named->pruning;
         shell_cut = named->shell_cut;
+        grows_with_row = named->grows_with_row;
         return;
     }
     const std::size_t comma = text.find(',');

@@ -18,7 +18,8 @@ struct GridChoice {
         int outer;
     };
 
-    /// Takes "coarse", "fine", "ultrafine" or "R,A". Throws InputError.
+    /// Takes "coarse", "fine", "ultrafine", "R,A", or "medium" or "dense", which are made for exact exchange. Throws
+    /// InputError.
     explicit GridChoice(std::string_view text);
 
     [[nodiscard]] std::string description() const;
@@ -29,6 +30,7 @@ struct GridChoice {
     /// A shell is alive on a block unless its norm there is known to be under this. Each grid's value keeps that error
     /// near a hundredth of the quadrature's own.
     double shell_cut = 1e-8;
+    bool grows_with_row = false;  ///< each row of the periodic table after neon's adds a third of `radial`
 };
 
 struct AtomicGrid {

@@ -14,6 +14,7 @@ constexpr double usual_far_error = 1e-8;
 constexpr double repeatable = 0.1;
 /// It costs 5e-8 hartree in a hundred atoms. What it leaves out is the same in every build, so it is no noise.
 constexpr double usual_product_cut = 1e-8;
+constexpr double usual_grid_exchange_skip = 1e-9;
 /// It is noise in the orbital gradient, of which the SCF at a displaced geometry leaves as little.
 constexpr double usual_surface_residual = 1e-7;
 constexpr double usual_convergence = 1e-8;
@@ -86,8 +87,11 @@ void Accuracy::derive() {
     later_change = change;
     if (!request_.coulomb_double) later_change.double_above *= repeatable;
     product_cut = usual_product_cut * strictness * std::min(1.0, tightening_ / all_in_double);
+    // What it skips is still multiplied by the functions' values, in which a nearly dependent combination is small.
+    grid_exchange_skip = usual_grid_exchange_skip * strictness * std::sqrt(tightening_);
     surface_residual = usual_surface_residual * std::max(skip, 1e-4);
-    grid = mixed && tightening_ >= grid_in_double ? Precision::mixed : Precision::double_only;
+    grid = mixed && tightening_ >= (request_.fast ? all_in_double : grid_in_double) ? Precision::mixed
+                                                                                    : Precision::double_only;
 }
 
 }  // namespace hayate

@@ -15,6 +15,8 @@ struct AccuracyRequest {
     double convergence = 1e-8;
     /// The user's own values for `Accuracy::change`, which nothing then tightens.
     std::optional<double> coulomb_skip, coulomb_double;
+    /// The grid has a stand-in, and stays in single precision as long as anything does.
+    bool fast = false;
 };
 
 inline constexpr double rounding_per_cut = 1000;  ///< of the truncation below, in mixed precision
@@ -46,8 +48,9 @@ public:
     /// For the Coulomb term's changes after its first. Their rounding differs from run to run, with the order of sums.
     CoulombThresholds later_change{};
     Precision grid = Precision::mixed;
-    double product_cut = 0;       ///< a fit leaves out the products of primitives whose Schwarz bound is under this
-    double surface_residual = 0;  ///< to which a solvent's equations are solved
+    double product_cut = 0;         ///< a fit leaves out the products of primitives whose Schwarz bound is under this
+    double grid_exchange_skip = 0;  ///< as in GridExchange::Request
+    double surface_residual = 0;    ///< to which a solvent's equations are solved
 
 private:
     void derive();

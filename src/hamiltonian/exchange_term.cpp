@@ -36,7 +36,8 @@ ExactExchange ExchangeTerm::form_for(std::size_t spins) const {
 }
 
 Operations ExchangeTerm::whole_build_quartets() const {
-    const int spins = last_.value().spins();
+    if (!last_) return {};
+    const int spins = last_->spins();
     std::vector<DensityMatrix> changes;
     for (int spin = 0; spin < spins; ++spin) changes.push_back(last_->density(spin) - (1.0 / spins) * atoms_density_);
     QuartetCount count;

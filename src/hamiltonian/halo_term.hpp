@@ -26,8 +26,6 @@ public:
         term_->add_gradient(spread(densities), gradient);
     }
     [[nodiscard]] ResponseKernel linearise(std::span<const DensityMatrix> densities, ResponseRequest request) override;
-    void allow_rough_builds(bool allowed) override { term_->allow_rough_builds(allowed); }
-    [[nodiscard]] bool is_rough() const override { return term_->is_rough(); }
     void forget() override { term_->forget(); }
     void release() override { term_->release(); }
     [[nodiscard]] std::optional<double> cost_of_moving() const override { return term_->cost_of_moving(); }

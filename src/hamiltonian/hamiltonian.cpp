@@ -34,6 +34,15 @@ CoulombChoice coulomb_choice_of(const KohnShamModel& model) {
     return is_small_fit && model.coulomb == CoulombChoice::automatic ? CoulombChoice::direct : model.coulomb;
 }
 
+/// For a stand-in, which has to give only the changes of a matrix, and those to a few percent.
+GridChoice small_grid(std::string_view size, GridChoice::Pruning pruning) {
+    GridChoice grid(size);
+    grid.pruning = pruning;
+    grid.shell_cut = 1e-4;
+    grid.grows_with_row = true;
+    return grid;
+}
+
 Division division_for(const Machine& machine, const KohnShamModel& model, bool in_regions, WaitClock& clock,
                       const RegionBalances& balances) {
     if (in_regions && machine.allows_regions() && model.allows_regions())
@@ -181,24 +190,44 @@ std::unique_ptr<Term> Hamiltonian::plan_xc(double portion) {
     return term;
 }
 
-std::unique_ptr<Term> Hamiltonian::plan_seminumerical_exchange(double portion) {
-    const ExchangeGrids& grids = exchange_grids_.emplace(division_with(portion), machine_.ranks, basis_,
-                                                         accuracy_.applied_to(model_.exchange_grid.value()),
-                                                         accuracy_.applied_to(ExchangeGrids::small_choice()));
-    std::unique_ptr<Term> term = with_halo([&] { return PackedHalo::around(pairs_.layout(), grids.live_atoms()); },
+std::unique_ptr<Term> Hamiltonian::plan_rough_xc(double portion) {
+    const Grid& grid =
+        rough_grid_.emplace(division_with(portion), machine_.ranks, basis_,
+                            accuracy_.applied_to(small_grid("30,86", {{14, 26, 50}, 26})));
+    return with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
+                     [&](const DensityMatrix& atoms_density) {
+                         return std::make_unique<XcTerm>(grid, atoms_, atoms_density, model_.functional, accuracy_,
+                                                         machine_.matrix_bytes);
+                     });
+}
+
+std::unique_ptr<Term> Hamiltonian::plan_seminumerical_exchange(bool stands_in, double portion) {
+    const GridChoice choice =
+        stands_in ? small_grid("20,50", {{6, 14, 26}, 26}) : model_.exchange_grid.value();
+    const Grid& grid = (stands_in ? rough_exchange_grid_ : exchange_grid_)
+                           .emplace(division_with(portion), machine_.ranks, basis_, accuracy_.applied_to(choice));
+    std::unique_ptr<Term> term = with_halo([&] { return PackedHalo::around(pairs_.layout(), grid.live_atoms()); },
                                            [&](const DensityMatrix& atoms_density) {
                                                return std::make_unique<SeminumericalExchangeTerm>(
-                                                   grids, basis_, atoms_density.layout(), machine_.ranks,
-                                                   model_.functional.exact_exchange(), accuracy_);
+                                                   grid, basis_, atoms_density.layout(),
+                                                   model_.functional.exact_exchange(), accuracy_, stands_in);
                                            });
-    exchange_ = term.get();
+    if (!stands_in) exchange_ = term.get();
     return term;
 }
 
+// VV10's potential changes so little that its anchor needs no stand-in.
 void Hamiltonian::add_xc_term() {
-    terms_.add_planned(Part::exchange_correlation, std::bind_front(&Hamiltonian::plan_xc, this));
+    const bool is_rough = model_.accuracy.fast && !model_.model_potential;
+    const Terms::Use use = is_rough ? Terms::Use::fine_builds : Terms::Use::always;
+    terms_.add_planned(Part::exchange_correlation, std::bind_front(&Hamiltonian::plan_xc, this), use);
+    if (is_rough) {
+        terms_.add_planned(Part::exchange_correlation, std::bind_front(&Hamiltonian::plan_rough_xc, this),
+                           Terms::Use::stand_in);
+    }
     if (const std::optional<Vv10Parameters>& parameters = model_.functional.vv10())
-        terms_.add_planned(Part::nonlocal_correlation, std::bind_front(&Hamiltonian::plan_vv10, this, *parameters));
+        terms_.add_planned(Part::nonlocal_correlation, std::bind_front(&Hamiltonian::plan_vv10, this, *parameters),
+                           use);
     machine_.lap(timings_, Part::grid);
 }
 
@@ -243,21 +272,31 @@ void Hamiltonian::add_repulsion_terms() {
         machine_.lap(timings_, Part::metric);
     }
     // A fit is tied to the Hamiltonian's own pairs, so its work moves only with the next geometry.
-    terms_.add_planned(Part::coulomb, std::bind_front(&Hamiltonian::plan_coulomb, this),
+    terms_.add_planned(Part::coulomb, std::bind_front(&Hamiltonian::plan_coulomb, this), Terms::Use::always,
                        fitting_ ? INFINITY : pairs_seconds_);
     if (model_.fits_exchange()) {
         exchange_ = fitted_exchange_ =
             &terms_.add<FittedExchangeTerm>(*fitting_, orthogonaliser_.overlap, accuracy_, machine_.matrix_bytes);
-    } else if (form.any() && model_.exchange_grid) {
-        terms_.add_planned(Part::exact_exchange, std::bind_front(&Hamiltonian::plan_seminumerical_exchange, this));
     } else if (form.any()) {
-        terms_.add_planned(Part::exact_exchange, [this, form](double portion) {
-            auto term = std::make_unique<ExchangeTerm>(pairs_, basis_, form, atoms_.density(), accuracy_, portion);
-            exchange_ = term.get();
-            return term;
-        });
+        add_exchange_term();
     }
     machine_.lap(timings_, Part::pairs);
+}
+
+// A checkpoint has no anchors, and by default a restart of purification must lose no cycle.
+void Hamiltonian::add_exchange_term() {
+    const bool is_rough = model_.has_rough_exchange() && (model_.exchange_grid || orthogonaliser_.factor() == nullptr);
+    const auto plan = [this](double portion) -> std::unique_ptr<Term> {
+        if (model_.exchange_grid) return plan_seminumerical_exchange(false, portion);
+        auto term = std::make_unique<ExchangeTerm>(pairs_, basis_, model_.functional.exact_exchange(), atoms_.density(),
+                                                   accuracy_, portion);
+        exchange_ = term.get();
+        return term;
+    };
+    terms_.add_planned(Part::exact_exchange, plan, is_rough ? Terms::Use::fine_builds : Terms::Use::always);
+    if (!is_rough) return;
+    terms_.add_planned(Part::exact_exchange, std::bind_front(&Hamiltonian::plan_seminumerical_exchange, this, true),
+                       Terms::Use::stand_in);
 }
 
 void Hamiltonian::check_room() const {
@@ -290,7 +329,7 @@ TermReport Hamiltonian::report() const {
     std::optional<SurfaceSize> surface;
     if (solvent_ != nullptr)
         surface = {solvent_->cavity().total_points(), solvent_->cavity().area(), solvent_->products()};
-    return {xc_ != nullptr ? std::optional(machine_.ranks.total(xc_->electrons())) : std::nullopt,
+    return {xc_ != nullptr && xc_->is_built() ? std::optional(machine_.ranks.total(xc_->electrons())) : std::nullopt,
             terms_.whole_build_quartets(), terms_.flops(),
             fitted_exchange_ != nullptr ? std::optional(machine_.ranks.least(fitted_exchange_->kept_share()))
                                         : std::nullopt,

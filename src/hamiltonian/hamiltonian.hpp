@@ -13,7 +13,6 @@
 #include "hamiltonian/terms.hpp"
 #include "hamiltonian/xc_term.hpp"
 #include "integrals/coulomb/coulomb_engine.hpp"
-#include "seminumerical/exchange_grids.hpp"
 
 namespace hayate {
 
@@ -75,7 +74,10 @@ public:
     [[nodiscard]] const std::optional<Grid>& grid() const { return grid_; }
     [[nodiscard]] const std::optional<Grid>& vv10_grid() const { return vv10_grid_; }
     /// If exact exchange is seminumerical.
-    [[nodiscard]] const std::optional<ExchangeGrids>& exchange_grids() const { return exchange_grids_; }
+    [[nodiscard]] const std::optional<Grid>& exchange_grid() const { return exchange_grid_; }
+    /// Those of the stand-ins for exchange-correlation and for exact exchange.
+    [[nodiscard]] const std::optional<Grid>& rough_grid() const { return rough_grid_; }
+    [[nodiscard]] const std::optional<Grid>& rough_exchange_grid() const { return rough_exchange_grid_; }
     [[nodiscard]] const Orthogonaliser& orthogonaliser() const { return orthogonaliser_; }
     [[nodiscard]] const std::optional<Fitting>& fitting() const { return fitting_; }
     [[nodiscard]] const Embedding* embedding() const {
@@ -94,10 +96,12 @@ private:
     [[nodiscard]] std::unique_ptr<Term> plan_coulomb(double portion);
     [[nodiscard]] std::unique_ptr<Term> plan_xc(double portion);
     [[nodiscard]] std::unique_ptr<Term> plan_vv10(Vv10Parameters parameters, double portion);
-    [[nodiscard]] std::unique_ptr<Term> plan_seminumerical_exchange(double portion);
+    [[nodiscard]] std::unique_ptr<Term> plan_rough_xc(double portion);
+    [[nodiscard]] std::unique_ptr<Term> plan_seminumerical_exchange(bool stands_in, double portion);
     /// That of the pairs, with another portion.
     [[nodiscard]] Division division_with(double portion) const;
     void add_repulsion_terms();
+    void add_exchange_term();
     void add_xc_term();
     void add_surroundings();
     /// Throws InputError if the basis has too few functions for the electrons, or for a mixed guess.
@@ -113,8 +117,7 @@ private:
     Orthogonaliser orthogonaliser_;
     Accuracy accuracy_;
     Promolecule atoms_;
-    std::optional<Grid> grid_, vv10_grid_;
-    std::optional<ExchangeGrids> exchange_grids_;
+    std::optional<Grid> grid_, vv10_grid_, exchange_grid_, rough_grid_, rough_exchange_grid_;
     CoulombEngine engine_;
     FarFieldSize far_field_{};
     std::optional<Fitting> fitting_;

@@ -17,6 +17,16 @@ Spins KohnShamModel::spins() const {
             beta + unpaired, beta};
 }
 
+// Without polarisation functions, the analytic integrals of a change of the density are as fast as any grid.
+bool KohnShamModel::has_rough_exchange() const {
+    if (exchange_grid) return true;
+    if (!functional.exact_exchange().any() || fits_exchange() || purifies() || accuracy.precision != Precision::mixed)
+        return false;
+    constexpr int least_of_an_atom = 8;
+    const Basis basis(molecule, basis_set);
+    return basis.size() >= rough_exchange_from && basis.size() >= least_of_an_atom * basis.atom_count();
+}
+
 ScfSize KohnShamModel::size() const {
     const Basis basis(molecule, basis_set);
     int cartesian = 0;

@@ -53,6 +53,7 @@ struct KohnShamModel {
     DensitySolverChoice density_solver = DensitySolverChoice::automatic;
     GridChoice vv10_grid = GridChoice("coarse");
     std::optional<GridChoice> exchange_grid{};  ///< if exact exchange is seminumerical
+    int rough_exchange_from = 600;              ///< functions; fewer do not repay a stand-in for analytic exchange
     /// They do not depend on the geometry, so all copies of a model share them.
     std::shared_ptr<FreeAtoms> free_atoms = std::make_shared<FreeAtoms>();
 
@@ -64,6 +65,9 @@ struct KohnShamModel {
     [[nodiscard]] bool purifies() const {
         return density_solver == DensitySolverChoice::dense || density_solver == DensitySolverChoice::sparse;
     }
+    /// Whether a small grid stands in for exact exchange in most cycles. For the analytic one, it does so only in an
+    /// SCF that diagonalises.
+    [[nodiscard]] bool has_rough_exchange() const;
     /// Fitted exchange divides its tensor by auxiliary functions, each of which has all pairs.
     [[nodiscard]] bool allows_regions() const { return !fits_exchange(); }
     [[nodiscard]] bool fits_exchange() const {

@@ -1,90 +1,51 @@
 #include "hamiltonian/seminumerical_exchange_term.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
+
 
 namespace hayate {
 namespace {
 
-double knob(const char* name, double usual) {
-    const char* v = std::getenv(name);
-    return v ? std::atof(v) : usual;
-}
+/// Each is a multiple of the Accuracy's own threshold.
+constexpr double stand_in_cut = 1000, loosest_stand_in = 1e4, skip_per_step = 1e5, slack_of_matrix = 100;
 
 }  // namespace
 
-SeminumericalExchangeTerm::SeminumericalExchangeTerm(const ExchangeGrids& grids, const Basis& basis,
-                                                     const PackedLayout& layout, const Communicator& ranks,
-                                                     ExactExchange form, const Accuracy& accuracy)
+SeminumericalExchangeTerm::SeminumericalExchangeTerm(const Grid& grid, const Basis& basis, const PackedLayout& layout,
+                                                     ExactExchange form, const Accuracy& accuracy, bool stands_in)
     : layout_(layout),
-      ranks_(ranks),
       form_(form),
       accuracy_(accuracy),
-      share_(grids.fine.first_share()),
-      tiles_(layout, basis, accuracy.product_cut),
-      fine_(tiles_, layout, grids.fine),
-      small_(tiles_, layout, grids.small) {}
+      stands_in_(stands_in),
+      share_(grid.first_share()),
+      tiles_(layout, basis, (stands_in ? stand_in_cut : 1) * accuracy.product_cut),
+      engine_(tiles_, layout, grid) {}
 
-GridExchange::Request SeminumericalExchangeTerm::request(std::size_t spins, bool rough) const {
+// An error of K enters the SCF's energy only in second order. A stand-in's are in proportion to the density's steps.
+GridExchange::Request SeminumericalExchangeTerm::request(std::size_t spins) const {
     const double factor = -0.5 * double(spins);  // a closed shell's density has both spins
+    const double looseness = stands_in_ ? std::clamp(skip_per_step * std::sqrt(last_step_), 1.0, loosest_stand_in) : 1;
     return {.form = {factor * form_.full, factor * form_.attenuated, form_.omega},
-            .skip = (rough ? knob("TR", 1000) : knob("TF", 10)) * accuracy_.change.skip,
+            .skip = looseness * accuracy_.grid_exchange_skip,
             .precision = accuracy_.tensor(),
-            .slack = rough ? 1 : knob("SL", 1),
-            .in_tf32 = rough,
+            .slack = stands_in_ ? 1 : slack_of_matrix,
+            .in_tf32 = stands_in_,
             .share = share_};
 }
 
-IncrementalBuild SeminumericalExchangeTerm::empty_build(int spins) const {
-    return {DensityMatrix::zeros(layout_), OperatorMatrix::zeros(layout_), spins};
-}
-
-// With d = D - D₀, the energy is E[D₀] + tr(d K[D₀]) + ½ tr(d K[d]).
 double SeminumericalExchangeTerm::add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) {
     const int spins = int(densities.size());
-    if (!base_ || base_->spins() != spins) {
-        rest_.reset();
-        base_ = empty_build(spins);
-    }
-    if (!may_be_rough_ || !follow_roughly(densities)) {
-        rest_.reset();
-        is_rough_ = false;
-        base_->advance(densities, [&](auto changes) { return fine_.matrices(changes, request(spins), flops_); });
-    }
-    double energy = base_->energy() + (rest_ ? rest_->energy() : 0);
-    for (int spin = 0; spin < spins; ++spin) {
-        focks[spin].add(1, base_->matrix(spin));
-        if (!rest_) continue;
-        focks[spin].add(1, rest_->matrix(spin));
-        energy += expectation(rest_->density(spin), base_->matrix(spin));
-    }
-    return energy;
-}
-
-// A change of the density is measured by its own exchange energy, which does not depend on the basis's condition.
-bool SeminumericalExchangeTerm::follow_roughly(std::span<const DensityMatrix> densities) {
-    const int spins = base_->spins();
-    std::vector<DensityMatrix> rests;
-    for (int spin = 0; spin < spins; ++spin) rests.push_back(densities[spin] - base_->density(spin));
-    if (!rest_) rest_ = empty_build(spins);
-    double of_step = 0;
-    rest_->advance(rests, [&](std::span<const DensityMatrix> changes) {
-        std::vector<OperatorMatrix> matrices = small_.matrices(changes, request(spins, is_rough_), flops_);
-        for (int spin = 0; spin < spins; ++spin) of_step += expectation(changes[spin], matrices[spin]) / 2;
+    if (!last_ || last_->spins() != spins)
+        last_.emplace(DensityMatrix::zeros(layout_), OperatorMatrix::zeros(layout_), spins);
+    last_->advance(densities, [&](std::span<const DensityMatrix> changes) {
+        std::vector<OperatorMatrix> matrices = engine_.matrices(changes, request(spins), flops_);
+        last_step_ = 0;
+        for (int spin = 0; spin < spins; ++spin) last_step_ += std::abs(expectation(changes[spin], matrices[spin]));
         return matrices;
     });
-    const double step = std::abs(ranks_.total(of_step)), rest = std::abs(ranks_.total(rest_->energy()));
-    const double harmless = std::min(knob("HM", 1e-4), knob("HF", 1e4) * accuracy_.convergence());
-    is_rough_ = ranks_.agree(rest > harmless);
-    if (knob("V", 0) > 0)
-        std::printf("    step %.1e rest %.1e flops %.2e\n", step, rest, flops_.in_single + flops_.in_double);
-    return !is_rough_ || ranks_.agree(step > std::max(harmless, knob("RHO", 1e-6) * rest));
-}
-
-void SeminumericalExchangeTerm::forget() {
-    base_.reset();
-    rest_.reset();
+    for (int spin = 0; spin < spins; ++spin) focks[spin].add(1, last_->matrix(spin));
+    return last_->energy();
 }
 
 ResponseKernel SeminumericalExchangeTerm::linearise(std::span<const DensityMatrix> /*densities*/,
@@ -92,13 +53,14 @@ ResponseKernel SeminumericalExchangeTerm::linearise(std::span<const DensityMatri
     return [this, wanted](const DensityBatch& trials, OperatorBatch& responses) {
         GridExchange::Request loose = request(trials.spins);
         loose.skip = std::max(loose.skip, accuracy_.response(wanted.error).skip);
-        const std::vector<OperatorMatrix> matrices = fine_.matrices(trials.matrices, loose, flops_);
+        loose.slack = 1;
+        const std::vector<OperatorMatrix> matrices = engine_.matrices(trials.matrices, loose, flops_);
         for (std::size_t i = 0; i < matrices.size(); ++i) responses.matrices[i].add(1, matrices[i]);
     };
 }
 
 void SeminumericalExchangeTerm::add_gradient(std::span<const DensityMatrix> densities, std::span<Vec3> gradient) {
-    fine_.add_gradient(densities, request(densities.size()), gradient);
+    engine_.add_gradient(densities, request(densities.size()), gradient);
 }
 
 }  // namespace hayate

@@ -43,11 +43,6 @@ public:
     [[nodiscard]] virtual ResponseKernel linearise(std::span<const DensityMatrix> densities,
                                                    ResponseRequest request) = 0;
 
-    /// While that is allowed, a term may make cheaper builds that serve only to approach a solution.
-    virtual void allow_rough_builds(bool /*allowed*/) {}
-    /// Whether its last build was one of those, on which no SCF may end. It is the same on all ranks.
-    [[nodiscard]] virtual bool is_rough() const { return false; }
-
     /// Forgets all that was computed from a density, so that the next call is a whole build.
     virtual void forget() {}
     /// Frees what it keeps only to be faster, since the builds are over.

@@ -2,11 +2,14 @@
 // Ranks that have regions build their own blocks of it, and sum only the energies.
 #pragma once
 
+#include <algorithm>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "core/errors.hpp"
 #include "hamiltonian/accuracy.hpp"
+#include "hamiltonian/anchor.hpp"
 #include "hamiltonian/balance.hpp"
 #include "hamiltonian/machine.hpp"
 #include "hamiltonian/term.hpp"
@@ -19,11 +22,18 @@ struct NotANumber : MachineError {
     using MachineError::MachineError;
 };
 
+enum class BuildKind {
+    fine,       ///< of the model's own terms
+    rough,      ///< with stand-ins in place of the dear ones, and what their anchors add
+    anchoring,  ///< a fine one that also makes the anchors anew
+};
+
 struct Fock {
     std::vector<OperatorMatrix> matrices;  ///< one for each density
     std::vector<PartValue> energies;
     double energy = 0;
-    bool rough = false;  ///< see Term::is_rough
+    BuildKind kind = BuildKind::fine;
+    std::vector<OperatorMatrix> jump{};  ///< by which anchoring has changed the rough builds' matrices
 };
 
 /// Takes trial densities to the whole first-order changes of the Fock matrices. Collective. Throws NotANumber.
@@ -34,24 +44,31 @@ public:
     /// Collective. Makes a term whose region on this rank has a portion of the cost, as in Regions::cut().
     using Plan = std::function<std::unique_ptr<Term>(double portion)>;
 
+    enum class Use {
+        always,
+        fine_builds,  ///< Rough builds have its anchor, and its stand-in if it has one.
+        stand_in,     ///< for the term just before it
+    };
+
     /// Terms with regions need the clock that sees their collective calls, and start with the balances.
     Terms(const Machine& machine, const PackedLayout& layout, WaitClock* clock = nullptr, RegionBalances balances = {})
         : machine_(machine), layout_(layout), clock_(clock), next_balances_(std::move(balances)) {}
 
-    Term& add(std::unique_ptr<Term> term) {
-        return *terms_.emplace_back(std::move(term), Balance(machine_.ranks.size())).term;
+    Term& add(std::unique_ptr<Term> term, Use use = Use::always) {
+        return *terms_.emplace_back(std::move(term), use, Balance(machine_.ranks.size())).term;
     }
     /// Collective. A term whose work moves by a new plan, if it has regions. That takes as long as the first plan and
     /// the first build did, and so many seconds more.
-    void add_planned(Part part, Plan plan, double more_seconds = 0);
+    void add_planned(Part part, Plan plan, Use use = Use::always, double more_seconds = 0);
     template <class Kind, class... Arguments>
     Kind& add(Arguments&&... arguments) {
         return static_cast<Kind&>(add(std::make_unique<Kind>(std::forward<Arguments>(arguments)...)));
     }
 
     /// From the third build on, it first corrects the ranks' shares. It never does so at its end, since a term that
-    /// moves may forget what it has built. Throws NotANumber.
-    [[nodiscard]] Fock build(std::span<const DensityMatrix> densities, Timings& timings);
+    /// moves may forget what it has built. It is a fine build unless it has rough ones. Throws NotANumber.
+    [[nodiscard]] Fock build(std::span<const DensityMatrix> densities, Timings& timings,
+                             BuildKind kind = BuildKind::fine);
 
     /// The sum of the terms' kernels, which lasts until the next build. See Term::linearise.
     [[nodiscard]] FockResponse linearise(std::span<const DensityMatrix> densities, ResponseRequest request,
@@ -60,17 +77,21 @@ public:
     /// Adds this rank's share.
     void add_gradient(std::span<const DensityMatrix> densities, std::span<Vec3> gradient, Timings& timings) {
         for (const Entry& entry : terms_) {
+            if (entry.use == Use::stand_in) continue;
             entry.term->add_gradient(densities, gradient);
             machine_.lap(timings, entry.term->part());
         }
     }
 
-    /// See Term::allow_rough_builds. It holds for the terms that are planned anew too.
-    void allow_rough_builds(bool allowed) { allows_rough_builds_ = allowed; }
+    [[nodiscard]] bool has_rough_builds() const {
+        return std::ranges::any_of(terms_, [](const Entry& entry) { return entry.use != Use::always; });
+    }
+    /// For good. It frees the stand-ins and the anchors.
+    void end_rough_builds();
 
     /// An SCF that starts over is in trouble, and rough builds must not add to that.
     void forget() {
-        allows_rough_builds_ = false;
+        end_rough_builds();
         for (const Entry& entry : terms_) entry.term->forget();
     }
 
@@ -90,9 +111,11 @@ public:
 
 private:
     struct Entry {
-        Entry(std::unique_ptr<Term> made, Balance first) : term(std::move(made)), balance(std::move(first)) {}
+        Entry(std::unique_ptr<Term> made, Use when, Balance first)
+            : term(std::move(made)), use(when), balance(std::move(first)) {}
 
         std::unique_ptr<Term> term;
+        Use use;
         Balance balance;
         double seconds = 0;  ///< of this rank's own work in the last build
         Plan plan;           ///< only with regions
@@ -101,6 +124,8 @@ private:
 
     [[nodiscard]] Operations total(Operations (Term::*count)() const, Operations own) const;
     [[nodiscard]] std::vector<OperatorMatrix> zeros(std::size_t count) const;
+    /// Adds a term's share of a build, and returns that of the energy.
+    double contribute(const Entry& entry, std::span<const DensityMatrix> densities, Fock& fock);
     void check_finite(std::span<const OperatorMatrix> matrices) const;
     void rebalance();
     void rebalance_regions(Entry& entry, std::span<const double> seconds, double cost_of_moving);
@@ -110,9 +135,9 @@ private:
     WaitClock* clock_;
     RegionBalances next_balances_;
     std::vector<Entry> terms_;
+    std::map<Part, Anchor> anchors_;
     Operations flops_of_replaced_;
     int builds_ = 0;
-    bool allows_rough_builds_ = false;
 };
 
 /// Single precision overflows where double does not, so work that gives no number gets a second try in double.

@@ -41,6 +41,7 @@ public:
 
     /// The last density's integral over this rank's points.
     [[nodiscard]] double electrons() const { return last_.value().electrons; }
+    [[nodiscard]] bool is_built() const { return last_.has_value(); }
 
 private:
     struct Build {

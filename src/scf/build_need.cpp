@@ -85,16 +85,27 @@ void add_vv10(const KohnShamModel& model, const PairCounts& pairs, BuildPurpose 
 /// The pairs in both precisions, the tables of one patch, and on the host the plans of both grids. A region has the
 /// pairs within the range of the functions that are live in it.
 void add_seminumerical_exchange(const KohnShamModel& model, const PairCounts& own, int regions, BuildNeed& need) {
-    if (!model.exchange_grid) return;
+    if (!model.has_rough_exchange()) return;
     constexpr double most_live = 3000, plan_by_point = 32, reach = exchange_range + 12;
     const double halo = with_halo(double(model.molecule.atoms.size()), regions, 2 * reach);
     const double rows = model.size().exchange_functions * halo / regions, live = std::min(rows, most_live);
     const double real = model.accuracy.precision == Precision::mixed ? sizeof(float) : sizeof(double);
     const double products = sizeof(PrimitiveProduct<double>) * halo * own.products;
     const double pairs = sizeof(TilePair) * halo * own.shell_pairs;
-    need.on_backend += 1.5 * products + pairs + real * ((3 * rows + 2 * live) * row_pitch + rows * live);
-    need.on_host += plan_by_point * grid_points(model, *model.exchange_grid) / regions;
+    const double copies = model.exchange_grid ? 2 : 1;
+    need.on_backend += copies * (1.5 * products + pairs) + real * ((3 * rows + 2 * live) * row_pitch + rows * live);
+    if (model.exchange_grid) need.on_host += plan_by_point * grid_points(model, *model.exchange_grid) / regions;
     need.planning = std::max(need.planning, 3 * (products + pairs));
+}
+
+/// A stand-in has a density and a matrix, and its term an anchor. The SCF keeps the anchored Fock matrix and its jump.
+void add_anchors(const KohnShamModel& model, const PairCounts& own, int regions, BuildNeed& need) {
+    const int terms = int(model.has_rough_exchange()) + int(model.accuracy.fast && model.functional.on_grid());
+    if (terms == 0) return;
+    const double functions = model.size().functions;
+    const double packed =
+        model.functional.exact_exchange().any() ? functions * (functions + 1) / 2 / regions : own.packed;
+    need.on_backend += number * packed * model.spins().count() * (3 * terms + 3);
 }
 
 /// What the engines take when nothing caps them. Each one's largest batch is a constant of its own.
@@ -240,6 +251,7 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
     add_sites(model, pairs, regions, ranks, need);
     add_vv10(model, pairs, purpose, need);
     add_seminumerical_exchange(model, pairs, regions, need);
+    add_anchors(model, pairs, regions, need);
     need.for_speed = AmpleUse(model, basis, pairs, purpose).bytes();
     return need;
 }

@@ -27,8 +27,8 @@ DensityMatrix Cycles::density(const SharedMatrix& occupied, double occupancy) co
     return density;
 }
 
-Fock Cycles::build(std::span<const DensityMatrix> densities) {
-    if (!settings.counts_electrons) return build_guess(densities);
+Fock Cycles::build(std::span<const DensityMatrix> densities, BuildKind kind) {
+    if (!settings.counts_electrons) return build_guess(densities, kind);
     const Spins spins = problem.spins;
     for (int spin = 0; spin < std::ssize(densities); ++spin) {
         const int electrons = densities.size() == 1 ? spins.alpha + spins.beta : spins.occupied(spin);
@@ -36,13 +36,15 @@ Fock Cycles::build(std::span<const DensityMatrix> densities) {
         if (!(std::abs(found - electrons) <= norm_tolerance() * electrons))
             throw MachineError(fmt::format("a density holds {:.9g} electrons in place of {}", found, electrons));
     }
-    return build_guess(densities);
+    return build_guess(densities, kind);
 }
 
-Fock Cycles::build_guess(std::span<const DensityMatrix> densities) {
+Fock Cycles::build_guess(std::span<const DensityMatrix> densities, BuildKind kind) {
     Fock fock = in_double_if_need_be(
-        problem.accuracy, [&] { return problem.terms.build(densities, timings_); }, [&] { problem.terms.forget(); });
+        problem.accuracy, [&] { return problem.terms.build(densities, timings_, kind); },
+        [&] { problem.terms.forget(); });
     for (OperatorMatrix& matrix : fock.matrices) matrix = packing.bring(std::move(matrix));
+    for (OperatorMatrix& matrix : fock.jump) matrix = packing.bring(std::move(matrix));
     count_builds(1);
     return fock;
 }

@@ -14,9 +14,9 @@ public:
     /// The density of the orbitals in a matrix's rows, as the terms take it. All ranks get the same to the last bit.
     [[nodiscard]] DensityMatrix density(const SharedMatrix& occupied, double occupancy) const;
     /// Its matrices are in the distribution's memory. Throws MachineError if the densities do not hold the electrons.
-    [[nodiscard]] Fock build(std::span<const DensityMatrix> densities);
+    [[nodiscard]] Fock build(std::span<const DensityMatrix> densities, BuildKind kind = BuildKind::fine);
     /// The same for a guess, which may hold any number.
-    [[nodiscard]] Fock build_guess(std::span<const DensityMatrix> densities);
+    [[nodiscard]] Fock build_guess(std::span<const DensityMatrix> densities, BuildKind kind = BuildKind::fine);
     /// The Fock matrices' response at some densities, until the next build. Each trial counts as a build.
     [[nodiscard]] FockResponse linearise(std::span<const DensityMatrix> densities, ResponseRequest request);
     /// Makes the next build a whole and more accurate one. False if the accuracy is at its best already.

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 #include <ranges>
+#include <utility>
 
 #include "backend/steps.hpp"
 #include "core/lapack.hpp"
@@ -94,12 +95,31 @@ void Diis::add(const Whole& value, Parts error) {
         entries_.pop_front();
         for (Entry& entry : entries_) entry.products.pop_front();
     }
-    entries_.push_back({slices_of(value), std::move(error), {}});
+    push(slices_of(value), std::move(error));
+}
+
+void Diis::shift(const Whole& value, const Parts& error) {
+    const auto add_to = [&](Parts& parts, const Parts& step) {
+        for (std::size_t spin = 0; spin < parts.size(); ++spin) {
+            if (parts[spin].size() > 0) distribution_.backend.add(1, step[spin], parts[spin]);
+        }
+    };
+    const Parts slices = slices_of(value);
+    add_to(guess_, slices);
+    for (Entry& entry : std::exchange(entries_, {})) {
+        add_to(entry.value, slices);
+        add_to(entry.error, error);
+        push(std::move(entry.value), std::move(entry.error));
+    }
+}
+
+void Diis::push(Parts slices, Parts error) {
+    entries_.push_back({std::move(slices), std::move(error), {}});
     Entry& added = entries_.back();
     std::vector<double> products;
     for (const Entry& entry : entries_) {
         double& product = products.emplace_back();
-        for (std::size_t spin = 0; spin < value.size(); ++spin) {
+        for (std::size_t spin = 0; spin < added.error.size(); ++spin) {
             if (added.error[spin].size() > 0)
                 product += distribution_.backend.dot(entry.error[spin], added.error[spin]);
         }

@@ -59,6 +59,8 @@ public:
 
     /// Takes a whole value, and this rank's part of its error.
     void add(const Whole& value, Parts error);
+    /// Adds the same to all values, and to all errors. Their differences, from which it extrapolates, stay.
+    void shift(const Whole& value, const Parts& error);
     /// The dot products of a whole vector with the last `count` values.
     [[nodiscard]] std::vector<double> products_with(const Whole& whole, int count) const;
 
@@ -85,6 +87,7 @@ private:
         return Slab<Index>::of(layout_.size(), distribution_.ranks.rank(), distribution_.ranks.size());
     }
     [[nodiscard]] Parts slices_of(const Whole& value) const;
+    void push(Parts slices, Parts error);
     [[nodiscard]] std::vector<double> least_error_weights() const;
     [[nodiscard]] Parts sum_of(std::span<const Parts* const> values, std::span<const double> weights) const;
 

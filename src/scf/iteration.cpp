@@ -10,6 +10,7 @@
 #include "scf/ediis.hpp"
 #include "scf/progress.hpp"
 #include "scf/purification.hpp"
+#include "scf/rough_builds.hpp"
 #include "scf/solution.hpp"
 
 namespace hayate {
@@ -28,6 +29,7 @@ public:
           diis_(machine_.distribution, cycles.problem.layout, machine_.diis_depth),
           ediis_(machine_.diis_depth),
           progress_(cycles),
+          rough_builds_(cycles),
           doubtful_(cycles.always_checks() || spins_.kind == Spins::Kind::restricted_open ||
                     (spins_.count() == 2 && cycles.checks_stability())) {
         const Orthogonaliser& orthogonaliser = cycles.problem.orthogonaliser;
@@ -48,11 +50,9 @@ public:
         } else if (!start_from_guess()) {
             return std::nullopt;
         }
-        for (bool first = true;; first = false) {
+        for (;;) {
             const Fock fock = build_fock();  // F[D]
-            // A rough first build would spoil orbitals that are near the solution already.
-            if (first) cycles_.problem.terms.allow_rough_builds(true);
-            Cycle cycle = record(fock);  // its energy, and the error F D S - S D F
+            Cycle cycle = record(fock);      // its energy, and the error F D S - S D F
             const Verdict verdict = judge(cycle);
             const bool outgrown = outgrows_its_exchange(cycle, verdict == Verdict::settled);
             if (outgrown && cycles_.left() > 1) return leave_the_range(cycle, diagonalises());
@@ -77,8 +77,16 @@ private:
 
     [[nodiscard]] bool is_rough() const { return !diagonalises() && purifications_.front().is_rough(); }
 
+    /// Levels that lie close need the model's own terms to sort them, and so does the last energy of a stopped SCF.
+    [[nodiscard]] BuildKind next_build() {
+        if (smearing_ == Smearing::on || (cycles_.left() == 1 && diagonalises())) rough_builds_.wind_up();
+        return rough_builds_.next();
+    }
+
     [[nodiscard]] Fock build_fock() {
-        return balanced() || is_rough() ? cycles_.build_guess(result_.densities) : cycles_.build(result_.densities);
+        const BuildKind kind = next_build();
+        return balanced() || is_rough() ? cycles_.build_guess(result_.densities, kind)
+                                        : cycles_.build(result_.densities, kind);
     }
 
     /// It also offers the cycle's orbitals for a checkpoint.
@@ -165,6 +173,11 @@ private:
         if (history.sorted) smearing_ = Smearing::over;
         doubtful_ = doubtful_ || history.doubtful;
         Diis::Parts next = diis_.restore(machine_.ranks, history.subspaces);
+        rough_builds_.expect(history.gradient);
+        if (rough_builds_.next() == BuildKind::anchoring) {  // the entries may have had an anchor, which is lost
+            diis_.clear();
+            ediis_.clear();
+        }
         if (history.gradient == Tally::unknown) diis_.start_from(next);  // that cycle was the guess
         occupy(std::move(next));
         result_.densities.resize(spins_.count());
@@ -222,8 +235,10 @@ private:
         const bool by_spin = guess.size() == 2;
         for (int spin = 0; spin < spins_.count(); ++spin)
             result_.densities.push_back(by_spin ? guess[spin].clone() : (1.0 / spins_.count()) * guess.front());
-        problem.terms.allow_rough_builds(problem.carried.empty());
-        const Fock fock = cycles_.build_guess(result_.densities);
+        if (!problem.carried.empty()) rough_builds_.expect(0);
+        const Fock fock = cycles_.build_guess(result_.densities, next_build());
+        rough_builds_.note(fock, 0);
+        rough_builds_.expect(INFINITY);
         result_.energy = fock.energy;
         result_.energies = fock.energies;
         const Cycle cycle{Cycle::Step::guess, fock.energy};
@@ -256,6 +271,7 @@ private:
         for (int spin = 0; spin < spins_.count(); ++spin) solver(spin).adopt(nearby, spin);
         if (nearby.solved || nearby.delicate) smearing_ = Smearing::over;  // the levels are sorted already
         step_ = Cycle::Step::guess;
+        rough_builds_.expect(0);
         result_.densities.resize(spins_.count());
         make_densities();
         cycles_.lap(Part::orbitals_and_density);
@@ -271,6 +287,8 @@ private:
             errors.push_back(std::move(commutator.error));
         }
         norm = machine_.ranks.agree(norm);
+        rough_builds_.note(fock, fock.kind == BuildKind::anchoring ? follow_jump(fock, errors) : 0);
+        rough_builds_.expect(norm);
         diis_.add(fock.matrices, std::move(errors));
         if (norm > Progress::far_gradient) {
             ediis_.add(fock.energy, entropy_term_, products_with_densities(ediis_.products_wanted()));
@@ -283,12 +301,31 @@ private:
             cycle.gap = gap();
         }
         cycle.purified = !diagonalises();
-        cycle.rough = is_rough() || fock.rough;
+        cycle.rough = is_rough() || !rough_builds_.is_trusted();
+        cycle.anchored = fock.kind == BuildKind::anchoring;
         for (Purification& purification : purifications_) purification.expect(norm);
         result_.energy = fock.energy;
         result_.energies = fock.energies;
         cycles_.lap(Part::diis);
         return cycle;
+    }
+
+    /// Moves the history to where the new anchors would have put it. Returns the change of the orbital gradient.
+    double follow_jump(const Fock& fock, const Diis::Parts& errors) {
+        const MatrixDistribution& distribution = machine_.distribution;
+        Diis::Parts changes;
+        double squares = 0;
+        for (int spin = 0; spin < spins_.count(); ++spin) {
+            const Buffer<double> before = solver(spin).commutator(fock.matrices[spin] - fock.jump[spin]).error;
+            Buffer<double>& change = changes.emplace_back(errors[spin].clone());
+            if (change.size() == 0) continue;
+            distribution.backend.add(-1, before, change);
+            squares += distribution.backend.dot(change, change);
+        }
+        diis_.shift(fock.jump, changes);
+        ediis_.clear();
+        progress_.start_over();
+        return spins_.occupancy() * machine_.ranks.agree(std::sqrt(distribution.ranks.total(squares)));
     }
 
     [[nodiscard]] std::vector<double> products_with_densities(int count) const {
@@ -433,6 +470,7 @@ private:
     Diis diis_;
     Ediis ediis_;
     Progress progress_;
+    RoughBuilds rough_builds_;
     Cycle::Step step_ = Cycle::Step::diis;  ///< that made the densities
     Smearing smearing_ = Smearing::unused;
     int earlier_cycles_ = 0;  ///< of the history that it has taken up
@@ -445,11 +483,6 @@ private:
 
 }  // namespace
 
-std::optional<Unfinished> iterate(Cycles& cycles, ScfResult& result) {
-    std::optional<Unfinished> unfinished = Iteration(cycles, result).run();
-    // Newton's method compares the energies of its steps, so all builds after these are of one kind.
-    cycles.problem.terms.allow_rough_builds(false);
-    return unfinished;
-}
+std::optional<Unfinished> iterate(Cycles& cycles, ScfResult& result) { return Iteration(cycles, result).run(); }
 
 }  // namespace hayate

@@ -118,6 +118,7 @@ struct Cycle {
     std::optional<double> curvature{};                ///< of the saddle point that a step downhill has left
     bool purified = false;                            ///< its density was made without orbitals
     bool rough = false;                               ///< its density or its build is cruder than a result's may be
+    bool anchored = false;                            ///< its build has anchored the stand-ins
     int number = 0, builds = 0;
     double seconds = 0;
 };

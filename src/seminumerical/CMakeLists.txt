@@ -1,2 +1,2 @@
-hayate_layer(seminumerical SOURCES exchange_grids.cpp grid_exchange.cpp pair_tiles.cpp patch_batch.cpp patch_plan.cpp
+hayate_layer(seminumerical SOURCES grid_exchange.cpp pair_tiles.cpp patch_batch.cpp patch_plan.cpp
   USES hayate_grid)

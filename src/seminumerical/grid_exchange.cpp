@@ -150,19 +150,6 @@ private:
 
     void multiply(Products<Real> products) {
         products.in_tf32 = request_.in_tf32;
-        // TEMP
-        if constexpr (is_single<Real>)
-            if (products.in_tf32 && std::getenv("EMU")) {
-                const auto rounded = [&](FactorOf<Real>& f, Index step) {
-                    std::vector<float> v(f.data, f.data + step * products.count);
-                    for (float& x : v) x = bits_as<float>((bits_as<unsigned>(x) + 0x1000U) & ~0x1fffU);
-                    f.data = v.data();
-                    return v;
-                };
-                const auto a = rounded(products.a, products.a_step), b = rounded(products.b, products.b_step);
-                return backend_.multiply(products);
-            }
-        // ENDTEMP
         backend_.multiply(products);
         product_flops_ += 2.0 * products.count * products.a.rows * products.a.columns * products.b.columns;
     }

@@ -209,7 +209,7 @@ TEST_P(SparseRegions, SeminumericalExchangeMovesOffASlowRankAndEndsAsOnOneRank) 
     model.exchange_grid = GridChoice("15,26");
     MadeUpClock clock;
     expect_one_ranks(model, 1e-7, [&](Hamiltonian& hamiltonian) {
-        const auto blocks = [&] { return hamiltonian.exchange_grids()->fine.plan().blocks.size(); };
+        const auto blocks = [&] { return hamiltonian.exchange_grid()->plan().blocks.size(); };
         const std::size_t at_first = blocks();
         const ScfResult state = run_scf(hamiltonian, {.convergence = 1e-11},
                                         [&](const Cycle& /*cycle*/) { clock.tick = world().rank() == 0 ? 3 : 1; });

@@ -256,6 +256,7 @@ TEST_P(SharedSparseMatrices, APurifiedJobHasOneRanksEnergyGradientAndPopulations
     for (KohnShamModel model : {model_of(waters(28, 7), "hf", "sto-3g", "coarse", Precision::mixed),
                                 model_of(radical, "hf", "sto-3g", "coarse", Precision::mixed)}) {
         model.density_solver = DensitySolverChoice::sparse;
+        model.accuracy.convergence = 1e-10;  // a term that moves to other regions screens its integrals anew
         const auto [energy, shared] = numbers(distribution(), model);
         const auto [expected_energy, expected] = numbers(MatrixDistribution::alone(distribution().backend), model);
         EXPECT_NEAR(energy, expected_energy, 5e-8);

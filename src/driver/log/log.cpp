@@ -203,10 +203,14 @@ void Log::plans(const Hamiltonian& hamiltonian, const KohnShamModel& model, bool
     }
     if (const std::optional<Grid>& grid = hamiltonian.vv10_grid())
         entry("grid of VV10", "{}, {} points", model.vv10_grid.description(), grid->total_points());
-    if (const std::optional<ExchangeGrids>& grids = hamiltonian.exchange_grids()) {
-        entry("exact exchange", "seminumerical on {}, {} points, and {} for changes of the density",
-              model.exchange_grid.value().description(), grids->fine.total_points(), grids->small.total_points());
+    if (const std::optional<Grid>& grid = hamiltonian.exchange_grid()) {
+        entry("exact exchange", "seminumerical on {}, {} points", model.exchange_grid.value().description(),
+              grid->total_points());
     }
+    if (const std::optional<Grid>& grid = hamiltonian.rough_grid())
+        entry("rough builds", "of exchange-correlation on {} points, between the anchors", grid->total_points());
+    if (const std::optional<Grid>& grid = hamiltonian.rough_exchange_grid())
+        entry("rough builds", "of exact exchange on {} points, between the anchors", grid->total_points());
     line("\n  cycle  {:>22}  {:>10}  {:>9}  {:>8}", "energy / hartree", "change", "gradient", "time / s");
 }
 

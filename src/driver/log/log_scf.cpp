@@ -54,8 +54,8 @@ void Log::spins(const KohnShamModel& model) const {
 }
 
 void Log::cycle(const Cycle& cycle) const {
-    line("  {:>5}  {:>22.10f}  {:>10}  {:>9}  {:>8.3f}{}", cycle.number, cycle.energy, optional_number(cycle.change),
-         optional_number(cycle.gradient_norm), cycle.seconds, remark_on(cycle));
+    line("  {:>5}  {:>22.10f}  {:>10}  {:>9}  {:>8.3f}{}{}", cycle.number, cycle.energy, optional_number(cycle.change),
+         optional_number(cycle.gradient_norm), cycle.seconds, remark_on(cycle), cycle.anchored ? "  anchor" : "");
     if (cycle.tightened) line("         progress has stalled: rebuilding with tighter thresholds");
 }
 
