@@ -204,6 +204,19 @@ TEST_P(SparseRegions, SeminumericalExchangeGivesOneRanksTerms) {
     }
 }
 
+TEST_P(SparseRegions, StandInsMoveOffASlowRankWithTheirTermsAndEndAsOnOneRank) {
+    KohnShamModel model = model_of(waters(6, 7), "pbe0", "sto-3g", "30,86", Precision::double_only);
+    model.exchange_grid = GridChoice("20,50");
+    model.accuracy.fast = true;
+    MadeUpClock clock;
+    expect_one_ranks(model, 1e-7, [&](Hamiltonian& hamiltonian) {
+        const ScfResult state = run_scf(hamiltonian, {.convergence = 1e-11},
+                                        [&](const Cycle& /*cycle*/) { clock.tick = world().rank() == 0 ? 3 : 1; });
+        EXPECT_TRUE(state.converged);
+        return std::vector{state.energy};
+    });
+}
+
 TEST_P(SparseRegions, SeminumericalExchangeMovesOffASlowRankAndEndsAsOnOneRank) {
     KohnShamModel model = model_of(waters(8, 7), "hf", "sto-3g", "fine", Precision::double_only);
     model.exchange_grid = GridChoice("15,26");
