@@ -22,14 +22,14 @@ class Case:
     method: str
     basis: str
     charge: int = 0
-    ecp: bool = False
+    ecp_of: str = ""
 
 
 WATER = (Path(__file__).parent.parent / "inputs" / "water.xyz").read_text()
 CASES = [
     Case("Zn", "1\n\nZn 0 0 0\n", "B3LYP", "cc-pVTZ"),
     Case("Kr", "1\n\nKr 0 0 0\n", "HF", "cc-pVQZ"),
-    Case("Lu³⁺", "1\n\nLu 0 0 0\n", "HF", "def2-SVP", charge=3, ecp=True),
+    Case("Lu³⁺", "1\n\nLu 0 0 0\n", "HF", "def2-SVP", charge=3, ecp_of="Lu"),
     Case("water", WATER, "B3LYP", "def2-QZVPPD"),
 ]
 
@@ -49,9 +49,14 @@ def run_hayate(program: str, case: Case, geometry: Path) -> tuple[float, float]:
 
 def run_pyscf(case: Case, geometry: Path) -> tuple[float, float]:
     """The processor's seconds for the SCF alone, and the energy."""
+    from basis_set_exchange import get_basis
     from pyscf import dft, gto, scf
 
-    molecule = gto.M(atom=str(geometry), basis=case.basis, ecp=case.basis if case.ecp else None, charge=case.charge)
+    ecp = None
+    if case.ecp_of:  # PySCF's own def2 sets end before the lanthanides
+        text = get_basis(case.basis, [case.ecp_of], fmt="nwchem", header=False)
+        ecp = {case.ecp_of: gto.basis.parse_ecp(text[text.index("ECP") :], case.ecp_of)}
+    molecule = gto.M(atom=str(geometry), basis=case.basis, ecp=ecp, charge=case.charge)
     molecule.verbose = 0
     start = time.process_time()
     if case.method == "HF":
@@ -72,6 +77,8 @@ def rows(program: str, runs: int, geometry: Path) -> Iterator[list[object]]:
         turns = [(run_hayate(program, case, geometry), run_pyscf(case, geometry)) for _ in range(runs)]
         ours, theirs = (statistics.median(turn[side][0] for turn in turns) for side in (0, 1))
         difference = turns[0][0][1] - turns[0][1][1]
+        if abs(difference) > 1e-5:
+            raise SystemExit(f"the two programs' energies of {case.name} differ by {difference:.1e} hartree")
         times = [f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}"]
         yield [f"{case.name}, {case.method}/{case.basis}", *times, f"{difference:+.1e}"]
 

@@ -191,9 +191,8 @@ std::unique_ptr<Term> Hamiltonian::plan_xc(double portion) {
 }
 
 std::unique_ptr<Term> Hamiltonian::plan_rough_xc(double portion) {
-    const Grid& grid =
-        rough_grid_.emplace(division_with(portion), machine_.ranks, basis_,
-                            accuracy_.applied_to(small_grid("30,86", {{14, 26, 50}, 26})));
+    const Grid& grid = rough_grid_.emplace(division_with(portion), machine_.ranks, basis_,
+                                           accuracy_.applied_to(small_grid("30,86", {{14, 26, 50}, 26})));
     return with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
                      [&](const DensityMatrix& atoms_density) {
                          return std::make_unique<XcTerm>(grid, atoms_, atoms_density, model_.functional, accuracy_,
@@ -202,8 +201,7 @@ std::unique_ptr<Term> Hamiltonian::plan_rough_xc(double portion) {
 }
 
 std::unique_ptr<Term> Hamiltonian::plan_seminumerical_exchange(bool stands_in, double portion) {
-    const GridChoice choice =
-        stands_in ? small_grid("20,50", {{6, 14, 26}, 26}) : model_.exchange_grid.value();
+    const GridChoice choice = stands_in ? small_grid("20,50", {{6, 14, 26}, 26}) : model_.exchange_grid.value();
     const Grid& grid = (stands_in ? rough_exchange_grid_ : exchange_grid_)
                            .emplace(division_with(portion), machine_.ranks, basis_, accuracy_.applied_to(choice));
     std::unique_ptr<Term> term = with_halo([&] { return PackedHalo::around(pairs_.layout(), grid.live_atoms()); },
@@ -218,7 +216,7 @@ std::unique_ptr<Term> Hamiltonian::plan_seminumerical_exchange(bool stands_in, d
 
 // VV10's potential changes so little that its anchor needs no stand-in.
 void Hamiltonian::add_xc_term() {
-    const bool is_rough = model_.accuracy.fast && !model_.model_potential;
+    const bool is_rough = model_.has_rough_grid();
     const Terms::Use use = is_rough ? Terms::Use::fine_builds : Terms::Use::always;
     terms_.add_planned(Part::exchange_correlation, std::bind_front(&Hamiltonian::plan_xc, this), use);
     if (is_rough) {
@@ -283,9 +281,13 @@ void Hamiltonian::add_repulsion_terms() {
     machine_.lap(timings_, Part::pairs);
 }
 
-// A checkpoint has no anchors, and by default a restart of purification must lose no cycle.
+// Analytic exchange ends at the same result either way. So it does without a stand-in where the memory is short, and in
+// purification, whose restart must lose no cycle though a checkpoint has no anchors.
 void Hamiltonian::add_exchange_term() {
-    const bool is_rough = model_.has_rough_exchange() && (model_.exchange_grid || orthogonaliser_.factor() == nullptr);
+    const double spare =
+        machine_.ranks.least(double(machine_.backend.available()) - 2.0 * double(machine_.matrix_bytes));
+    const bool allows_stand_in = orthogonaliser_.factor() == nullptr && spare > double(GridExchange::most_batch_bytes);
+    const bool is_rough = model_.gains_by_rough_exchange() && (model_.exchange_grid || allows_stand_in);
     const auto plan = [this](double portion) -> std::unique_ptr<Term> {
         if (model_.exchange_grid) return plan_seminumerical_exchange(false, portion);
         auto term = std::make_unique<ExchangeTerm>(pairs_, basis_, model_.functional.exact_exchange(), atoms_.density(),

@@ -18,10 +18,9 @@ Spins KohnShamModel::spins() const {
 }
 
 // Without polarisation functions, the analytic integrals of a change of the density are as fast as any grid.
-bool KohnShamModel::has_rough_exchange() const {
+bool KohnShamModel::gains_by_rough_exchange() const {
     if (exchange_grid) return true;
-    if (!functional.exact_exchange().any() || fits_exchange() || purifies() || accuracy.precision != Precision::mixed)
-        return false;
+    if (fits_exchange() || accuracy.precision != Precision::mixed) return false;
     constexpr int least_of_an_atom = 8;
     const Basis basis(molecule, basis_set);
     return basis.size() >= rough_exchange_from && basis.size() >= least_of_an_atom * basis.atom_count();
@@ -34,7 +33,10 @@ ScfSize KohnShamModel::size() const {
         for (const NormalisedShell& shell : basis.on(atom).shells) cartesian += cartesian_count(shell.l);
     }
     if (!exchange_grid && !fits_exchange()) cartesian = Segments(basis).cartesian_functions();
-    return {basis.size(), spins().count(), functional.exact_exchange().any() ? cartesian : 0};
+    return {.functions = basis.size(),
+            .spins = spins().count(),
+            .exchange_functions = functional.exact_exchange().any() ? cartesian : 0,
+            .stand_ins = int(exchange_grid.has_value()) + int(has_rough_grid())};
 }
 
 }  // namespace hayate

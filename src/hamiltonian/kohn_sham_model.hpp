@@ -31,6 +31,7 @@ struct ScfSize {
     SparseUse sparse = SparseUse::never;
     double exchange_share = 1;  ///< of the pairs of atoms, which exact exchange has while the job purifies
     int regions = 1;            ///< that the plan of its memory may count on
+    int stand_ins = 0;          ///< that it always has
 };
 
 struct KohnShamModel {
@@ -65,9 +66,9 @@ struct KohnShamModel {
     [[nodiscard]] bool purifies() const {
         return density_solver == DensitySolverChoice::dense || density_solver == DensitySolverChoice::sparse;
     }
-    /// Whether a small grid stands in for exact exchange in most cycles. For the analytic one, it does so only in an
-    /// SCF that diagonalises.
-    [[nodiscard]] bool has_rough_exchange() const;
+    /// Whether a small grid that stands in for exact exchange in most cycles saves time.
+    [[nodiscard]] bool gains_by_rough_exchange() const;
+    [[nodiscard]] bool has_rough_grid() const { return accuracy.fast && functional.on_grid() && !model_potential; }
     /// Fitted exchange divides its tensor by auxiliary functions, each of which has all pairs.
     [[nodiscard]] bool allows_regions() const { return !fits_exchange(); }
     [[nodiscard]] bool fits_exchange() const {

@@ -96,7 +96,7 @@ std::vector<Option> model_options() {
                    {{"analytic", ExchangeChoice::analytic}, {"seminumerical", ExchangeChoice::seminumerical}}},
                energies, qcschema_too, "exact exchange: analytic (default), or seminumerical, which suits large bases"),
         option("--exchange-grid", "NAME|R,A", &Options::exchange_grid, LowerCaseText(), energies, qcschema_too,
-               "the grid of seminumerical exchange: coarse (default), or any other of --grid"),
+               "the grid of seminumerical exchange: by default medium or dense, by the method; or another of --grid"),
     };
 }
 

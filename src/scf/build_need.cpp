@@ -5,6 +5,7 @@
 
 #include "hamiltonian/vv10_term.hpp"
 #include "integrals/pair_counts.hpp"
+#include "scf/footprint.hpp"
 #include "seminumerical/grid_exchange.hpp"
 #include "xc/fields.hpp"
 
@@ -82,30 +83,19 @@ void add_vv10(const KohnShamModel& model, const PairCounts& pairs, BuildPurpose 
     need.on_host += 24 * points + Vv10Term::bytes_per_foreign_point * foreign;  // if MPI carries them
 }
 
-/// The pairs in both precisions, the tables of one patch, and on the host the plans of both grids. A region has the
-/// pairs within the range of the functions that are live in it.
+/// Its own and its stand-in's pairs in both precisions, the tables of one patch, and on the host the plans of both
+/// grids. A region has the pairs within the range of the functions that are live in it.
 void add_seminumerical_exchange(const KohnShamModel& model, const PairCounts& own, int regions, BuildNeed& need) {
-    if (!model.has_rough_exchange()) return;
+    if (!model.exchange_grid) return;
     constexpr double most_live = 3000, plan_by_point = 32, reach = exchange_range + 12;
     const double halo = with_halo(double(model.molecule.atoms.size()), regions, 2 * reach);
     const double rows = model.size().exchange_functions * halo / regions, live = std::min(rows, most_live);
     const double real = model.accuracy.precision == Precision::mixed ? sizeof(float) : sizeof(double);
     const double products = sizeof(PrimitiveProduct<double>) * halo * own.products;
     const double pairs = sizeof(TilePair) * halo * own.shell_pairs;
-    const double copies = model.exchange_grid ? 2 : 1;
-    need.on_backend += copies * (1.5 * products + pairs) + real * ((3 * rows + 2 * live) * row_pitch + rows * live);
-    if (model.exchange_grid) need.on_host += plan_by_point * grid_points(model, *model.exchange_grid) / regions;
+    need.on_backend += 2 * (1.5 * products + pairs) + real * ((3 * rows + 2 * live) * row_pitch + rows * live);
+    need.on_host += plan_by_point * grid_points(model, *model.exchange_grid) / regions;
     need.planning = std::max(need.planning, 3 * (products + pairs));
-}
-
-/// A stand-in has a density and a matrix, and its term an anchor. The SCF keeps the anchored Fock matrix and its jump.
-void add_anchors(const KohnShamModel& model, const PairCounts& own, int regions, BuildNeed& need) {
-    const int terms = int(model.has_rough_exchange()) + int(model.accuracy.fast && model.functional.on_grid());
-    if (terms == 0) return;
-    const double functions = model.size().functions;
-    const double packed =
-        model.functional.exact_exchange().any() ? functions * (functions + 1) / 2 / regions : own.packed;
-    need.on_backend += number * packed * model.spins().count() * (3 * terms + 3);
 }
 
 /// What the engines take when nothing caps them. Each one's largest batch is a constant of its own.
@@ -238,7 +228,7 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
         fixed += 12 * (4 * bras_by_ket + 3 * 1.5) * quads + 32 * (bras_by_ket + 1) * pairs.segment_pairs;
         need.planning = std::max(need.planning, number * (3 * 4 * bras_by_ket + 2 * 3 * 1.5) * quads);
     } else if (!exchange) {
-        fixed += number * pairs.packed * (6 + 5 * spins);
+        fixed += number * pairs.packed * (6 + 5 * spins + anchored_matrices(model.size()));
         if (regions > 1) fixed += number * pairs.packed * (1 + 4 * spins) * with_halo(atoms, regions, 12);
     }
     if (model.functional.on_grid()) {
@@ -251,7 +241,6 @@ BuildNeed build_need(const KohnShamModel& model, BuildPurpose purpose, const Com
     add_sites(model, pairs, regions, ranks, need);
     add_vv10(model, pairs, purpose, need);
     add_seminumerical_exchange(model, pairs, regions, need);
-    add_anchors(model, pairs, regions, need);
     need.for_speed = AmpleUse(model, basis, pairs, purpose).bytes();
     return need;
 }

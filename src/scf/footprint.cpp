@@ -14,7 +14,7 @@ constexpr double packed_row = 2000;
 }  // namespace
 
 std::optional<double> dense_footprint(ScfSize size, int sharers, int depth, const Eigensolver& solver) {
-    const auto [functions, spins, exchange_functions, sparse, exchange_share, regions] = size;
+    const auto [functions, spins, exchange_functions, sparse, exchange_share, regions, stand_ins] = size;
     const std::optional<std::size_t> work = solver.work_bytes(functions);
     if (!work) return std::nullopt;
     const bool shared = sharers > 1;
@@ -45,6 +45,10 @@ double sparse_footprint(ScfSize size, int sharers, int depth) {
                              size.spins * (depth * packed / sharers + 4 * packed / size.regions));
 }
 
+// A stand-in has a density and a matrix, and its term an anchor, as VV10 may. A build has the jump and one term's
+// matrix, and the SCF the anchored Fock matrix.
+int anchored_matrices(ScfSize size) { return size.stand_ins > 0 ? size.spins * (3 * size.stand_ins + 4) : 0; }
+
 // For each spin, the density and K over the Cartesian functions, whose rows all have the length of the longest, in
 // whole clusters. Packed, both again and their changes, and the other terms' dozen, which now keep the same blocks.
 // Regions divide all packed ones. A rank's columns are then its kets' functions, and its rows those within their range.
@@ -63,7 +67,8 @@ double exchange_footprint(ScfSize size, bool purified) {
     const double packed = share * size.functions * (size.functions + 1.0) / 2;
     const double halo = regions > 1 ? columns * (2 - columns) * packed : 0;
     return sizeof(double) *
-           (size.spins * 2 * cartesian + (4 * size.spins + 12) * packed / regions + (2 * size.spins + 2) * halo);
+           (size.spins * 2 * cartesian + (4 * size.spins + 12 + anchored_matrices(size)) * packed / regions +
+            (2 * size.spins + 2) * halo);
 }
 
 }  // namespace hayate

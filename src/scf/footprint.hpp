@@ -19,4 +19,7 @@ namespace hayate {
 /// The bytes of the matrices that exact exchange needs on one rank.
 [[nodiscard]] double exchange_footprint(ScfSize size, bool purified);
 
+/// How many packed matrices rough builds add.
+[[nodiscard]] int anchored_matrices(ScfSize size);
+
 }  // namespace hayate
