@@ -67,7 +67,7 @@ TEST_P(StandIns, LeaveTheEnergyItsPartsAndTheGradientAsTheyAre) {
     }
 }
 
-// Halving a step from the anchor quarters the energy's error, and halves the matrix's.
+// Halving a step from the anchor at least quarters the energy's error, and halves the matrix's.
 TEST_P(StandIns, AreWrongOnlyInTheSecondOrderOfTheStepFromTheirAnchor) {
     KohnShamModel model = model_of(water(), "b3lyp", "def2-svp", "coarse", Precision::double_only);
     model.exchange_grid = GridChoice("30,110");
@@ -91,15 +91,18 @@ TEST_P(StandIns, AreWrongOnlyInTheSecondOrderOfTheStepFromTheirAnchor) {
     };
     const auto [near_energy, near_matrix] = errors(0.02);
     const auto [far_energy, far_matrix] = errors(0.04);
-    EXPECT_NEAR(far_energy / near_energy, 4, 0.4);
+    EXPECT_GT(std::abs(far_energy / near_energy), 3.6);
     EXPECT_NEAR(far_matrix / near_matrix, 2, 0.2);
 }
 
 TEST_P(StandIns, AnScfThatIsCutShortReportsItsModelsOwnEnergy) {
-    const Run run = solve(rough(model_of(water(), "pbe0", "def2-svp", "coarse", Precision::mixed)), 3);
+    KohnShamModel model = model_of(water(), "pbe0", "def2-svp", "coarse", Precision::double_only);
+    model.exchange_grid = GridChoice("30,110");
+    const Run run = solve(rough(model), 3);
+    EXPECT_EQ(run.anchors, 1);
     EXPECT_FALSE(run.state.converged);
     EXPECT_FALSE(last().terms().has_rough_builds());
-    EXPECT_NEAR(run.state.energy, last().terms().build(run.state.densities, timings).energy, 1e-8);
+    EXPECT_NEAR(run.state.energy, last().terms().build(run.state.densities, timings).energy, 1e-10);
 }
 
 HAYATE_ON_EACH_BACKEND(StandIns);

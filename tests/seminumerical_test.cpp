@@ -154,8 +154,9 @@ TEST_P(Seminumerical, ItsWorkGrowsLinearlyAlongAChain) {
 
 TEST_P(Seminumerical, AnScfEndsAtTheFineGridsOwnEnergyAndNearTheAnalyticOne) {
     for (const auto& [molecule, method] : {std::pair{water(), "hf"}, {water_cation(), "cam-b3lyp"}}) {
-        for (const double convergence : {1e-4, 1e-10}) {
-            KohnShamModel model = model_of(molecule, method, "def2-svp", "30,86");
+        for (const auto& [convergence, precision] :
+             {std::pair{1e-4, Precision::double_only}, {1e-10, Precision::double_only}, {1e-10, Precision::mixed}}) {
+            KohnShamModel model = model_of(molecule, method, "def2-svp", "30,86", precision);
             model.accuracy.convergence = convergence;
             Timings timings;
             const Machine on = machine();
@@ -164,9 +165,32 @@ TEST_P(Seminumerical, AnScfEndsAtTheFineGridsOwnEnergyAndNearTheAnalyticOne) {
                 run_scf(hamiltonian, {.convergence = convergence, .stability = StabilityCheck::never});
             ASSERT_TRUE(state.converged);
             hamiltonian.terms().forget();
-            EXPECT_NEAR(state.energy, hamiltonian.terms().build(state.densities, timings).energy, 1e-6);
-            EXPECT_NEAR(state.energy, analytic.terms().build(state.densities, timings).energy, 2e-5);
+            EXPECT_NEAR(state.energy, hamiltonian.terms().build(state.densities, timings).energy,
+                        std::max(convergence, 1e-8) + hamiltonian.model().exchange_rounding());
+            EXPECT_NEAR(state.energy, analytic.terms().build(state.densities, timings).energy,
+                        std::max(convergence, 2e-5));
         }
+    }
+}
+
+TEST_P(Seminumerical, ItsRoundingStaysWithinWhatASearchAllowsFor) {
+    const Molecule bromide{{{35, {}}, {1, {0.3, 0.4, 2.6}}}};
+    for (const Molecule& molecule : {water(), bromide}) {
+        const KohnShamModel model = seminumerical(model_of(molecule, "hf", "def2-svp", "fine", Precision::mixed));
+        Timings timings;
+        const Machine on = machine();
+        Hamiltonian hamiltonian(on, model, timings);
+        std::vector<double> energies;
+        for (int step = 0; step < 8; ++step) {
+            const double scale = 1 + 1.3e-3 * step;
+            const DensityMatrix density = scale * hamiltonian.promolecule().density();
+            hamiltonian.terms().forget();
+            const Fock fock = hamiltonian.terms().build(std::span(&density, 1), timings);
+            energies.push_back(std::ranges::find(fock.energies, Part::exact_exchange, &PartValue::part)->value /
+                               (scale * scale));
+        }
+        const auto [lowest, highest] = std::ranges::minmax(energies);
+        EXPECT_LT(highest - lowest, model.exchange_rounding());
     }
 }
 

@@ -43,6 +43,13 @@ GridChoice small_grid(std::string_view size, GridChoice::Pruning pruning) {
     return grid;
 }
 
+/// Where exact exchange is strong, the smaller grid would miss so much that an SCF took more anchors.
+GridChoice small_grid_for(ExactExchange form) {
+    constexpr double most_for_smaller = 0.3;
+    const bool is_mild = std::max(std::abs(form.full), std::abs(form.full + form.attenuated)) <= most_for_smaller;
+    return is_mild ? small_grid("20,50", {{6, 14, 26}, 26}) : small_grid("25,50", {{14, 26, 50}, 26});
+}
+
 Division division_for(const Machine& machine, const KohnShamModel& model, bool in_regions, WaitClock& clock,
                       const RegionBalances& balances) {
     if (in_regions && machine.allows_regions() && model.allows_regions())
@@ -201,7 +208,8 @@ std::unique_ptr<Term> Hamiltonian::plan_rough_xc(double portion) {
 }
 
 std::unique_ptr<Term> Hamiltonian::plan_seminumerical_exchange(bool stands_in, double portion) {
-    const GridChoice choice = stands_in ? small_grid("20,50", {{6, 14, 26}, 26}) : model_.exchange_grid.value();
+    const GridChoice choice =
+        stands_in ? small_grid_for(model_.functional.exact_exchange()) : model_.exchange_grid.value();
     const Grid& grid = (stands_in ? rough_exchange_grid_ : exchange_grid_)
                            .emplace(division_with(portion), machine_.ranks, basis_, accuracy_.applied_to(choice));
     std::unique_ptr<Term> term = with_halo([&] { return PackedHalo::around(pairs_.layout(), grid.live_atoms()); },

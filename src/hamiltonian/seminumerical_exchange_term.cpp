@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace hayate {
 namespace {
 
@@ -22,28 +21,32 @@ SeminumericalExchangeTerm::SeminumericalExchangeTerm(const Grid& grid, const Bas
       tiles_(layout, basis, (stands_in ? stand_in_cut : 1) * accuracy.product_cut),
       engine_(tiles_, layout, grid) {}
 
-// An error of K enters the SCF's energy only in second order. A stand-in's are in proportion to the density's steps.
+// A stand-in's errors are in proportion to the density's steps. Those of the term's own K stay as they are and enter
+// the energy only in second order, so the two builds that most SCFs take have slack. To any more, they would be noise.
 GridExchange::Request SeminumericalExchangeTerm::request(std::size_t spins) const {
     const double factor = -0.5 * double(spins);  // a closed shell's density has both spins
     const double looseness = stands_in_ ? std::clamp(skip_per_step * std::sqrt(last_step_), 1.0, loosest_stand_in) : 1;
     return {.form = {factor * form_.full, factor * form_.attenuated, form_.omega},
             .skip = looseness * accuracy_.grid_exchange_skip,
             .precision = accuracy_.tensor(),
-            .slack = stands_in_ ? 1 : slack_of_matrix,
+            .slack = stands_in_ || builds_ >= 2 ? 1 : slack_of_matrix,
             .in_tf32 = stands_in_,
             .share = share_};
 }
 
 double SeminumericalExchangeTerm::add(std::span<const DensityMatrix> densities, std::span<OperatorMatrix> focks) {
     const int spins = int(densities.size());
-    if (!last_ || last_->spins() != spins)
+    if (!last_ || last_->spins() != spins) {
         last_.emplace(DensityMatrix::zeros(layout_), OperatorMatrix::zeros(layout_), spins);
+        builds_ = 0;
+    }
     last_->advance(densities, [&](std::span<const DensityMatrix> changes) {
         std::vector<OperatorMatrix> matrices = engine_.matrices(changes, request(spins), flops_);
         last_step_ = 0;
         for (int spin = 0; spin < spins; ++spin) last_step_ += std::abs(expectation(changes[spin], matrices[spin]));
         return matrices;
     });
+    ++builds_;
     for (int spin = 0; spin < spins; ++spin) focks[spin].add(1, last_->matrix(spin));
     return last_->energy();
 }

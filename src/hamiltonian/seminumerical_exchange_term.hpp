@@ -37,6 +37,7 @@ private:
     PairTiles tiles_;
     GridExchange engine_;
     std::optional<IncrementalBuild> last_;
+    int builds_ = 0;  ///< since the start
     double last_step_ =
         1;  ///< the exchange energy of the last change of the density with itself, on this rank's points
     Operations flops_;

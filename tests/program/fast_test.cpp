@@ -34,7 +34,7 @@ TEST_F(Fast, RefusesWhatItCannotHonour) {
 
 TEST_F(Fast, IsNearTheExactResultAndIsAJobOfItsOwn) {
     const TemporaryFile file("fast.h5", "");
-    const std::string job = water + " --method b3lyp --basis def2-svpd --grid coarse ";
+    const std::string job = water + " --method b3lyp --basis def2-svpd --grid coarse --precision double ";
     const Finished fast = run(job + "--fast --checkpoint " + file.path());
     const Json keywords = fast.result().at("keywords");
     EXPECT_EQ(keywords.at("fast"), true);
@@ -44,7 +44,7 @@ TEST_F(Fast, IsNearTheExactResultAndIsAJobOfItsOwn) {
 
     const Finished again = run(job + "--fast --restart " + file.path());
     EXPECT_THAT(again.out, HasSubstr("of the same job"));
-    EXPECT_NEAR(again.energy(), fast.energy(), 1e-7);
+    EXPECT_NEAR(again.energy(), fast.energy(), 1e-8);
 
     const Finished exact = run(job + "--restart " + file.path());
     EXPECT_THAT(exact.out, HasSubstr("--fast"));
