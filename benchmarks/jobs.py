@@ -16,7 +16,7 @@ class Job:
     molecule: str
     method: str
     basis: str
-    # GPU4PySCF 1.8.1's seconds on an H100 80GB HBM3; docs/performance.md has the method.
+    # GPU4PySCF 1.9.0's seconds on an H100 80GB HBM3; docs/performance.md has the method.
     peer_scf: float = 0
     peer_coulomb: float = 0
     peer_xc: float = 0
@@ -32,16 +32,16 @@ class Job:
 
 
 JOBS = [
-    Job("taxol", "pw91", "6-31g", 6.33, 0.123, 0.239, peer_gradient=1.99),
-    Job("valinomycin", "pw91", "6-31g", 8.45, 0.189, 0.361, peer_gradient=2.76),
-    Job("valinomycin", "pbe", "def2-svp", 13.33, 0.505, 0.375),
-    Job("valinomycin", "pbe", "def2-tzvp", 91.99, 7.7, 0.406, peer_gradient=49.2),
-    Job("gly30", "pbe", "def2-svp", 13.03, 0.308, 0.466, peer_gradient=4.70),
-    Job("water139", "pbe", "def2-svp", 32.52, 0.902, 0.949, peer_gradient=8.70),
+    Job("taxol", "pw91", "6-31g", 5.056, 0.1228, 0.1885, peer_gradient=1.788),
+    Job("valinomycin", "pw91", "6-31g", 6.973, 0.1886, 0.2747, peer_gradient=2.529),
+    Job("valinomycin", "pbe", "def2-svp", 11.51, 0.5019, 0.3016),
+    Job("valinomycin", "pbe", "def2-tzvp", 90.72, 7.699, 0.356, peer_gradient=49.98),
+    Job("gly30", "pbe", "def2-svp", 10.65, 0.305, 0.3467, peer_gradient=4.492),
+    Job("water139", "pbe", "def2-svp", 31.17, 0.8908, 0.8188, peer_gradient=7.992),
 ]
 HYBRID_JOBS = [
-    Job("valinomycin", "b3lyp", "def2-svp", 24.08, 0.505, 0.378, 1.457, 5.25),
-    Job("vitamin_c", "b3lyp", "def2-tzvp", 12.72, 0.595, 0.051, 0.369, 1.74),
+    Job("valinomycin", "b3lyp", "def2-svp", 22.77, 0.5017, 0.2863, 1.442, 5.15),
+    Job("vitamin_c", "b3lyp", "def2-tzvp", 11.87, 0.5987, 0.0404, 0.3682, 1.585),
 ]
 
 

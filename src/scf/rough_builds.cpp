@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-
 namespace hayate {
 
 // The gradient falls about threefold in a cycle. The first anchor comes when it nears the stand-ins' own error, and the
