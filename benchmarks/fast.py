@@ -75,7 +75,7 @@ def compare_gradients(runs: Runs, atoms: int) -> bool:
         for name, both in results.items()
     }
     print_table(["gradients", "largest error / hartree/bohr"], ([name, f"{e:.1e}"] for name, e in errors.items()))
-    return max(errors.values()) <= GRADIENT_LIMIT
+    return float(max(errors.values())) <= GRADIENT_LIMIT
 
 
 def compare_minima(runs: Runs, atoms: int) -> bool:

@@ -1,6 +1,6 @@
-"""The molecules of fast.py. Run with RDKit, it prints fast_set.json: minima of a force field, each in an orientation of its own.
+"""The molecules of fast.py. Run with RDKit, it prints fast_set.json: minima of a force field, in random orientations.
 
-A molecule's name is its SMILES string. A full stop joins the two halves of a dimer, and a prime marks a second conformer.
+A molecule's name is its SMILES string. A full stop joins the halves of a dimer, and a prime marks a second conformer.
 """
 
 import json
@@ -48,31 +48,33 @@ def geometry(name: str, seed: int) -> str:
     """The lowest minimum that is found, or for a second conformer the next. In ångström."""
     import numpy
     from rdkit import Chem
-    from rdkit.Chem import AllChem
+    from rdkit.Chem import rdDistGeom, rdForceFieldHelpers, rdMolTransforms
 
     random = numpy.random.default_rng(seed)
     molecule = Chem.AddHs(Chem.MolFromSmiles(name.rstrip("'")))
-    AllChem.EmbedMultipleConfs(molecule, 30, randomSeed=1)
+    rdDistGeom.EmbedMultipleConfs(molecule, 30, randomSeed=1)
 
     def turned(positions: Any) -> Any:
         return (positions - positions.mean(axis=0)) @ numpy.linalg.qr(random.normal(size=(3, 3)))[0]
 
     torsions = molecule.GetSubstructMatches(Chem.MolFromSmarts("*~[!D1;!$(*#*)]-!@[!D1;!$(*#*)]~*"))
     for conformer in molecule.GetConformers():
-        for torsion in torsions:
-            AllChem.SetDihedralDeg(conformer, *torsion, random.uniform(0, 360))
+        for a, b, c, d in torsions:
+            rdMolTransforms.SetDihedralDeg(conformer, a, b, c, d, random.uniform(0, 360))
         positions = conformer.GetPositions()
         for number, atoms in enumerate(map(list, Chem.GetMolFrags(molecule))):
             positions[atoms] = turned(positions[atoms]) + (5.0 * number, 0, 0)
         conformer.SetPositions(positions)
     # MMFF94 has no parameters for H2, and makes the bonds of N2 and CO2 far too long.
-    minimise = AllChem.MMFFOptimizeMoleculeConfs if molecule.GetNumAtoms() > 3 else AllChem.UFFOptimizeMoleculeConfs
+    minimise: Any = rdForceFieldHelpers.MMFFOptimizeMoleculeConfs
+    if molecule.GetNumAtoms() <= 3:
+        minimise = rdForceFieldHelpers.UFFOptimizeMoleculeConfs
     minima = minimise(molecule, maxIters=5000, ignoreInterfragInteractions=False)
     ranked = sorted((energy, number) for number, (_, energy) in enumerate(minima))
     least = ranked[0][0] + (0.05 if name.endswith("'") else 0)  # kcal/mol
     positions = turned(molecule.GetConformer(next(n for energy, n in ranked if energy >= least)).GetPositions())
-    atoms = zip(molecule.GetAtoms(), positions, strict=True)
-    return "; ".join(f"{atom.GetSymbol()} {x:.4f} {y:.4f} {z:.4f}" for atom, (x, y, z) in atoms)
+    placed = zip(molecule.GetAtoms(), positions, strict=True)
+    return "; ".join(f"{atom.GetSymbol()} {x:.4f} {y:.4f} {z:.4f}" for atom, (x, y, z) in placed)
 
 
 if __name__ == "__main__":

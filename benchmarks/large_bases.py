@@ -1,4 +1,4 @@
-"""Times whole SCFs with f and g shells and general contractions, in Hayate's CPU back end and in PySCF, on one thread."""
+"""Times whole SCFs with f and g shells and general contractions, in Hayate and in PySCF, on one CPU thread."""
 
 import argparse
 import os
