@@ -24,7 +24,7 @@ struct Operand {
     [[nodiscard]] __device__ bool is_transposed() const { return bits % 2 != 0; }
     template <class Number>
     [[nodiscard]] __device__ const Number* as() const {
-        return reinterpret_cast<const Number*>(bits - bits % 2);
+        return reinterpret_cast<const Number*>(bits - bits % 2);  // NOLINT(performance-no-int-to-ptr)
     }
 };
 struct Operands {

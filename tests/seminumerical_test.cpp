@@ -1,4 +1,5 @@
 #include <deque>
+#include <numbers>
 
 #include "backends.hpp"
 #include "integrals/exchange/exchange_engine.hpp"
@@ -26,7 +27,7 @@ const Molecule tilted_pair{{{1, {0.1, -0.2, 0.3}}, {2, {1.1, 0.7, -0.6}}}};
 /// Of unit norm.
 DensityMatrix seeded_density(const PairList& pairs, MatrixSymmetry symmetry, unsigned seed) {
     const std::size_t n = pairs.layout().functions();
-    std::vector<double> matrix = random_symmetric(n, std::sqrt(3.0) / double(n), seed);
+    std::vector<double> matrix = random_symmetric(n, std::numbers::sqrt3 / double(n), seed);
     for (std::size_t i = 0; symmetry == MatrixSymmetry::antisymmetric && i < n; ++i) matrix[i * n + i] = 0;
     return pack_density(pairs, matrix, symmetry);
 }

@@ -37,7 +37,7 @@ public:
         return *this;
     }
     ~Buffer() {
-        if (data_ != nullptr) memory_->release(data_, bytes());
+        if (data_ != nullptr) memory_->release(static_cast<void*>(data_), bytes());
     }
 
     [[nodiscard]] T* data() { return data_; }

@@ -51,7 +51,8 @@ bool Balance::correct(std::span<const double> seconds, double cost_of_moving) {
     for (std::size_t rank = 0; rank < seconds.size(); ++rank)
         foreseen = std::max(foreseen, seconds[rank] * portions[rank] / portions_[rank]);
     const double saved = std::ranges::max(seconds) - foreseen;
-    if (!(saved > noise * mean + jitter && cycles_ahead * saved > cost_of_moving)) return false;
+    const bool pays = saved > noise * mean + jitter && cycles_ahead * saved > cost_of_moving;
+    if (!pays) return false;
     take(std::move(portions));
     return true;
 }

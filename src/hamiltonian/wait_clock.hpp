@@ -7,6 +7,7 @@
 
 namespace hayate {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are interfaces, and one clock times the calls of both
 class WaitClock final : Communicator, Reduction {
 public:
     explicit WaitClock(const MatrixDistribution& ranks) : inner_(ranks) {}

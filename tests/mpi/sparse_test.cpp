@@ -150,7 +150,8 @@ TEST_P(SharedSparseMatrices, AnErrorIsFoldedWithTheSignsOfTheStandardMersenneTwi
         expected[at % folded_size] += sign * double(at);
     }
     for (const auto [row, column] : all.lower.download()) {
-        for (int i = 0; i < block_elements; ++i) own.push_back((row * (row + 1) / 2 + column) * block_elements + i);
+        const int first = (row * (row + 1) / 2 + column) * block_elements;
+        for (int i = 0; i < block_elements; ++i) own.push_back(first + i);
     }
     EXPECT_EQ(largest_difference(ErrorFolding(blocking, all).folded({blocking.backend(), own}).download(), expected),
               0);

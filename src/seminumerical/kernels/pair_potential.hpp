@@ -212,7 +212,7 @@ private:
 HAYATE_INLINE constexpr double pair_flops(int la, int lb, int visits, int products) {
     const int l = la + lb, recurrence = hermite_count(l) * (l + 4) / 4 - (l + 1);
     const int of_visit = 3 + 4 * cartesian_count(la) * hermite_count(lb) + 3 * lb * hermite_count(lb);
-    return block_points * (double(visits) * of_visit + double(products) * (20 + 5 * l + 9 * recurrence / 2));
+    return block_points * (double(visits) * of_visit + double(products) * (20 + 5 * l + 4.5 * recurrence));
 }
 
 }  // namespace hayate
