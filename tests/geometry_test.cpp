@@ -308,27 +308,6 @@ TEST(Optimiser, RelaxesShakenChains) {
     }
 }
 
-TEST(Optimiser, GoesByTheGradientWhereTheEnergyIsNoisy) {
-    const Molecule molecule = molecule_of(6, shaken(chain(8), 0.2, 3));
-    const Surface smooth = force_field(2);
-    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
-    const Surface noisy = [&](const Positions& at) {
-        std::optional<Sample> sample = smooth(at);
-        sample.value().energy += std::uniform_real_distribution(0.0, 1e-5)(random);
-        return sample;
-    };
-    const auto rejections = [&](double energy_noise) {
-        int count = 0;
-        const SearchResult result =
-            optimise(molecule, noisy(molecule.positions()).value(), noisy,
-                     {.thresholds = {{2e-6, 1e-6}}, .energy_noise = energy_noise},
-                     [&](const SearchStep& step) { count += int(step.rejected && step.change < 1e-5); });
-        return result.end == SearchResult::End::converged ? count : -1;
-    };
-    EXPECT_EQ(rejections(1e-5), 0);
-    EXPECT_NE(rejections(usual_energy_noise), 0);
-}
-
 TEST(Optimiser, StraightensAnglesAndBendsStraightOnes) {
     const SearchResult straight = search(molecule_of(6, shaken(chain(5), 0.1, 1)), force_field(pi));
     EXPECT_EQ(straight.end, SearchResult::End::converged);

@@ -167,17 +167,18 @@ TEST_P(Seminumerical, AnScfEndsAtTheFineGridsOwnEnergyAndNearTheAnalyticOne) {
             ASSERT_TRUE(state.converged);
             hamiltonian.terms().forget();
             EXPECT_NEAR(state.energy, hamiltonian.terms().build(state.densities, timings).energy,
-                        std::max(convergence, 1e-8) + hamiltonian.model().exchange_rounding());
+                        std::max(convergence, 1e-8));
             EXPECT_NEAR(state.energy, analytic.terms().build(state.densities, timings).energy,
                         std::max(convergence, 2e-5));
         }
     }
 }
 
-TEST_P(Seminumerical, ItsRoundingStaysWithinWhatASearchAllowsFor) {
+TEST_P(Seminumerical, TheCoresAreNotRoundedAtTheConvergenceOfASearch) {
     const Molecule bromide{{{35, {}}, {1, {0.3, 0.4, 2.6}}}};
     for (const Molecule& molecule : {water(), bromide}) {
-        const KohnShamModel model = seminumerical(model_of(molecule, "hf", "def2-svp", "fine", Precision::mixed));
+        KohnShamModel model = seminumerical(model_of(molecule, "hf", "def2-svp", "fine", Precision::mixed));
+        model.accuracy.convergence = 1e-9;
         Timings timings;
         const Machine on = machine();
         Hamiltonian hamiltonian(on, model, timings);
@@ -191,7 +192,7 @@ TEST_P(Seminumerical, ItsRoundingStaysWithinWhatASearchAllowsFor) {
                                (scale * scale));
         }
         const auto [lowest, highest] = std::ranges::minmax(energies);
-        EXPECT_LT(highest - lowest, model.exchange_rounding());
+        EXPECT_LT(highest - lowest, 2e-8);
     }
 }
 

@@ -13,6 +13,8 @@ namespace {
 
 /// In the length of M: a bond's change in bohr, or a group's turn in radians.
 constexpr double first_radius = 0.5, largest_radius = 1, saddle_radius = 0.2, least_radius = 2e-3;
+/// In hartree. A smaller change of the energy says nothing about the trust radius, and a smaller rise is let pass.
+constexpr double energy_noise = 2e-7;
 constexpr double least_curvature = Frame::least_curvature;
 /// Steps further back lie where the Hessian was another.
 constexpr std::size_t remembered_steps = 40;
@@ -282,7 +284,6 @@ private:
 
     /// Fletcher's rule for the radius, by how well the parabola has foreseen the change. False if the step is rejected.
     bool judge(double change, double foreseen, double length) {
-        const double energy_noise = settings_.energy_noise;
         const double miss = settings_.saddle ? std::abs(change - foreseen) : change - foreseen;
         if (miss > 0.75 * std::abs(foreseen) + energy_noise) radius_ = std::max(length / 2, least_radius);
         if (miss < 0.25 * std::abs(foreseen) + energy_noise) radius_ = std::clamp(2 * length, radius_, largest_radius_);

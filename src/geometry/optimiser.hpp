@@ -37,8 +37,6 @@ struct Thresholds {
     [[nodiscard]] Sizes step() const { return {4 * forces.largest, 4 * forces.rms}; }
 };
 
-inline constexpr double usual_energy_noise = 2e-7;
-
 struct SearchSettings {
     bool saddle = false;
     int most_gradients = 200;
@@ -51,8 +49,6 @@ struct SearchSettings {
     std::function<std::optional<Curvature>(const Sample&, int)> compute{};
     int compute_every = 0;  ///< steps, unless this is 0
     int large_from = atoms_of_a_large_search;
-    /// In hartree. A smaller change of the energy says nothing about the trust radius, and a smaller rise is let pass.
-    double energy_noise = usual_energy_noise;
 };
 
 struct SearchStep {

@@ -74,6 +74,10 @@ CoulombThresholds Accuracy::response(double error) const {
             change.far_error};
 }
 
+Precision Accuracy::whole_grid_exchange() const {
+    return request_.convergence < usual_convergence ? Precision::double_only : tensor();
+}
+
 void Accuracy::derive() {
     const bool mixed = request_.precision == Precision::mixed;
     // What is skipped is noise in the orbital gradient, which must fall under the square root of the convergence.

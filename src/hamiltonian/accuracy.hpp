@@ -42,6 +42,9 @@ public:
     [[nodiscard]] Precision tensor() const {
         return change.double_above > 0 ? Precision::mixed : Precision::double_only;
     }
+    /// For seminumerical exchange's first build, which has the atoms' cores. Single precision rounds their energy by
+    /// about 4e-7 of itself, which would mislead a geometry search.
+    [[nodiscard]] Precision whole_grid_exchange() const;
 
     CoulombThresholds atoms{};   ///< for the free atoms' density, whose errors enter the energy in first order
     CoulombThresholds change{};  ///< for changes of the density, whose errors enter in second order

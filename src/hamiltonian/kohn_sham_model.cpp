@@ -1,7 +1,5 @@
 #include "hamiltonian/kohn_sham_model.hpp"
 
-#include <cmath>
-
 #include "integrals/segments.hpp"
 
 namespace hayate {
@@ -26,16 +24,6 @@ bool KohnShamModel::gains_by_rough_exchange() const {
     constexpr int least_of_an_atom = 8;
     const Basis basis(molecule, basis_set);
     return basis.size() >= rough_exchange_from && basis.size() >= least_of_an_atom * basis.atom_count();
-}
-
-// The other terms take the free atoms' density in double precision. Here the cores pass through single, and each atom's
-// exchange energy, about 0.22 Z^(5/3) in the Thomas-Fermi model, is rounded on its own.
-double KohnShamModel::exchange_rounding() const {
-    if (!exchange_grid || accuracy.precision != Precision::mixed) return 0;
-    constexpr double relative = 4e-7;
-    double squares = 0;
-    for (const Atom& atom : molecule.atoms) squares += std::pow(0.22 * std::pow(atom.charge(), 5.0 / 3), 2);
-    return relative * std::abs(functional.exact_exchange().full) * std::sqrt(squares);
 }
 
 ScfSize KohnShamModel::size() const {

@@ -69,8 +69,6 @@ struct KohnShamModel {
     /// Whether a small grid that stands in for exact exchange in most cycles saves time.
     [[nodiscard]] bool gains_by_rough_exchange() const;
     [[nodiscard]] bool has_rough_grid() const { return accuracy.fast && functional.on_grid() && !model_potential; }
-    /// In hartree: how much single precision may move the energy of seminumerical exchange from one SCF to the next.
-    [[nodiscard]] double exchange_rounding() const;
     /// Fitted exchange divides its tensor by auxiliary functions, each of which has all pairs.
     [[nodiscard]] bool allows_regions() const { return !fits_exchange(); }
     [[nodiscard]] bool fits_exchange() const {

@@ -41,7 +41,9 @@ double SeminumericalExchangeTerm::add(std::span<const DensityMatrix> densities, 
         builds_ = 0;
     }
     last_->advance(densities, [&](std::span<const DensityMatrix> changes) {
-        std::vector<OperatorMatrix> matrices = engine_.matrices(changes, request(spins), flops_);
+        GridExchange::Request own = request(spins);
+        if (builds_ == 0 && !stands_in_) own.precision = accuracy_.whole_grid_exchange();
+        std::vector<OperatorMatrix> matrices = engine_.matrices(changes, own, flops_);
         last_step_ = 0;
         for (int spin = 0; spin < spins; ++spin) last_step_ += std::abs(expectation(changes[spin], matrices[spin]));
         return matrices;

@@ -60,8 +60,7 @@ private:
                                       .thresholds = plan.thresholds,
                                       .trust_radius = plan.trust_radius,
                                       .compute = compute,
-                                      .compute_every = request_.side ? 0 : plan.hessian_every.value_or(0),
-                                      .energy_noise = usual_energy_noise + plan.energy_rounding};
+                                      .compute_every = request_.side ? 0 : plan.hessian_every.value_or(0)};
         const std::filesystem::path file = plan.file(request_.file_name());
         ReplayedSurface trail(of_.journal, name_, of_.calculator.surface());
         of_.log.search_heading(settings);

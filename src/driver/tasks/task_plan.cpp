@@ -33,7 +33,6 @@ TaskPlan::TaskPlan(const Options& options, const KohnShamModel& model, const std
       hessian_every(options.hessian_every),
       thresholds{force_limits.at(std::size_t(options.thresholds))},
       trust_radius(options.trust_radius),
-      energy_rounding(model.exchange_rounding()),
       keep_symmetry(options.keep_symmetry),
       symmetry_number(options.symmetry_number) {
     const Molecule& molecule = model.molecule;

@@ -33,7 +33,6 @@ struct TaskPlan {
     std::optional<int> hessian_every;
     Thresholds thresholds;
     std::optional<double> trust_radius;
-    double energy_rounding;  ///< the model's
     bool keep_symmetry;
     PathSettings path;
     std::vector<bool> directions;  ///< of the path, true for forward
