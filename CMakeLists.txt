@@ -22,7 +22,7 @@ include(cmake/layers.cmake)
 include(cmake/steps.cmake)
 
 foreach(layer core kernels chem geometry options io backend linalg integrals correlation grid seminumerical xc
-    environment hamiltonian response scf properties restart cpu)
+    environment hamiltonian derivatives response scf properties restart cpu)
   add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(gpu)

@@ -11,6 +11,8 @@ set(step_lists
   PatchStep=seminumerical/steps.hpp
   XcStep=xc/kernels/functional_bodies.hpp
   SurfaceStep=environment/steps.hpp
+  NuclearStep=derivatives/nuclear_steps.hpp
+  MagneticStep=derivatives/magnetic_steps.hpp
   RotationStep=response/steps.hpp
   OrbitalStep=scf/steps.hpp)
 

@@ -120,21 +120,12 @@ __device__ int next_met_chunk(const ExchangeWork<Real>& work, int kind, int plac
 
 /// The grid has the tiles in x and the passes in z. In y, the warps take the stretches in turn. Those are
 /// chunks, unless the molecule is so small that shorter ones are needed to fill the GPU, and each warp has one.
-template <class Shape, bool ForGradient, class Real, class Element>
-__global__ void __launch_bounds__(warp_size)
-    walk_bras(const __grid_constant__ ExchangeWork<Real> work,
-              const __grid_constant__ ExchangeMatrices<Element> matrices, int ket_class, int stretch) {
-    using Walk = WalkOf<ForGradient, Shape, Real, Element>;
-    using Columns = DirectColumns<Real, Element>;
-    extern __shared__ double2 scratches[];
+template <class Shape, class Real, class Walk>
+__device__ __forceinline__ void walk_stretches(const ExchangeWork<Real>& work, int place, int tile, int stretch,
+                                               Walk& walk) {
     constexpr int kind = PairClass{Shape::a, Shape::b}.number();
-    const int lane = int(threadIdx.x), place = work.batch.first[ket_class] + int(blockIdx.x);
-    const int tile = work.batch.tiles[place];
+    const int lane = int(threadIdx.x);
     const int first_bra = work.pairs.first_bra[kind], end_bra = work.pairs.first_bra[kind + 1];
-
-    Columns columns(work, matrices, tile);
-    Walk walk(work, tile, lane, int(blockIdx.z), columns,
-              reinterpret_cast<typename Columns::Value*>(scratches) + lane * scratch_pitch<Walk>(work.batch_size));
     const bool by_chunks = stretch == chunk_size;
     int entry = work.pairs.reach.first_entry[kind] + int(blockIdx.y);
     int first = by_chunks ? next_met_chunk(work, kind, place, tile, entry) : first_bra + int(blockIdx.y) * stretch;
@@ -152,6 +143,22 @@ __global__ void __launch_bounds__(warp_size)
             end = min(first + chunk_size, end_bra);
         }
     }
+}
+
+template <class Shape, bool ForGradient, class Real, class Element>
+__global__ void __launch_bounds__(warp_size)
+    walk_bras(const __grid_constant__ ExchangeWork<Real> work,
+              const __grid_constant__ ExchangeMatrices<Element> matrices, int ket_class, int stretch) {
+    using Walk = WalkOf<ForGradient, Shape, Real, Element>;
+    using Columns = DirectColumns<Real, Element>;
+    extern __shared__ double2 scratches[];
+    const int lane = int(threadIdx.x), place = work.batch.first[ket_class] + int(blockIdx.x);
+    const int tile = work.batch.tiles[place];
+
+    Columns columns(work, matrices, tile);
+    Walk walk(work, tile, lane, int(blockIdx.z), columns,
+              reinterpret_cast<typename Columns::Value*>(scratches) + lane * scratch_pitch<Walk>(work.batch_size));
+    walk_stretches<Shape>(work, place, tile, stretch, walk);
     walk.finish(lane == 0 ? work.pairs.tiles[tile].count : 0);
 }
 

@@ -38,8 +38,9 @@ struct AddInterleaved {
 };
 
 template <class Real>
-void launch_class(Streams& streams, const ExchangeWork<Real>& work, int bra, int ket) {
+void launch_class(Streams& streams, const ExchangeWalks& walks, const ExchangeWork<Real>& work, int bra, int ket) {
     if (!work.any()) return;
+    if (walks.derivatives) return launch_derivatives(streams.side(), work, *walks.derivatives, bra, ket);
     const auto launch =
         work.for_gradient() ? launch_quartets<true, Real, double> : launch_quartets<false, Real, double>;
     launch(streams.side(), work, {work.batch_size, work.densities, work.matrices}, bra, ket);
@@ -54,7 +55,7 @@ void launch_classes(Streams& streams, const ExchangeWalks& walks, const LaunchSi
     for (int bra = PairClass::count - 1; bra >= 0; --bra) {
         for (int ket = bra; ket >= 0; --ket) {
             if (first_bra[bra] == first_bra[bra + 1] || first_tile[ket] == first_tile[ket + 1]) continue;
-            launch_class(streams, walks.doubles, bra, ket);
+            launch_class(streams, walks, walks.doubles, bra, ket);
             launch_singles(bra, ket);
         }
     }
@@ -67,7 +68,8 @@ void launch_classes(Streams& streams, const ExchangeWalks& walks, const LaunchSi
 void launch_exchange(Memory& memory, Streams& streams, const ExchangeWalks& walks) {
     const ExchangeWork<float>& singles = walks.singles;
     if (singles.batch_size <= 2 || !singles.any())
-        return launch_classes(streams, walks, [&](int bra, int ket) { launch_class(streams, singles, bra, ket); });
+        return launch_classes(streams, walks,
+                              [&](int bra, int ket) { launch_class(streams, walks, singles, bra, ket); });
 
     const Index size = singles.pairs.index.size();
     const int quads = pieces(singles.batch_size, 4);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/runtime.cuh"
-#include "integrals/exchange/work.hpp"
+#include "integrals/exchange/derivatives.hpp"
 
 namespace hayate::gpu {
 
@@ -23,5 +23,8 @@ struct ExchangeMatrices {
 template <bool ForGradient, class Real, class Element>
 void launch_quartets(cudaStream_t stream, const ExchangeWork<Real>& work, ExchangeMatrices<Element> matrices, int bra,
                      int ket);
+template <class Real>
+void launch_derivatives(cudaStream_t stream, const ExchangeWork<Real>& work, const ExchangeDerivatives& target, int bra,
+                        int ket);
 
 }  // namespace hayate::gpu

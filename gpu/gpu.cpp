@@ -114,6 +114,8 @@ public:
     void for_each(Index count, const PatchStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const XcStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const SurfaceStep& step) override { launch_step(streams_.main(), count, step); }
+    void for_each(Index count, const NuclearStep& step) override { launch_step(streams_.main(), count, step); }
+    void for_each(Index count, const MagneticStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const RotationStep& step) override { launch_step(streams_.main(), count, step); }
     void for_each(Index count, const OrbitalStep& step) override { launch_step(streams_.main(), count, step); }
     void add_coulomb(const CoulombWalks& walks, const std::function<void()>& meanwhile) override {

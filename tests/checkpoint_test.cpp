@@ -250,7 +250,7 @@ TEST(Checkpoint, HasAHeadThatIsReadWithoutItsArrays) {
     written.trails.clear();
     EXPECT_TRUE(head_of(to_bytes(written)).value().has_gradients);
     written.orbitals.clear();
-    written.hessians.at("end") = Differences(written.molecule.positions());
+    written.hessians.at("end") = SecondDerivatives(written.molecule.positions());
     const CheckpointHead bare = head_of(to_bytes(written)).value();
     EXPECT_FALSE(bare.is_interrupted() || bare.has_gradients);
 }

@@ -352,8 +352,8 @@ TEST(Optimiser, ClimbsToATorsionsBarrierEvenFromItsMinimum) {
         const Molecule trans = molecule_of(6, chain(4));
         const Molecule molecule =
             trans.at(meeting(parse_constraints("dihedral 1 2 3 4 " + start, trans.positions()), trans));
-        Differences differences(molecule.positions());
-        for (int i = 0; i < differences.count(); ++i)
+        SecondDerivatives differences(molecule.positions());
+        for (int i = 0; i < std::ssize(differences.done); ++i)
             differences.record(i, components(surface(displaced(differences.centre, i)).value().gradient), {});
         const Curvature curvature{surface(molecule.positions()).value(), differences.hessian()};
         const SearchResult result = search(molecule, surface, {.saddle = true, .curvature = &curvature});

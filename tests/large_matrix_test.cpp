@@ -56,7 +56,7 @@ TEST_F(LargeMatrices, ArePackedAndUnpacked) {
     std::vector<Index> row_start(n);
     for (Index i = 0; i < n; ++i) row_start[i] = i * (i + 1) / 2;
     const PackedIndex packed{n, atom_of.data(), atom_of.data(), row_start.data(), {1, column_shift.data()}};
-    step::PackDensityBlock{packed, a, n, 0, 0, 3, b}(mirror);
+    step::PackDensityBlock{packed, a, n, 0, 0, 3, 1, b}(mirror);
     EXPECT_EQ(b[row_start[row] + column], 2 * 3 * 2);
     step::Unpack{packed, b, a, 0}(place);
     EXPECT_EQ(a[place], 2 * 3 * 2);

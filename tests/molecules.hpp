@@ -81,6 +81,11 @@ inline KohnShamModel mp2_of(const Molecule& molecule, const std::string& basis,
     return model;
 }
 
+inline Polarizability polarizability(Hamiltonian& hamiltonian, const ScfResult& state, double frequency = 0) {
+    Timings timings;
+    return polarizabilities(std::array{frequency}, hamiltonian, state, {}, timings).value().front();
+}
+
 struct Solution {
     bool converged;
     int diagonalisations, dropped;

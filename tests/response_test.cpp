@@ -76,7 +76,7 @@ protected:
     std::vector<Vec3> polarizability(const KohnShamModel& model) {
         const Machine on = machine();
         Converged scf(on, model);
-        return hayate::polarizability(scf.hamiltonian, scf.state, {}, scf.timings).value();
+        return support::polarizability(scf.hamiltonian, scf.state);
     }
 
     /// In a field along an axis, which two far charges make.

@@ -208,7 +208,7 @@ TEST_P(Seminumerical, GivesTheAnalyticGradientAndPolarizability) {
         Hamiltonian hamiltonian(on, model, timings);
         ScfResult state = run_scf(hamiltonian, {1e-10});
         std::vector<Vec3> vectors = energy_gradient(hamiltonian, state, timings);
-        const std::vector<Vec3> tensor = polarizability(hamiltonian, state, {}, timings).value();
+        const std::vector<Vec3> tensor = polarizability(hamiltonian, state);
         for (const Vec3 row : tensor) vectors.push_back(0.1 * row);
         return std::vector(components(vectors).begin(), components(vectors).end());
     };

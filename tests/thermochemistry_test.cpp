@@ -18,7 +18,7 @@ Molecule from_lines(int atoms, const std::string& lines) {
 Thermochemistry gas_of(const Molecule& molecule, const std::vector<double>& wavenumbers, Conditions conditions = {}) {
     std::vector<Vibration> modes;
     for (const double wavenumber : wavenumbers) modes.push_back({wavenumber, 1, 0, {}});
-    return thermochemistry({molecule.positions(), molecule.masses()}, modes,
+    return thermochemistry(Inertia(molecule.positions(), molecule.masses()), modes,
                            symmetry_number(molecule.positions(), molecule.masses()), molecule.multiplicity, conditions);
 }
 
@@ -118,8 +118,8 @@ TEST(Vibrations, OfADiatomicAreTheTextbooks) {
     constexpr double stiffness = 0.5, charge = 0.3;
     const Molecule molecule = from_lines(2, "D 1 2 3\nF 1.4 2.5 3.6");
     const Positions at = molecule.positions();
-    Differences differences(at);
-    for (int i = 0; i < differences.count(); ++i) {
+    SecondDerivatives differences(at);
+    for (int i = 0; i < std::ssize(differences.done); ++i) {
         const Vec3 r = displaced(at, i)[0] - displaced(at, i)[1];
         const Vec3 slope = stiffness * (norm(r) - norm(at[0] - at[1])) * unit(r);
         const std::vector gradient{slope, -slope};

@@ -25,6 +25,8 @@ struct GridStep;
 struct PatchStep;
 struct XcStep;
 struct SurfaceStep;
+struct NuclearStep;
+struct MagneticStep;
 struct RotationStep;
 struct OrbitalStep;
 
@@ -82,6 +84,8 @@ public:
     virtual void for_each(Index count, const PatchStep& step) = 0;
     virtual void for_each(Index count, const XcStep& step) = 0;
     virtual void for_each(Index count, const SurfaceStep& step) = 0;
+    virtual void for_each(Index count, const NuclearStep& step) = 0;
+    virtual void for_each(Index count, const MagneticStep& step) = 0;
     virtual void for_each(Index count, const RotationStep& step) = 0;
     virtual void for_each(Index count, const OrbitalStep& step) = 0;
 

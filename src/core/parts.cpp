@@ -50,6 +50,8 @@ PartNames names_of(Part part) {
             return {"MP2 correlation", "mp2_correlation"};
         case Part::counterpoise:
             return {"counterpoise", "counterpoise"};
+        case Part::differenced_terms:
+            return {"ECPs, VV10 and surroundings", "differenced_terms"};
         case Part::moving_work:
             return {"moving work", "moving_work"};
         case Part::waiting_for_ranks:

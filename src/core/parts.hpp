@@ -28,6 +28,7 @@ enum class Part {
     smd_cds,
     mp2_correlation,
     counterpoise,
+    differenced_terms,
     moving_work,
     waiting_for_ranks,
     sums_over_ranks,

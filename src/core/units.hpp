@@ -16,6 +16,7 @@ inline constexpr double hartree_per_kelvin = 3.1668115634556e-6;
 inline constexpr double electron_masses_per_dalton = 1822.888486209;
 inline constexpr double pascal_per_au = 2.9421015697e13;
 inline constexpr double pascal_per_atmosphere = 101325;
+inline constexpr double fine_structure = 7.2973525693e-3;
 inline constexpr double radians_per_degree = pi / 180;
 
 }  // namespace hayate

@@ -18,6 +18,7 @@ HAYATE_INLINE constexpr Vec3 operator*(double s, Vec3 a) { return {s * a.x, s * 
 HAYATE_INLINE constexpr Vec3 operator-(Vec3 a) { return {-a.x, -a.y, -a.z}; }
 HAYATE_INLINE constexpr Vec3& operator+=(Vec3& a, Vec3 b) { return a = a + b; }
 HAYATE_INLINE constexpr Vec3& operator-=(Vec3& a, Vec3 b) { return a = a - b; }
+HAYATE_INLINE constexpr Vec3 along_axis(int axis) { return {double(axis == 0), double(axis == 1), double(axis == 2)}; }
 HAYATE_INLINE constexpr Vec3 cross(Vec3 a, Vec3 b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }

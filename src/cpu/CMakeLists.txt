@@ -4,7 +4,7 @@ set(CMAKE_UNITY_BUILD OFF)
 hayate_step_sources(steps cpp)
 hayate_layer(cpu
   SOURCES cpu_backend.cpp cpu_block_sum.cpp cpu_exchange.cpp cpu_kernels.cpp ${steps}
-  USES hayate_scf)
+  USES hayate_derivatives hayate_scf)
 if(HAYATE_WITH_AVX512)
   set_source_files_properties(cpu_backend.cpp PROPERTIES COMPILE_DEFINITIONS HAYATE_WITH_AVX512)
 endif()
@@ -16,8 +16,8 @@ foreach(real float double)
       continue()
     endif()
     set(loops simd_${real}_${width})
-    add_library(${loops} OBJECT coulomb_loops.cpp exchange_by_tables.cpp exchange_loops.cpp grid_loops.cpp
-      pair_point_loops.cpp)
+    add_library(${loops} OBJECT coulomb_loops.cpp exchange_by_tables.cpp exchange_derivative_loops.cpp
+      exchange_loops.cpp grid_loops.cpp pair_point_loops.cpp)
     target_compile_definitions(${loops} PRIVATE HAYATE_REAL=${real})
     # The kernels are unrolled already, and -O3 only doubles the time to compile them. At a sanitized build's -O1
     # they would fuse fewer multiplications, and round more than in a release.

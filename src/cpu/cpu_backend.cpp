@@ -49,8 +49,10 @@ CoulombLoop<Real> coulomb_loop_for(SimdWidth width) {
 }
 
 template <class Real>
-ExchangeLoop<Real> exchange_loop_for(SimdWidth width) {
-    return takes_widest(width) ? exchange_loop<Real, widest_bytes>() : exchange_loop<Real, baseline_bytes>();
+ExchangeLoops<Real> exchange_loop_for(SimdWidth width) {
+    if (takes_widest(width))
+        return {exchange_loop<Real, widest_bytes>(), exchange_derivative_loop<Real, widest_bytes>()};
+    return {exchange_loop<Real, baseline_bytes>(), exchange_derivative_loop<Real, baseline_bytes>()};
 }
 
 template <class Real>
@@ -133,6 +135,8 @@ public:
     void for_each(Index count, const PatchStep& step) override { run_step(count, step); }
     void for_each(Index count, const XcStep& step) override { run_step(count, step); }
     void for_each(Index count, const SurfaceStep& step) override { run_step(count, step); }
+    void for_each(Index count, const NuclearStep& step) override { run_step(count, step); }
+    void for_each(Index count, const MagneticStep& step) override { run_step(count, step); }
     void for_each(Index count, const RotationStep& step) override { run_step(count, step); }
     void for_each(Index count, const OrbitalStep& step) override { run_step(count, step); }
 

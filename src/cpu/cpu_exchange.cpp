@@ -18,7 +18,8 @@ void CpuExchange::add(Memory& memory, const ExchangeWalks& walks) const {
     Buffer<AnyLanes> columns(memory, threads * vectors);
     auto opened = Buffer<char>::zeros(memory, threads * shells);
     Buffer<int> open_shells(memory, threads * shells);
-    const std::size_t room = work.matrices != nullptr ? room_for_factors(highest_l) : 0;
+    std::size_t room = work.matrices != nullptr ? room_for_factors(highest_l) : 0;
+    if (walks.derivatives) room = 9 * vectors / 2;  // three atoms' slopes; an atom's curvatures take no more
     Buffer<AnyLanes> factors(memory, threads * room);
 
 #pragma omp parallel for schedule(dynamic)
@@ -26,8 +27,12 @@ void CpuExchange::add(Memory& memory, const ExchangeWalks& walks) const {
         const int thread = omp_get_thread_num();
         const ExchangeScratch scratch{columns.data() + thread * vectors, opened.data() + thread * shells,
                                       open_shells.data() + thread * shells, factors.data() + thread * room};
-        if (item % 2 == 0 && walks.doubles.any()) in_double_(walks.doubles, item / 2, scratch);
-        if (item % 2 == 1 && walks.singles.any()) in_single_(walks.singles, item / 2, scratch);
+        const auto walk = [&](const auto& loops, const auto& own) {
+            if (own.any() && walks.derivatives) loops.derivatives(own, *walks.derivatives, item / 2, scratch);
+            if (own.any() && !walks.derivatives) loops.plain(own, item / 2, scratch);
+        };
+        if (item % 2 == 0) walk(in_double_, walks.doubles);
+        if (item % 2 == 1) walk(in_single_, walks.singles);
     }
 }
 

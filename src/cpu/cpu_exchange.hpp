@@ -7,16 +7,22 @@
 
 namespace hayate {
 
+template <class Real>
+struct ExchangeLoops {
+    ExchangeLoop<Real> plain;
+    ExchangeDerivativeLoop<Real> derivatives;
+};
+
 class CpuExchange {
 public:
-    CpuExchange(ExchangeLoop<double> in_double, ExchangeLoop<float> in_single)
+    CpuExchange(ExchangeLoops<double> in_double, ExchangeLoops<float> in_single)
         : in_double_(in_double), in_single_(in_single) {}
 
     void add(Memory& memory, const ExchangeWalks& walks) const;
 
 private:
-    ExchangeLoop<double> in_double_;
-    ExchangeLoop<float> in_single_;
+    ExchangeLoops<double> in_double_;
+    ExchangeLoops<float> in_single_;
 };
 
 }  // namespace hayate

@@ -1,7 +1,7 @@
 // The loop that walks a tile of shell pairs over its bras in SIMD lanes, compiled once for each width and precision.
 #pragma once
 
-#include "integrals/exchange/work.hpp"
+#include "integrals/exchange/derivatives.hpp"
 
 namespace hayate {
 
@@ -15,7 +15,7 @@ struct ExchangeScratch {
     AnyLanes* columns;  ///< 2 × spins × functions × the functions of a ket's two shells
     char* opened;       ///< by shell, and all 0 between calls
     int* open_shells;   ///< room for the list of those that are not
-    AnyLanes* factors;  ///< room_for_factors() of the highest l
+    AnyLanes* factors;  ///< room_for_factors() of the highest l, or room for the sums of derivatives
 };
 
 /// The quartets of primitives of a long contraction fill so many vectors before their sum meets the density. That is
@@ -34,5 +34,12 @@ using ExchangeLoop = void (*)(const ExchangeWork<Real>& work, int place, Exchang
 
 template <class Real, int LaneBytes>
 ExchangeLoop<Real> exchange_loop();
+
+template <class Real>
+using ExchangeDerivativeLoop = void (*)(const ExchangeWork<Real>& work, const ExchangeDerivatives& target, int place,
+                                        ExchangeScratch scratch);
+
+template <class Real, int LaneBytes>
+ExchangeDerivativeLoop<Real> exchange_derivative_loop();
 
 }  // namespace hayate

@@ -3,8 +3,9 @@ hayate_layer(driver
     resume.cpp session.cpp shared_checkpoint.cpp
     hardware/algebra_choice.cpp hardware/checks.cpp hardware/devices.cpp hardware/hardware.cpp hardware/memory_plan.cpp
     hardware/reduction_choice.cpp
-    log/log.cpp log/log_ending.cpp log/log_geometry.cpp log/log_scf.cpp
-    results/exports.cpp results/prefix_files.cpp results/qcschema.cpp results/rank_times.cpp
+    log/log.cpp log/log_ending.cpp log/log_geometry.cpp log/log_scf.cpp log/log_spectra.cpp
+    results/exports.cpp results/nmr_signals.cpp results/prefix_files.cpp results/qcschema.cpp results/rank_times.cpp
+    results/spectra.cpp
     stops/safeguard.cpp stops/shutdown_monitor.cpp stops/stop_request.cpp
     tasks/calculator.cpp tasks/hessians.cpp tasks/searches.cpp tasks/stored_hessian.cpp tasks/task_plan.cpp
     tasks/tasks.cpp

@@ -23,7 +23,7 @@ double rank_timeout(const Options& options, ScfSize size) {
 /// Purification cannot serve a job that takes orbitals. Unless it is asked for, it is also kept from jobs that it would
 /// weaken: two spins need orbitals for their stability check, and its truncation is noise in a Hessian.
 SparseUse sparse_use(const KohnShamModel& model, const Options& options, const Exports& exports, int spins) {
-    const bool takes_orbitals = model.correlation || options.tasks.polarizability || options.stability ||
+    const bool takes_orbitals = model.correlation || options.tasks.need_response() || options.stability ||
                                 exports.any() || model.mixed_guess ||
                                 model.spins().kind == Spins::Kind::restricted_open;
     if (takes_orbitals || model.density_solver == DensitySolverChoice::diagonalisation) return SparseUse::never;
@@ -83,7 +83,7 @@ Reply run_calculation(Calculation job, const Workplace& place) {
     std::optional<EarlierJob> earlier = take_from_earlier_job(job, earlier_run, ranks);
     const Taken taken = earlier ? input.gaussian->taken : Taken();
     const KohnShamModel model = make_model(options, input, taken.basis ? &earlier->state.basis : nullptr);
-    const TaskPlan plan(options, model, earlier_hessian(earlier, input));
+    const TaskPlan plan(options, model, earlier_hessian(earlier, input), !input.fragments.empty());
     const Exports exports(options, model);
     ScfSize size = size_of(model, job, exports);
     process.monitor.wait_at_most(rank_timeout(options, size));

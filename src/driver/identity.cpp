@@ -132,6 +132,7 @@ private:
         pass_over_solvent(read_);
         for (const auto& [at, charge] : input_.point_charges) add(at.x, at.y, at.z, charge);
         if (const auto& file = read_(&Options::point_charges)) add("charges", read_text_file(*file));
+        if (const auto& file = read_(&Options::nmr_reference)) add("reference", read_text_file(*file));
         for (const std::string& task : other_tasks_.names()) add("task", task);
         for (const auto& [name, value] : read_.rest(Affects::results)) add(name, value);
     }

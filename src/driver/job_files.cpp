@@ -26,6 +26,7 @@ std::vector<JobFile> inputs_of(const Options& options) {
     }
     if (options.point_charges) files.push_back({"the point charges' file", *options.point_charges});
     if (options.hessian) files.push_back({"the Hessian's file", *options.hessian});
+    if (options.nmr_reference) files.push_back({"the NMR reference", *options.nmr_reference});
     return files;
 }
 
@@ -54,7 +55,8 @@ std::vector<fs::path> refuse_overwriting(const Options& options, const OtherFile
     if (options.molden) claim({"the Molden file", *options.molden}, "--molden");
     if (options.fchk) claim({"the formatted checkpoint", *options.fchk}, "--fchk");
     for (const fs::path& file : others.geometries) claim({"the geometries", file}, "--prefix");
-    for (const fs::path& file : others.cubes) claim({"a cube", file}, "--prefix");
+    for (const fs::path& file : others.exports)
+        claim({file.extension() == ".cube" ? "a cube" : "a spectrum", file}, "--prefix");
     return outputs;
 }
 

@@ -19,7 +19,7 @@ void on_rank_0(const Communicator& ranks, const std::function<void()>& work);
 
 /// A job's files beside those that its options name.
 struct OtherFiles {
-    std::vector<std::filesystem::path> geometries{}, cubes{};
+    std::vector<std::filesystem::path> geometries{}, exports{};
     std::optional<std::filesystem::path> earlier{};  ///< a checkpoint that the input reads
 };
 

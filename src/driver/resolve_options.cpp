@@ -122,6 +122,8 @@ void refuse_contradictions(const Options& options) {
     }
 }
 
+const char* response_of(const Options& options) { return options.tasks.nmr ? "NMR shieldings" : "polarizability"; }
+
 void refuse_misfits(const Options& options) {
     if (!options.fast) refuse_idle_details(options);  // else the basis decides
     if (options.fit == FitChoice::jk && options.exchange == ExchangeChoice::seminumerical)
@@ -134,8 +136,11 @@ void refuse_misfits(const Options& options) {
         throw InputError("--dispersion contradicts --method ri-mp2, whose correlation energy holds the dispersion");
     if (options.correlates() && options.tasks.need_gradient())
         throw InputError(fmt::format("--method {} has no gradient, so it supports only --task energy", options.method));
-    if (options.correlates() && options.tasks.polarizability)
-        throw InputError(fmt::format("--method {} has no polarizability: use one without MP2", options.method));
+    if (options.correlates() && options.tasks.need_response())
+        throw InputError(
+            fmt::format("--method {} has no {}: use one without MP2", options.method, response_of(options)));
+    if (options.tasks.nmr && options.fit == FitChoice::jk)
+        throw InputError("--task nmr does not support --fit jk: use --fit j, or --fast");
 }
 
 void refuse_odd_surroundings(const Options& options, const InputJob& job) {
@@ -156,10 +161,15 @@ void refuse_odd_surroundings(const Options& options, const InputJob& job) {
         throw InputError("point charges in a solvent are not supported: the cavity would not hold them");
     if ((solvated || embedded) && !job.fragments.empty())
         throw InputError("Counterpoise is not supported in a solvent or among point charges: correct in vacuum");
-    if (options.tasks.polarizability && !job.fragments.empty())
-        throw InputError("Counterpoise does not correct a polarizability: compute that in a job of its own");
-    if (embedded && (options.tasks.frequencies || options.tasks.irc))
-        throw InputError("frequencies and reaction paths are those of a free molecule, which has no point charges");
+    if (options.tasks.need_response() && !job.fragments.empty())
+        throw InputError(fmt::format("Counterpoise corrects no {}: use a job of its own", response_of(options)));
+    if (options.hessian_method == HessianMethod::analytic && !job.fragments.empty())
+        throw InputError("--hessian-method analytic does not support Counterpoise");
+    if (solvated && !options.wavelengths.empty())
+        throw InputError(
+            "--wavelengths is not supported in a solvent, which would follow light as it does a static field");
+    if (embedded && options.tasks.irc)
+        throw InputError("a reaction path is that of a free molecule, which has no point charges");
 }
 
 /// The errors of forces and of responses are of first order in the SCF's, and must stay well under a search's
@@ -167,14 +177,14 @@ void refuse_odd_surroundings(const Options& options, const InputJob& job) {
 void tighten(Options& options) {
     const Tasks& tasks = options.tasks;
     const bool only_searches =
-        tasks.searches() && !tasks.frequencies && !tasks.irc && !tasks.polarizability && !options.hessian_every;
+        tasks.searches() && !tasks.frequencies && !tasks.irc && !tasks.need_response() && !options.hessian_every;
     double needed = only_searches ? convergence_for_searches : convergence_for_hessians;
     if (options.thresholds == Strictness::tight) needed = 1e-11;
     if (options.thresholds == Strictness::very_tight) {
         needed = 1e-12;
         if (!options.has(&Options::precision) && !options.coulomb_double) options.precision = Precision::double_only;
     }
-    if (tasks.need_gradient() || tasks.polarizability || options.correlates())
+    if (tasks.need_gradient() || tasks.need_response() || options.correlates())
         options.convergence = std::min(options.convergence, needed);
 }
 

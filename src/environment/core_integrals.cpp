@@ -97,10 +97,36 @@ public:
 
     void add_matrix(PackedIndex index, std::vector<double>& packed) const {
         if (size() == 0) return;
-        std::vector<double> square(Index(size()) * size());
-        gemm('T', 'N', size(), size(), rows_, 1.0, projections_.data(), rows_, weighted().data(), rows_, 0.0,
-             square.data(), size());
+        const std::vector<double> square = between(projections_);
         for_each_element(index, [&](Index i, Index j, Index place) { packed[place] += square[i + j * size()]; });
+    }
+
+    /// The potential takes the gauge of its own centre: van Wüllen, J. Chem. Phys. 136, 114110 (2012). With the
+    /// functions' centres A and B taken from there, the slope is ½ [A × ⟨(r - A) a|U|b⟩ - B × ⟨a|U|(r - B) b⟩ - A × B
+    /// U].
+    void add_magnetic_slopes(PackedIndex index, std::span<std::vector<double>, 3> packed) const {
+        if (size() == 0) return;
+        std::vector<std::vector<double>> moments;
+        for (int axis = 0; axis < 3; ++axis) {
+            std::vector<double> columns(projections_.size());
+            for_each_shell([&](const NearShell& near) {
+                project(near, Along{Along::Kind::moment, axis}, &columns[Index(rows_) * near.first]);
+            });
+            moments.push_back(between(columns));
+        }
+        std::vector<Vec3> centres;
+        for (const NearShell& near : shells_)
+            centres.resize(near.first + near.shell->functions(),
+                           basis_.atom(near.atom).position - basis_.atom(atom_).position);
+        const std::vector<double> plain = between(projections_);
+        const auto turned = [&](Index i, Index j) {
+            const Index place = i + j * size();
+            return cross(centres[i], {moments[0][place], moments[1][place], moments[2][place]});
+        };
+        for_each_element(index, [&](Index i, Index j, Index place) {
+            const Vec3 slope = turned(i, j) - turned(j, i) - plain[i + j * size()] * cross(centres[i], centres[j]);
+            for (int axis = 0; axis < 3; ++axis) packed[axis][place] += slope[axis] / 2;
+        });
     }
 
     /// Moving the core with all the functions changes nothing, so it takes the opposite of what they do.
@@ -117,7 +143,7 @@ public:
         for_each_shell([&](const NearShell& near) {
             std::vector<double> moved(Index(rows_) * near.shell->functions());
             const auto along = [&](int axis) {
-                project(near, axis, moved.data());
+                project(near, Along{Along::Kind::slope, axis}, moved.data());
                 return std::inner_product(moved.begin(), moved.end(), &partners[Index(rows_) * near.first], 0.0);
             };
             slopes[&near - shells_.data()] = {along(0), along(1), along(2)};
@@ -129,6 +155,8 @@ public:
     }
 
 private:
+    using Along = CoreProjections::Along;
+
     struct NearShell {
         int atom;
         const NormalisedShell* shell;
@@ -137,8 +165,16 @@ private:
 
     [[nodiscard]] int size() const { return int(functions_.size()); }
 
-    void project(const NearShell& near, std::optional<int> axis, double* columns) const {
-        spheres_.project(*near.shell, basis_.atom(near.atom).position, axis, columns);
+    void project(const NearShell& near, std::optional<Along> along, double* columns) const {
+        spheres_.project(*near.shell, basis_.atom(near.atom).position, along, columns);
+    }
+
+    /// The potential between some projections, in the rows, and the functions.
+    [[nodiscard]] std::vector<double> between(const std::vector<double>& columns) const {
+        std::vector<double> square(Index(size()) * size());
+        gemm('T', 'N', size(), size(), rows_, 1.0, columns.data(), rows_, weighted().data(), rows_, 0.0, square.data(),
+             size());
+        return square;
     }
 
     [[nodiscard]] std::vector<double> weighted() const {
@@ -176,15 +212,34 @@ private:
 
 }  // namespace
 
+std::vector<Gaussian> local_core_potentials(const Basis& basis) {
+    std::vector<Gaussian> local;
+    for (const int atom : atoms_with_cores(basis)) add_local_part(basis, atom, local);
+    return local;
+}
+
+std::vector<OperatorMatrix> magnetic_slopes_of_projectors(const Basis& basis, const PairList& pairs,
+                                                          const Communicator& ranks) {
+    const PairedAtoms paired(basis, pairs.plan().partners);
+    std::array<std::vector<double>, 3> slopes;
+    slopes.fill(std::vector<double>(pairs.layout().size()));
+    for (const int atom : atoms_with_cores(basis)) {
+        Projectors(basis, atom, paired, sharers_of_spheres(pairs, ranks))
+            .add_magnetic_slopes(pairs.layout().on_host().index(), slopes);
+    }
+    std::vector<OperatorMatrix> matrices;
+    for (const std::vector<double>& slope : slopes)
+        matrices.emplace_back(pairs.layout(), Buffer(pairs.backend(), slope), MatrixSymmetry::antisymmetric);
+    return matrices;
+}
+
 OperatorMatrix core_potential_matrix(const Basis& basis, const PairList& pairs, const Communicator& ranks) {
     const PackedLayout::OnHost& host = pairs.layout().on_host();
     const PairedAtoms paired(basis, pairs.plan().partners);
     std::vector<double> projected(pairs.layout().size());
-    std::vector<Gaussian> local;
-    for (const int atom : atoms_with_cores(basis)) {
+    for (const int atom : atoms_with_cores(basis))
         Projectors(basis, atom, paired, sharers_of_spheres(pairs, ranks)).add_matrix(host.index(), projected);
-        add_local_part(basis, atom, local);
-    }
+    const std::vector<Gaussian> local = local_core_potentials(basis);
     OperatorMatrix matrix(pairs.layout(), Buffer(pairs.backend(), projected));
     if (!local.empty()) pairs.backend().add(1, pairs.gaussian_potential(Buffer(pairs.backend(), local)), matrix);
     return matrix;

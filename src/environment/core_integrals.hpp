@@ -15,4 +15,10 @@ namespace hayate {
 void add_core_potential_gradient(const Basis& basis, const PairList& pairs, const Communicator& ranks,
                                  const DensityMatrix& density, std::span<Vec3> gradient);
 
+/// The local parts of all cores.
+[[nodiscard]] std::vector<Gaussian> local_core_potentials(const Basis& basis);
+/// This rank's share of the projectors' local derivatives by a magnetic field, as in derivatives/magnetic.hpp.
+[[nodiscard]] std::vector<OperatorMatrix> magnetic_slopes_of_projectors(const Basis& basis, const PairList& pairs,
+                                                                        const Communicator& ranks);
+
 }  // namespace hayate

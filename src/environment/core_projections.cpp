@@ -143,12 +143,13 @@ double CoreProjections::reach_in(const Basis& basis) const {
 
 // On a sphere of radius r, a Gaussian at A is Σ (2n + 1) P_n(cos θ) i_n(2αrA) exp(-α (r² + A²)). Only the first few n
 // have a projection, so the sum over them alone is as good as the Gaussian, and smooth enough for a small rule.
-void CoreProjections::project(const NormalisedShell& shell, Vec3 position, std::optional<int> axis,
+void CoreProjections::project(const NormalisedShell& shell, Vec3 position, std::optional<Along> along,
                               double* columns) const {
     const Vec3 offset = position - centre_;
     const double distance = norm(offset);
-    const int orders = shell.l + highest_l_ + (axis ? 2 : 1), count = (highest_l_ + 1) * (highest_l_ + 1);
+    const int orders = shell.l + highest_l_ + (along ? 2 : 1), count = (highest_l_ + 1) * (highest_l_ + 1);
     const std::vector<AngularTerm> terms = angular_terms(shell.l, shell.spherical);
+    const bool is_slope = along && along->kind == Along::Kind::slope;
     std::vector<Series> legendre;
     for (const Vec3 direction : directions_)
         legendre.push_back(weighted_legendre(distance > 0 ? dot(direction, offset) / distance : 0));
@@ -175,10 +176,12 @@ void CoreProjections::project(const NormalisedShell& shell, Vec3 position, std::
             };
             const Vec3 point = r * directions_[p] - offset;
             const Powers powers(point);
-            const double gaussian = sum(plain), factor = axis ? sum(steep) * point[*axis] : gaussian;
+            const double gaussian = sum(plain),
+                         factor = (is_slope ? sum(steep) : gaussian) * (along ? point[along->axis] : 1);
             for (const auto& [function, power, coefficient] : terms) {
                 values[function * sphere_points + p] +=
-                    coefficient * (factor * powers.of(power) - (axis ? gaussian * powers.slope(power, *axis) : 0));
+                    coefficient *
+                    (factor * powers.of(power) - (is_slope ? gaussian * powers.slope(power, along->axis) : 0));
             }
         }
         gemm('N', 'N', count, shell.functions(), sphere_points, 1.0, harmonics_.data(), count, values.data(),

@@ -19,8 +19,15 @@ public:
     [[nodiscard]] bool reaches(const NormalisedShell& shell, Vec3 position) const;
     /// The distance from which no shell of a basis reaches them.
     [[nodiscard]] double reach_in(const Basis& basis) const;
-    /// Writes a column like weights() for each of a shell's functions, or of their derivatives by its position.
-    void project(const NormalisedShell& shell, Vec3 position, std::optional<int> axis, double* columns) const;
+    /// In place of a function: its derivative by its centre, or its product with the distance from there.
+    struct Along {
+        enum class Kind { slope, moment };
+
+        Kind kind;
+        int axis;
+    };
+    /// Writes a column like weights() for each of a shell's functions.
+    void project(const NormalisedShell& shell, Vec3 position, std::optional<Along> along, double* columns) const;
 
 private:
     Vec3 centre_;

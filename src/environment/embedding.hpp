@@ -17,6 +17,8 @@ public:
 
     /// This rank's share of the electrons' potential.
     [[nodiscard]] OperatorMatrix matrix() { return engine_.matrix(felt_, thresholds_); }
+    /// The same potential, as in SiteEngine.
+    void for_each_raised(const UsePotentialsOn& use) const { engine_.for_each_raised(felt_, thresholds_, use); }
     /// This rank's share.
     [[nodiscard]] double energy_of_nuclei() const;
     /// Adds this rank's share, of the electrons and the nuclei together.

@@ -45,12 +45,16 @@ OperatorMatrix ReactionField::response_to(const DensityMatrix& change, CoulombTh
     return engine_.matrix(equations_.charges_for(engine_.potentials(change, 0, thresholds), tolerance), thresholds);
 }
 
+Buffer<double> ReactionField::felt_charges() const {
+    Buffer<double> felt = Buffer<double>::zeros(backend_, charges_.size());
+    backend_.add(-1, charges_, felt);
+    return felt;
+}
+
 void ReactionField::add_gradient(CoulombThresholds thresholds, std::span<Vec3> gradient) {
     equations_.add_gradient(gradient);
 
-    Buffer<double> felt = Buffer<double>::zeros(backend_, charges_.size());
-    backend_.add(-1, charges_, felt);
-    engine_.add_gradient(felt, density_, thresholds, gradient);
+    engine_.add_gradient(felt_charges(), density_, thresholds, gradient);
     engine_.add_nuclear_gradient(charges_, gradient);
 
     // Each point moves with its atom.

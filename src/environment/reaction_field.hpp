@@ -19,6 +19,10 @@ public:
     double respond(CoulombThresholds thresholds, double tolerance, double share_of_change);
     /// This rank's share of the electrons' potential in the last response.
     [[nodiscard]] const OperatorMatrix& matrix() const { return matrix_; }
+    /// The same potential, as in SiteEngine.
+    void for_each_raised(CoulombThresholds thresholds, const UsePotentialsOn& use) const {
+        engine_.for_each_raised(felt_charges(), thresholds, use);
+    }
     /// This rank's share of what a change of the density would add to that. It leaves the last response as it is.
     [[nodiscard]] OperatorMatrix response_to(const DensityMatrix& change, CoulombThresholds thresholds,
                                              double tolerance);
@@ -27,6 +31,9 @@ public:
     [[nodiscard]] int products() const { return equations_.products(); }
 
 private:
+    /// By an electron.
+    [[nodiscard]] Buffer<double> felt_charges() const;
+
     Backend& backend_;
     Share share_;
     const Cavity& cavity_;

@@ -14,21 +14,27 @@ double free_rotor_entropy(double quantum, double kt) {
     return (1 + std::log(2 * pi * moment * kt)) / 2;
 }
 
+/// The partition function of the translations and the rotations. The pressure is in atmospheres.
+double rigid_states(const Inertia& inertia, double kt, double pressure) {
+    const double volume = kt / (pressure * pascal_per_atmosphere / pascal_per_au);
+    double states = volume * std::pow(inertia.mass * electron_masses_per_dalton * kt / (2 * pi), 1.5);
+    for (const double moment : inertia.moments) states *= std::sqrt(2 * moment * electron_masses_per_dalton * kt);
+    return states * (inertia.moments.size() == 3 ? std::sqrt(pi) : 1);
+}
+
 }  // namespace
 
 double Conditions::pressure_of_one_molar() const {
     return 1000 * hartree_per_kelvin * joule_per_mole_per_hartree * temperature / pascal_per_atmosphere;
 }
 
-Thermochemistry thermochemistry(const Inertia& inertia, std::span<const Vibration> modes, int symmetry_number,
-                                int multiplicity, Conditions conditions) {
+Thermochemistry thermochemistry(const std::optional<Inertia>& inertia, std::span<const Vibration> modes,
+                                int symmetry_number, int multiplicity, Conditions conditions) {
     constexpr double soft = 100;  // cm⁻¹
     const double kt = hartree_per_kelvin * conditions.temperature;
-    const double volume = kt / (conditions.pressure * pascal_per_atmosphere / pascal_per_au);
-    const double classical = 2.5 + double(inertia.moments.size()) / 2;
-    double states = multiplicity * volume * std::pow(inertia.mass * electron_masses_per_dalton * kt / (2 * pi), 1.5);
-    for (const double moment : inertia.moments) states *= std::sqrt(2 * moment * electron_masses_per_dalton * kt);
-    states *= (inertia.moments.size() == 3 ? std::sqrt(pi) : 1) / symmetry_number;
+    const double classical = inertia ? 2.5 + double(inertia->moments.size()) / 2 : 0;
+    const double states =
+        multiplicity * (inertia ? rigid_states(*inertia, kt, conditions.pressure) / symmetry_number : 1);
 
     double zero_point = 0, enthalpy = classical * kt, entropy = std::log(states) + classical, capacity = classical;
     for (const Vibration& mode : modes) {

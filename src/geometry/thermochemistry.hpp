@@ -25,8 +25,8 @@ struct Thermochemistry {
     double gibbs;
 };
 
-/// Modes that are clearly imaginary are left out.
-[[nodiscard]] Thermochemistry thermochemistry(const Inertia& inertia, std::span<const Vibration> modes,
+/// Modes that are clearly imaginary are left out. Without an inertia the molecule is held, and only vibrates.
+[[nodiscard]] Thermochemistry thermochemistry(const std::optional<Inertia>& inertia, std::span<const Vibration> modes,
                                               int symmetry_number, int multiplicity, Conditions conditions);
 
 }  // namespace hayate

@@ -1,35 +1,56 @@
 #include "geometry/vibrations.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/units.hpp"
 
 namespace hayate {
 
 Positions displaced(Positions centre, int number) {
-    components(centre)[number / 2] += number % 2 == 0 ? Differences::step : -Differences::step;
+    components(centre)[number / 2] += number % 2 == 0 ? SecondDerivatives::step : -SecondDerivatives::step;
     return centre;
 }
 
-std::vector<int> Differences::missing() const {
+std::vector<int> SecondDerivatives::missing(std::span<const int> atoms) const {
     std::vector<int> numbers;
-    for (int number = 0; number < count(); ++number) {
-        if (done[number] == 0) numbers.push_back(number);
+    for (const int atom : atoms) {
+        for (int number = 6 * atom; number < 6 * (atom + 1); ++number) {
+            if (done[number] == 0) numbers.push_back(number);
+        }
     }
     return numbers;
 }
 
-void Differences::record(int number, std::span<const double> gradient, Vec3 dipole) {
+void SecondDerivatives::record_row(int coordinate, std::span<const double> row, Vec3 dipole_slope) {
+    for (std::size_t other = 0; other < slopes.size; ++other) {
+        slopes(other, coordinate) = row[other];
+        if (done[2 * other] == analytic) slopes(coordinate, other) = row[other];
+    }
+    dipole_slopes[coordinate] = dipole_slope;
+    std::fill_n(done.begin() + std::ptrdiff_t{2} * coordinate, 2, analytic);
+}
+
+void SecondDerivatives::record(int number, std::span<const double> gradient, Vec3 dipole) {
     const double factor = (number % 2 == 0 ? 1 : -1) / (2 * step);
     for (std::size_t row = 0; row < slopes.size; ++row) slopes(row, number / 2) += factor * gradient[row];
     dipole_slopes[number / 2] += factor * dipole;
-    done[number] = 1;
+    done[number] = by_difference;
 }
 
-Square Differences::hessian() const {
+Square SecondDerivatives::hessian() const {
     Square matrix = slopes;
     matrix.symmetrise();
+    for (std::size_t i = 0; i < matrix.values.size(); ++i) {
+        if (done[2 * (i / matrix.size)] == 0 || done[2 * (i % matrix.size)] == 0) matrix.values[i] = 0;
+    }
     return matrix;
+}
+
+// γ² = (3 tr(α²) - tr(α)²) / 2
+TensorInvariants::TensorInvariants(std::span<const Vec3> rows) : mean((rows[0].x + rows[1].y + rows[2].z) / 3) {
+    const double squares = squared_norm(rows[0]) + squared_norm(rows[1]) + squared_norm(rows[2]);
+    squared_anisotropy = std::max(0.0, 3 * squares - 9 * mean * mean) / 2;
 }
 
 Inertia::Inertia(const Positions& positions, std::span<const double> masses) {
@@ -123,12 +144,14 @@ Positions straightened(const Curvature& curvature, std::span<const double> masse
     return is_linear ? line : positions;
 }
 
-std::vector<Vibration> vibrations(const Curvature& curvature, std::span<const double> masses,
-                                  std::span<const Vec3> dipole_slopes) {
+namespace {
+
+/// The rigid motions are orthonormal in mass-weighted coordinates.
+std::vector<Vibration> vibrations_without(std::span<const Numbers> rigid, const Square& hessian,
+                                          std::span<const double> masses, std::span<const Vec3> dipole_slopes) {
     constexpr double km_per_mole =
         974.8801;  // N_A / (12 ε₀ c²), for a slope in elementary charges per root of a dalton
-    const std::vector<Numbers> rigid = weighted_rigid_motions(straightened(curvature, masses), masses);
-    const Eigenvectors modes = modes_without(rigid, mass_weighted(curvature.hessian, masses));
+    const Eigenvectors modes = modes_without(rigid, mass_weighted(hessian, masses));
     const Numbers roots = roots_of(masses);
     std::vector<Vibration> found;
     for (std::size_t k = 0; k + rigid.size() < roots.size(); ++k) {
@@ -140,6 +163,54 @@ std::vector<Vibration> vibrations(const Curvature& curvature, std::span<const do
                          km_per_mole * squared_norm(slope), as_vectors(motion / norm(motion))});
     }
     return found;
+}
+
+}  // namespace
+
+std::vector<Vibration> vibrations(const Curvature& curvature, std::span<const double> masses,
+                                  std::span<const Vec3> dipole_slopes) {
+    return vibrations_without(weighted_rigid_motions(straightened(curvature, masses), masses), curvature.hessian,
+                              masses, dipole_slopes);
+}
+
+std::vector<Vibration> vibrations(const HeldPart& part, const Square& hessian, std::span<const double> masses,
+                                  std::span<const Vec3> dipole_slopes) {
+    Square own(3 * part.atoms.size());
+    const auto coordinate = [&](std::size_t i) { return std::size_t{3} * part.atoms[i / 3] + i % 3; };
+    for (std::size_t i = 0; i < own.values.size(); ++i)
+        own.values[i] = hessian(coordinate(i % own.size), coordinate(i / own.size));
+    std::vector<double> own_masses;
+    for (const int atom : part.atoms) own_masses.push_back(masses[atom]);
+    std::vector<Vec3> own_slopes;
+    for (std::size_t i = 0; i < own.size && !dipole_slopes.empty(); ++i)
+        own_slopes.push_back(dipole_slopes[coordinate(i)]);
+    std::vector<Numbers> rigid;
+    for (const Numbers& motion : part.rigid_motions) {
+        Numbers weighted = roots_of(own_masses);
+        for (std::size_t i = 0; i < own.size; ++i) weighted[i] *= motion[coordinate(i)];
+        extend(rigid, std::move(weighted), 0);
+    }
+    std::vector<Vibration> found = vibrations_without(rigid, own, own_masses, own_slopes);
+    for (Vibration& mode : found) {
+        const std::vector<Vec3> of_part = std::exchange(mode.motion, std::vector<Vec3>(masses.size()));
+        for (std::size_t i = 0; i < of_part.size(); ++i) mode.motion[part.atoms[i]] = of_part[i];
+    }
+    return found;
+}
+
+// With the mean a and the anisotropy γ of ∂α/∂Q, the activity is 45 a² + 7 γ², and the depolarisation 3 γ² / (45 a² + 4
+// γ²).
+void add_raman_activities(std::span<const std::vector<Vec3>> slopes, std::span<Vibration> modes) {
+    constexpr double inactive = 1e-4;  // under which the ratio would be one of rounding errors
+    for (Vibration& mode : modes) {
+        std::vector<Vec3> tensor(3);
+        for (std::size_t i = 0; i < 3 * slopes.size(); ++i)
+            tensor[i % 3] += components(mode.motion)[i / 3] * slopes[i / 3][i % 3];
+        const auto [mean, anisotropy] = TensorInvariants(tensor);
+        const double activity =
+            (45 * mean * mean + 7 * anisotropy) * std::pow(angstrom_per_bohr, 4) / mode.reduced_mass;
+        mode.raman = {activity, activity > inactive ? 3 * anisotropy / (45 * mean * mean + 4 * anisotropy) : 0};
+    }
 }
 
 }  // namespace hayate

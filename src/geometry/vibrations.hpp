@@ -1,33 +1,51 @@
-// Second derivatives from differences of gradients, and the harmonic vibrations that follow from them.
+// Second derivatives while they are gathered, and the harmonic vibrations that follow from them.
 #pragma once
+
+#include <algorithm>
 
 #include "geometry/surface.hpp"
 
 namespace hayate {
 
-/// Central differences. Displacement 2i adds to coordinate i, and 2i + 1 takes from it.
-struct Differences {
+/// Analytic rows, or central differences. Displacement 2i adds to coordinate i, and 2i + 1 takes from it.
+struct SecondDerivatives {
     /// In bohr. The cubic terms then move a stretch by some 0.1 cm⁻¹, and the gradients' noise a soft mode by no more.
     static constexpr double step = 0.005;
+    static constexpr int by_difference = 1, analytic = 2;
 
-    explicit Differences(Positions around)
+    explicit SecondDerivatives(Positions around)
         : centre(std::move(around)), slopes(3 * centre.size()), dipole_slopes(slopes.size), done(2 * slopes.size) {}
 
-    [[nodiscard]] int count() const { return int(done.size()); }
-    /// The displacements that have not been recorded.
-    [[nodiscard]] std::vector<int> missing() const;
+    /// Those of some atoms that have not been recorded.
+    [[nodiscard]] std::vector<int> missing(std::span<const int> atoms) const;
+    [[nodiscard]] bool has_differences() const { return std::ranges::count(done, by_difference) > 0; }
     void record(int number, std::span<const double> gradient, Vec3 dipole);
+    /// It stands for both displacements, and replaces its mirror image in the rows that are there.
+    void record_row(int coordinate, std::span<const double> row, Vec3 dipole_slope);
+    /// It is 0 wherever a coordinate has not been recorded.
     [[nodiscard]] Square hessian() const;
 
     Positions centre;
     Square slopes;                    ///< of the gradient, a column for each coordinate
     std::vector<Vec3> dipole_slopes;  ///< by coordinate
-    std::vector<int> done;            ///< 1 for each displacement that has been added to both
+    std::vector<int> done;            ///< for each displacement: 0, or how it has been added to both
 };
 
 [[nodiscard]] Positions displaced(Positions centre, int number);
 
+/// Of a symmetric tensor that is given by rows.
+struct TensorInvariants {
+    explicit TensorInvariants(std::span<const Vec3> rows);
+
+    double mean, squared_anisotropy;
+};
+
 struct Vibration {
+    struct Raman {
+        double activity;        ///< in Å⁴ per dalton
+        double depolarisation;  ///< of linearly polarised light
+    };
+
     /// In cm⁻¹. The grid's noise can make a soft mode imaginary by nearly this much.
     static constexpr double noise = 50;
 
@@ -35,6 +53,7 @@ struct Vibration {
     double reduced_mass;       ///< in daltons
     double intensity;          ///< in the infrared, in km/mol
     std::vector<Vec3> motion;  ///< Cartesian, of unit length
+    std::optional<Raman> raman{};
 
     [[nodiscard]] bool is_imaginary() const { return wavenumber < 0; }
     [[nodiscard]] bool is_clearly_imaginary() const { return wavenumber < -noise; }
@@ -65,5 +84,18 @@ struct Inertia {
 /// Ascending. Without the dipole's slopes, the intensities are 0.
 [[nodiscard]] std::vector<Vibration> vibrations(const Curvature& curvature, std::span<const double> masses,
                                                 std::span<const Vec3> dipole_slopes = {});
+
+/// A part of a molecule that vibrates while the rest, or its surroundings, hold it.
+struct HeldPart {
+    std::vector<int> atoms;
+    std::vector<Numbers> rigid_motions;  ///< that nothing holds, over all atoms' coordinates
+};
+/// The same from a partial Hessian.
+[[nodiscard]] std::vector<Vibration> vibrations(const HeldPart& part, const Square& hessian,
+                                                std::span<const double> masses,
+                                                std::span<const Vec3> dipole_slopes = {});
+
+/// From the static polarizability's slopes: a tensor for each coordinate, in bohr².
+void add_raman_activities(std::span<const std::vector<Vec3>> slopes, std::span<Vibration> modes);
 
 }  // namespace hayate

@@ -7,12 +7,13 @@ double ExchangeTerm::add(std::span<const DensityMatrix> densities, std::span<Ope
     if (!last_ || last_->spins() != spins) {
         last_.reset();
         // The atoms' spins are equal, so each has the closed shell's matrix.
-        last_.emplace(atoms_density_,
-                      engine_.matrices(std::span(&atoms_density_, 1), form_for(1), accuracy_.atoms, count_).front(),
-                      spins);
+        last_.emplace(
+            atoms_density_,
+            engine_.matrices(std::span(&atoms_density_, 1), form_.in_fock_matrix(1), accuracy_.atoms, count_).front(),
+            spins);
     }
     last_->advance(densities, [&](std::span<const DensityMatrix> changes) {
-        return engine_.matrices(changes, form_for(spins), accuracy_.change, count_);
+        return engine_.matrices(changes, form_.in_fock_matrix(spins), accuracy_.change, count_);
     });
     for (int spin = 0; spin < spins; ++spin) focks[spin].add(1, last_->matrix(spin));
     return last_->energy();
@@ -21,18 +22,13 @@ double ExchangeTerm::add(std::span<const DensityMatrix> densities, std::span<Ope
 ResponseKernel ExchangeTerm::linearise(std::span<const DensityMatrix> /*densities*/, ResponseRequest request) {
     return [this, error = request.error](const DensityBatch& trials, OperatorBatch& responses) {
         const std::vector<OperatorMatrix> matrices =
-            engine_.matrices(trials.matrices, form_for(trials.spins), accuracy_.response(error), count_);
+            engine_.matrices(trials.matrices, form_.in_fock_matrix(trials.spins), accuracy_.response(error), count_);
         for (std::size_t i = 0; i < matrices.size(); ++i) responses.matrices[i].add(1, matrices[i]);
     };
 }
 
 void ExchangeTerm::add_gradient(std::span<const DensityMatrix> densities, std::span<Vec3> gradient) {
-    engine_.add_gradient(densities, form_for(densities.size()), accuracy_.atoms, gradient);
-}
-
-ExactExchange ExchangeTerm::form_for(std::size_t spins) const {
-    const double factor = -0.5 * double(spins);
-    return {factor * form_.full, factor * form_.attenuated, form_.omega};
+    engine_.add_gradient(densities, form_.in_fock_matrix(densities.size()), accuracy_.atoms, gradient);
 }
 
 Operations ExchangeTerm::whole_build_quartets() const {
@@ -41,8 +37,8 @@ Operations ExchangeTerm::whole_build_quartets() const {
     std::vector<DensityMatrix> changes;
     for (int spin = 0; spin < spins; ++spin) changes.push_back(last_->density(spin) - (1.0 / spins) * atoms_density_);
     QuartetCount count;
-    engine_.count_only(std::span(&atoms_density_, 1), form_for(1), accuracy_.atoms, count);
-    engine_.count_only(changes, form_for(spins), accuracy_.change, count);
+    engine_.count_only(std::span(&atoms_density_, 1), form_.in_fock_matrix(1), accuracy_.atoms, count);
+    engine_.count_only(changes, form_.in_fock_matrix(spins), accuracy_.change, count);
     return count.quartets;
 }
 

@@ -28,9 +28,6 @@ public:
     [[nodiscard]] Operations whole_build_quartets() const override;
 
 private:
-    /// The operator that takes a density to its part of the Fock matrix. A closed shell's density has both spins.
-    [[nodiscard]] ExactExchange form_for(std::size_t spins) const;
-
     ExchangeEngine engine_;
     ExactExchange form_;
     const DensityMatrix& atoms_density_;

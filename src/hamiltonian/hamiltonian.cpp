@@ -7,7 +7,6 @@
 #include "environment/surface_tension.hpp"
 #include "hamiltonian/geometric_term.hpp"
 #include "hamiltonian/seminumerical_exchange_term.hpp"
-#include "hamiltonian/vv10_term.hpp"
 #include "xc/gcp.hpp"
 
 namespace hayate {
@@ -244,7 +243,10 @@ std::unique_ptr<Term> Hamiltonian::plan_vv10(Vv10Parameters parameters, double p
                                           accuracy_.applied_to(model_.vv10_grid));
     return with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
                      [&](const DensityMatrix& atoms_density) {
-                         return std::make_unique<Vv10Term>(grid, ranks, atoms_, atoms_density, parameters, accuracy_);
+                         auto term =
+                             std::make_unique<Vv10Term>(grid, ranks, atoms_, atoms_density, parameters, accuracy_);
+                         vv10_ = term.get();
+                         return term;
                      });
 }
 

@@ -11,6 +11,7 @@
 #include "hamiltonian/point_charge_term.hpp"
 #include "hamiltonian/solvent_term.hpp"
 #include "hamiltonian/terms.hpp"
+#include "hamiltonian/vv10_term.hpp"
 #include "hamiltonian/xc_term.hpp"
 #include "integrals/coulomb/coulomb_engine.hpp"
 
@@ -83,6 +84,8 @@ public:
     [[nodiscard]] const Embedding* embedding() const {
         return point_charges_ != nullptr ? &point_charges_->embedding() : nullptr;
     }
+    [[nodiscard]] const SolventTerm* solvent() const { return solvent_; }
+    [[nodiscard]] const Vv10Term* vv10() const { return vv10_; }
     [[nodiscard]] const Accuracy& accuracy() const { return accuracy_; }
 
 private:
@@ -128,6 +131,7 @@ private:
     Term *coulomb_ = nullptr, *exchange_ = nullptr, *xc_with_halo_ = nullptr;
     FittedExchangeTerm* fitted_exchange_ = nullptr;
     XcTerm* xc_ = nullptr;
+    Vv10Term* vv10_ = nullptr;
     SolventTerm* solvent_ = nullptr;
     PointChargeTerm* point_charges_ = nullptr;
 };

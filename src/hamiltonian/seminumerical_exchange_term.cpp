@@ -24,9 +24,8 @@ SeminumericalExchangeTerm::SeminumericalExchangeTerm(const Grid& grid, const Bas
 // A stand-in's errors are in proportion to the density's steps. Those of the term's own K stay as they are and enter
 // the energy only in second order, so the two builds that most SCFs take have slack. To any more, they would be noise.
 GridExchange::Request SeminumericalExchangeTerm::request(std::size_t spins) const {
-    const double factor = -0.5 * double(spins);  // a closed shell's density has both spins
     const double looseness = stands_in_ ? std::clamp(skip_per_step * std::sqrt(last_step_), 1.0, loosest_stand_in) : 1;
-    return {.form = {factor * form_.full, factor * form_.attenuated, form_.omega},
+    return {.form = form_.in_fock_matrix(spins),
             .skip = looseness * accuracy_.grid_exchange_skip,
             .precision = accuracy_.tensor(),
             .slack = stands_in_ || builds_ >= 2 ? 1 : slack_of_matrix,

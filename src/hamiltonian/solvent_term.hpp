@@ -20,6 +20,8 @@ public:
     void forget() override { field_.reset(); }
 
     [[nodiscard]] const Cavity& cavity() const { return cavity_; }
+    /// Of the last build.
+    [[nodiscard]] const ReactionField& last_field() const { return field_.value(); }
     /// With the surface's matrices, since the last whole build.
     [[nodiscard]] int products() const { return field_ ? field_->products() : 0; }
 

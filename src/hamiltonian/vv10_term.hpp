@@ -28,6 +28,10 @@ public:
     void release() override { last_.reset(); }
     [[nodiscard]] Operations flops() const override { return flops_; }
 
+    [[nodiscard]] const GridBatch& batch() const { return batch_; }
+    /// The weighted one of the last build.
+    [[nodiscard]] const Field& last_potential() const { return last_.value().potential; }
+
 private:
     struct Build {
         DensityMatrix density_matrix;

@@ -92,6 +92,13 @@ void PairList::add_gradient(bool kinetic, const DensityMatrix& density, std::spa
     sums.add_to(gradient);
 }
 
+void PairList::add_moment_gradient(Vec3 field, const DensityMatrix& density, std::span<Vec3> gradient) const {
+    GradientBuffer sums(backend_, gradient.size());
+    backend_.for_each(tiles_.all().lanes(),
+                      step::DifferentiateMoment{view(), tiles_.all(), field, density.data(), sums.view()});
+    sums.add_to(gradient);
+}
+
 template <class Use>
 void PairList::in_gaussian_potential(const Buffer<Gaussian>& gaussians, const TileShare& share, const Use& use) const {
     std::vector<Atom> centres;
@@ -130,6 +137,12 @@ void PairList::add_gaussian_gradient(const Buffer<Gaussian>& gaussians, const Bu
                                                                           density.data(), sums.view()});
         });
     sums.add_to(gradient);
+}
+
+void PairList::for_each_raised(const Buffer<Gaussian>& gaussians, const UsePotentials& use) const {
+    in_gaussian_potential(
+        gaussians, TileShare(backend_, plan_.tiles, plan_.costs, share(), 1),
+        [&](const Tiles& tiles, const Buffer<double>& potentials, GaussiansView) { use(tiles, potentials); });
 }
 
 void PairList::contract(const Tiles& tiles, const double* potentials, OperatorMatrix& matrix) const {

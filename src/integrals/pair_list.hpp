@@ -2,6 +2,7 @@
 // matrix made from it holds this rank's share, and is whole once summed over the ranks. With them, it is divided.
 #pragma once
 
+#include <functional>
 #include <limits>
 
 #include "integrals/coulomb/work.hpp"
@@ -18,6 +19,9 @@ struct KeptBlocks {
     double range;  ///< in bohr: any two atoms that are no further apart have a block
 };
 inline constexpr KeptBlocks KeptBlocks::overlapping{0}, KeptBlocks::all{std::numeric_limits<double>::infinity()};
+
+/// Takes a batch of tiles, and the potentials on their Hermite Gaussians.
+using UsePotentials = std::function<void(const Tiles&, const Buffer<double>&)>;
 
 class PairList {
 public:
@@ -48,12 +52,16 @@ public:
     /// Add this rank's share of the gradient of a density's trace with the matrix.
     void add_overlap_gradient(const DensityMatrix& density, std::span<Vec3> gradient) const;
     void add_kinetic_gradient(const DensityMatrix& density, std::span<Vec3> gradient) const;
+    /// The same for the position along a vector, which is the energy in a uniform electric field.
+    void add_moment_gradient(Vec3 field, const DensityMatrix& density, std::span<Vec3> gradient) const;
     /// The matrix of a potential that is a sum of Gaussians.
     [[nodiscard]] OperatorMatrix gaussian_potential(const Buffer<Gaussian>& gaussians) const;
     /// Adds this rank's share of the gradient of a density's energy in that potential. Each Gaussian moves with an
     /// atom.
     void add_gaussian_gradient(const Buffer<Gaussian>& gaussians, const Buffer<int>& atom_of_gaussian,
                                const DensityMatrix& density, std::span<Vec3> gradient) const;
+    /// Shows that potential on this rank's tiles, with their classes raised by one.
+    void for_each_raised(const Buffer<Gaussian>& gaussians, const UsePotentials& use) const;
     /// Adds the matrix of the potentials on some tiles' Hermite Gaussians.
     void contract(const Tiles& tiles, const double* potentials, OperatorMatrix& matrix) const;
 

@@ -19,6 +19,6 @@ hayate_layer(io
     structures/atom_lines.cpp structures/atom_lists.cpp structures/charge_and_spin.cpp
     structures/connection_table.cpp structures/missing_hydrogens.cpp structures/pdb.cpp structures/point_charges.cpp
     structures/qcschema_input.cpp structures/sdf.cpp structures/xyz.cpp structures/xyz_comment.cpp
-    results/cube.cpp results/fchk_reader.cpp results/fchk_writer.cpp results/function_order.cpp results/molden.cpp
+    results/cube.cpp results/fchk_reader.cpp results/fchk_writer.cpp results/function_order.cpp results/molden.cpp results/spectrum.cpp
   USES hayate_options
   PRIVATE ICU::uc nlohmann_json::nlohmann_json)

@@ -44,13 +44,20 @@ public:
     /// Calls body(place in a packed matrix, factor, a's monomial, b's monomial).
     template <class Body>
     HAYATE_INLINE void for_each_term(Body&& body) const {
+        for_each_signed_term([&](Index place, double factor, int /*sign*/, Monomial m, Monomial n)
+                                 HAYATE_LAMBDA { body(place, factor, m, n); });
+    }
+
+    /// The same with a sign after the factor: that of the element (a, b) in an antisymmetric matrix's lower triangle.
+    template <class Body>
+    HAYATE_INLINE void for_each_signed_term(Body&& body) const {
         for (int i = a_.first_component; i < a_.end_component; ++i) {
             const Component first = pairs_.components[i];
             for (int j = b_.first_component; j < b_.end_component; ++j) {
                 const Component second = pairs_.components[j];
                 const int mu = a_.first_function + first.function, nu = b_.first_function + second.function;
                 body(pairs_.packed(mu, nu), (mu == nu ? 2 : 1) * charge_ * first.coefficient * second.coefficient,
-                     first.power, second.power);
+                     int(mu > nu) - int(mu < nu), first.power, second.power);
             }
         }
     }

@@ -24,8 +24,9 @@ Matrix unpack(const DensityMatrix& density) { return unpack_scaled(density, 0, d
 
 void pack_block(const Matrix& block, int row, int column, double factor, DensityMatrix& density) {
     const PackedLayout& layout = density.layout();
-    layout.backend().for_each(block.size(), step::PackDensityBlock{layout.index(), block.data(), block.rows(), row,
-                                                                   column, factor, density.data()});
+    layout.backend().for_each(block.size(),
+                              step::PackDensityBlock{layout.index(), block.data(), block.rows(), row, column, factor,
+                                                     double(int(density.symmetry())), density.data()});
 }
 
 DensityMatrix atomic_densities(const PackedLayout& layout, const Basis& basis,

@@ -31,19 +31,24 @@ SharedMatrix Packing::times(const OperatorMatrix& matrix, const SharedMatrix& b)
     return c;
 }
 
-// AᵀB + BᵀA = (A; B)ᵀ (B; A)
-DensityMatrix Packing::density(const SharedMatrix& a, const SharedMatrix& b, double factor) const {
+// AᵀB ± BᵀA = (A; B)ᵀ (B; ±A)
+DensityMatrix Packing::density(const SharedMatrix& a, const SharedMatrix& b, double factor,
+                               MatrixSymmetry symmetry) const {
     const auto stacked = [&](const SharedMatrix& upper, const SharedMatrix& lower) {
         SharedMatrix both = distribution_.matrix(2 * a.rows(), a.columns);
         copy_block(distribution_.backend, upper.slab, both.slab, 0, 0);
         copy_block(distribution_.backend, lower.slab, both.slab, a.rows(), 0);
         return both;
     };
-    return packed_product(stacked(a, b), stacked(b, a), factor);
+    if (symmetry == MatrixSymmetry::symmetric) return packed_product(stacked(a, b), stacked(b, a), factor, symmetry);
+    SharedMatrix negated = distribution_.zeros(a.rows(), a.columns);
+    distribution_.backend.add(-1, a.slab.values(), negated.slab.values());
+    return packed_product(stacked(a, b), stacked(b, negated), factor, symmetry);
 }
 
-DensityMatrix Packing::packed_product(const SharedMatrix& a, const SharedMatrix& b, double factor) const {
-    DensityMatrix values = DensityMatrix::zeros(layout().is_divided() ? whole().layout() : layout());
+DensityMatrix Packing::packed_product(const SharedMatrix& a, const SharedMatrix& b, double factor,
+                                      MatrixSymmetry symmetry) const {
+    DensityMatrix values = DensityMatrix::zeros(layout().is_divided() ? whole().layout() : layout(), symmetry);
     for_each_mirrored_block(distribution_, a, b, [&](Factor x, Factor y, int row, int column) {
         pack_block(distribution_.backend.product(x, y), row, column, factor, values);
     });

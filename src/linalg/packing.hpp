@@ -31,16 +31,18 @@ public:
     [[nodiscard]] SharedMatrix times(const OperatorMatrix& matrix, const SharedMatrix& b) const;
     /// The density `factor` AᵀA, which is the same on all its ranks to the last bit. Collective.
     [[nodiscard]] DensityMatrix density(const SharedMatrix& a, double factor) const {
-        return packed_product(a, a, factor);
+        return packed_product(a, a, factor, MatrixSymmetry::symmetric);
     }
-    /// The same for `factor` (AᵀB + BᵀA).
-    [[nodiscard]] DensityMatrix density(const SharedMatrix& a, const SharedMatrix& b, double factor) const;
+    /// The same for `factor` (AᵀB ± BᵀA).
+    [[nodiscard]] DensityMatrix density(const SharedMatrix& a, const SharedMatrix& b, double factor,
+                                        MatrixSymmetry symmetry = MatrixSymmetry::symmetric) const;
 
 private:
     /// Of a divided layout. It is planned when it is first needed.
     [[nodiscard]] const PackedHalo& whole() const;
-    /// `factor` AᵀB, which must be symmetric.
-    [[nodiscard]] DensityMatrix packed_product(const SharedMatrix& a, const SharedMatrix& b, double factor) const;
+    /// `factor` AᵀB, which must have that symmetry.
+    [[nodiscard]] DensityMatrix packed_product(const SharedMatrix& a, const SharedMatrix& b, double factor,
+                                               MatrixSymmetry symmetry) const;
 
     template <class Role>
     [[nodiscard]] PackedMatrix<Role> moved(PackedMatrix<Role> matrix, const PackedLayout& to) const {

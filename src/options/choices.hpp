@@ -15,6 +15,7 @@ enum class DeviceChoice { automatic, cpu, gpu };
 enum class EigensolverChoice { automatic, scalapack, cusolver, lapack };
 enum class ReductionChoice { automatic, nccl, mpi };
 enum class Strictness { loose, normal, tight, very_tight };
+enum class HessianMethod { automatic, analytic, differences };
 enum class PathDirection { both, backward, forward };
 
 }  // namespace hayate

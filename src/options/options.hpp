@@ -81,18 +81,24 @@ struct Options {
     std::optional<int> max_steps;
     std::optional<std::filesystem::path> hessian;
     std::optional<int> hessian_every;  ///< steps of a search; 0 for the first alone
+    HessianMethod hessian_method = HessianMethod::automatic;
     Strictness thresholds = Strictness::normal;
     std::optional<double> trust_radius;
     bool keep_symmetry = false;
     PathDirection irc_direction = PathDirection::both;
     std::optional<double> irc_step;
     std::optional<int> irc_points;
-    std::optional<std::string> prefix;  ///< of the files of geometries and cubes
+    std::optional<std::string> prefix;  ///< of the files of geometries, cubes and spectra
 
     std::optional<double> temperature, pressure;  ///< kelvin, atmospheres
     bool one_molar = false, quasi_harmonic = false;
     std::optional<int> symmetry_number;
     std::optional<double> frequency_floor;  ///< cm⁻¹
+
+    std::vector<double> wavelengths;  ///< nm
+    std::optional<std::filesystem::path> nmr_reference;
+    bool spectra = false;
+    std::optional<double> line_width, nmr_line_width;  ///< cm⁻¹, ppm
 
     DeviceChoice device = DeviceChoice::automatic;
     Precision precision = Precision::mixed;

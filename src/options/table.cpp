@@ -45,23 +45,35 @@ Option flag(const char* name, bool Options::* member, Affects affects, Source so
 }
 
 constexpr Need moving_atoms{"--task optimize, ts or irc", [](const Options& o) { return o.tasks.moves_atoms(); }};
-constexpr Need files_to_name{"--task optimize, ts or irc, or else --cube",
-                             [](const Options& o) { return o.tasks.moves_atoms() || !o.cubes.empty(); }};
+constexpr Need files_to_name{"--task optimize, ts or irc, or else --cube or --spectra",
+                             [](const Options& o) { return o.tasks.moves_atoms() || !o.cubes.empty() || o.spectra; }};
 constexpr Need a_search{"--task optimize or ts", [](const Options& o) { return o.tasks.searches(); }};
-constexpr Need a_search_alone{"--task optimize or ts, without irc",
-                              [](const Options& o) { return o.tasks.searches() && !o.tasks.irc; }};
+constexpr Need something_to_hold{
+    "--task optimize or ts, or frequencies if it names atoms, and no irc", [](const Options& o) {
+        const bool names_atoms = lower_case(o.freeze.value_or("")).find("atom") != std::string::npos;
+        return (o.tasks.searches() || (o.tasks.frequencies && names_atoms)) && !o.tasks.irc;
+    }};
 constexpr Need a_minimisation_alone{"--task optimize, without frequencies",
                                     [](const Options& o) { return o.tasks.optimize && !o.tasks.frequencies; }};
 constexpr Need a_path{"--task irc", [](const Options& o) { return o.tasks.irc; }};
 constexpr Need vibrations{"--task frequencies", [](const Options& o) { return o.tasks.frequencies; }};
+constexpr Need a_hessian{"--task frequencies, ts or irc, or else --compute-hessian",
+                         [](const Options& o) { return o.needs_hessians(); }};
+constexpr Need a_polarizability{"--task polarizability", [](const Options& o) { return o.tasks.polarizability; }};
+constexpr Need shieldings{"--task nmr", [](const Options& o) { return o.tasks.nmr; }};
+constexpr Need lines{"--task frequencies, raman or nmr",
+                     [](const Options& o) { return o.tasks.frequencies || o.tasks.nmr; }};
+constexpr Need vibrational_spectra{"--spectra and --task frequencies or raman",
+                                   [](const Options& o) { return o.spectra && o.tasks.frequencies; }};
+constexpr Need nmr_spectra{"--spectra and --task nmr", [](const Options& o) { return o.spectra && o.tasks.nmr; }};
 constexpr Need no_gradient{"--task energy, since it has no gradient",
-                           [](const Options& o) { return !o.tasks.need_gradient(); }};
+                           [](const Options& o) { return !o.tasks.need_gradient() && !o.tasks.nmr; }};
 constexpr Need a_cube{"--cube", [](const Options& o) { return !o.cubes.empty(); }};
 
 std::vector<Option> model_options() {
     return {
         option("--task", "NAME", &Options::tasks, TaskList(), results, qcschema_too,
-               "energy (default), gradient, optimize, ts, frequencies, irc or polarizability, or some joined by +"),
+               "energy (default), gradient, optimize, ts, frequencies, irc, polarizability, raman, nmr; join by +"),
         option("--method", "NAME", &Options::method, Text(), energies, command_line,
                "pbe (default), another of the names below, or Libxc names joined by +"),
         option("--basis", "NAME|FILE", &Options::basis, Text(), energies, command_line,
@@ -142,7 +154,7 @@ std::vector<Option> geometry_options() {
         option("--max-steps", "N", &Options::max_steps, Count(), nothing, qcschema_too,
                "give up an optimisation after this many gradients (default 3 for each atom, or 100)", moving_atoms),
         option("--freeze", "LIST", &Options::freeze, Text(), energies, qcschema_too,
-               "such as 'atoms 1-4,7; bond 1 2; angle 1 2 3 104.5; dihedral 1 2 3 4'", a_search_alone),
+               "such as 'atoms 1-4,7; bond 1 2; angle 1 2 3 104.5; dihedral 1 2 3 4'", something_to_hold),
         option("--scan", "WHAT", &Options::scan, Text(), energies, qcschema_too,
                "a relaxed scan, such as 'dihedral 1 2 3 4 0 180 13' (first, last, points) or 'bond 1 2 by 0.1 5'",
                a_minimisation_alone),
@@ -150,6 +162,12 @@ std::vector<Option> geometry_options() {
                "start from the Hessian in the JSON result of --task frequencies", moving_atoms),
         option("--compute-hessian", "WHEN", &Options::hessian_every, StepInterval(), nothing, qcschema_too,
                "first, or N for every Nth step of a search", a_search),
+        option("--hessian-method", "NAME", &Options::hessian_method,
+               OneOf<HessianMethod>{{{"auto", HessianMethod::automatic},
+                                     {"analytic", HessianMethod::analytic},
+                                     {"differences", HessianMethod::differences}}},
+               nothing, qcschema_too, "auto (default: analytic where it exists), analytic, or differences of gradients",
+               a_hessian),
         option("--thresholds", "NAME", &Options::thresholds,
                OneOf<Strictness>{{{"loose", Strictness::loose},
                                   {"normal", Strictness::normal},
@@ -170,7 +188,7 @@ std::vector<Option> geometry_options() {
         option("--irc-points", "N", &Options::irc_points, Count(), results, qcschema_too,
                "at most, in each direction (default 100)", a_path),
         option("--prefix", "PATH", &Options::prefix, Text(), nothing, command_line,
-               "of the files of geometries and cubes (default: the input's name)", files_to_name),
+               "of the files of geometries, cubes and spectra (default: the input's name)", files_to_name),
     };
 }
 
@@ -188,6 +206,21 @@ std::vector<Option> thermochemistry_options() {
                "softer modes get the entropy of one at X cm-1 (default 35; 0 for none)", vibrations),
         option("--symmetry-number", "N", &Options::symmetry_number, Count(), results, qcschema_too,
                "of the rotations (default: found from the geometry)", vibrations),
+    };
+}
+
+std::vector<Option> spectrum_options() {
+    return {
+        option("--wavelengths", "LIST", &Options::wavelengths, ListBetween{{10, 1e9}}, results, qcschema_too,
+               "in nm, such as 589,1064: the polarizability at these too", a_polarizability),
+        option("--nmr-reference", "FILE", &Options::nmr_reference, Text(), results, command_line,
+               "give shifts against the JSON result of --task nmr for a compound such as TMS", shieldings),
+        flag("--spectra", &Options::spectra, results, command_line,
+             "write broadened IR, Raman and NMR spectra as CSV and SVG", lines),
+        option("--line-width", "X", &Options::line_width, Between{0.1, 1000}, results, command_line,
+               "of IR and Raman bands at half height, in cm-1 (default 10)", vibrational_spectra),
+        option("--nmr-line-width", "X", &Options::nmr_line_width, Between{0.001, 100}, results, command_line,
+               "of NMR signals at half height, in ppm (default 0.02 for protons, else 0.5)", nmr_spectra),
     };
 }
 
@@ -310,6 +343,7 @@ std::vector<Option> all_options() {
     add("Solvent and embedding", surroundings_options());
     add("Moving the atoms", geometry_options());
     add("Thermochemistry", thermochemistry_options());
+    add("Spectra", spectrum_options());
     add("Convergence", convergence_options());
     add("Where and how", machine_options());
     add("Stopping and going on", stop_options());

@@ -9,9 +9,14 @@
 namespace hayate {
 namespace {
 
-constexpr std::pair<const char*, bool Tasks::*> named_tasks[] = {
-    {"gradient", &Tasks::gradient},       {"optimize", &Tasks::optimize}, {"ts", &Tasks::ts},
-    {"frequencies", &Tasks::frequencies}, {"irc", &Tasks::irc},           {"polarizability", &Tasks::polarizability}};
+constexpr std::pair<const char*, bool Tasks::*> named_tasks[] = {{"gradient", &Tasks::gradient},
+                                                                 {"optimize", &Tasks::optimize},
+                                                                 {"ts", &Tasks::ts},
+                                                                 {"frequencies", &Tasks::frequencies},
+                                                                 {"irc", &Tasks::irc},
+                                                                 {"polarizability", &Tasks::polarizability},
+                                                                 {"raman", &Tasks::raman},
+                                                                 {"nmr", &Tasks::nmr}};
 
 }  // namespace
 
@@ -37,6 +42,7 @@ Tasks read_tasks(const Argument& list) {
     }
     if (tasks.optimize && (tasks.ts || tasks.irc))
         throw InputError(fmt::format("--task optimize finds a minimum, which contradicts {}", tasks.ts ? "ts" : "irc"));
+    tasks.frequencies |= tasks.raman;
     return tasks;
 }
 

@@ -88,6 +88,20 @@ struct CubeList {
     }
 };
 
+/// Numbers between commas.
+struct ListBetween {
+    Between each;
+
+    [[nodiscard]] std::vector<double> read(const Argument& argument) const {
+        std::vector<double> numbers;
+        for (const std::string_view word : split(argument.text, " ,"))
+            numbers.push_back(each.read({argument.option, std::string(word)}));
+        if (numbers.empty()) throw argument.error("some numbers between commas");
+        return numbers;
+    }
+    static OptionValue show(const std::vector<double>& numbers) { return fmt::format("{}", fmt::join(numbers, ",")); }
+};
+
 /// A number of steps, where 0 stands for the first alone.
 struct StepInterval {
     static int read(const Argument& argument) {

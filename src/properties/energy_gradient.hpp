@@ -13,5 +13,8 @@ namespace hayate {
 /// Of a converged state, by atom. It frees what the terms keep for faster builds, and so comes after their report.
 /// Collective.
 [[nodiscard]] std::vector<Vec3> energy_gradient(Hamiltonian& hamiltonian, const ScfResult& state, Timings& timings);
+/// The same formula for any densities.
+[[nodiscard]] std::vector<Vec3> energy_gradient(Hamiltonian& hamiltonian, std::span<const DensityMatrix> densities,
+                                                DensityMatrix energy_weighted, Timings& timings);
 
 }  // namespace hayate

@@ -1,23 +1,39 @@
 #include "properties/polarizability.hpp"
 
 #include "core/components.hpp"
-#include "scf/driver.hpp"
-#include "scf/static_response.hpp"
+#include "scf/linear_response.hpp"
 
 namespace hayate {
 
-std::optional<std::vector<Vec3>> polarizability(Hamiltonian& hamiltonian, const ScfResult& state,
-                                                const ScfSettings& settings, Timings& timings) {
+std::vector<OperatorMatrix> position_matrices(const Hamiltonian& hamiltonian) {
     using enum OneElectronOperator;
-    const ScfProblem problem = scf_problem(hamiltonian);
-    const CycleReport unreported;
-    Cycles cycles(hamiltonian.machine(), problem, settings, timings, unreported);
-    const std::optional<std::vector<double>> curvatures =
-        static_response(cycles, state, std::array{hamiltonian.whole(x), hamiltonian.whole(y), hamiltonian.whole(z)});
-    if (!curvatures) return std::nullopt;
-    std::vector<Vec3> tensor(3);
-    std::ranges::transform(*curvatures, components(tensor).begin(), [](double value) { return 0 - value; });
-    return tensor;
+    std::vector<OperatorMatrix> matrices;
+    for (const OneElectronOperator axis : {x, y, z}) matrices.push_back(hamiltonian.whole(axis));
+    return matrices;
+}
+
+// α = -g · x
+std::optional<std::vector<Polarizability>> polarizabilities(std::span<const double> frequencies,
+                                                            Hamiltonian& hamiltonian, const ScfResult& state,
+                                                            const ScfSettings& settings, Timings& timings) {
+    constexpr double tolerance = 1e-4;  // the result's error goes with its square
+    std::vector<Polarizability> tensors(frequencies.size(), Polarizability(3));
+    if (hamiltonian.model().spins().alpha == 0) return tensors;
+    const LinearResponse response(hamiltonian, state, settings, timings);
+    const Matrix slopes = response.slopes_of(position_matrices(hamiltonian));
+    const double limit = tolerance * std::ranges::max(response.space().lengths(slopes));
+    for (auto tensor = tensors.begin(); const double frequency : frequencies) {
+        std::optional<Matrix> rotations;
+        if (frequency != 0) {
+            rotations = response.solve_at(frequency, slopes, limit);
+        } else if (std::optional<CoupledSolutions> found = response.solve(slopes, limit)) {
+            rotations = std::move(found->rotations);
+        }
+        if (!rotations) return std::nullopt;
+        std::ranges::transform(response.space().inner(slopes, *rotations), components(*tensor++).begin(),
+                               [](double value) { return 0 - value; });
+    }
+    return tensors;
 }
 
 }  // namespace hayate

@@ -6,9 +6,6 @@
 namespace hayate {
 namespace {
 
-/// Where levels are close, the electrons' response decides the curvature, and is about this large.
-constexpr double least_gap_term = 0.1;
-
 /// M N, where N projects on the first `count` orbitals.
 SharedMatrix first_columns(const MatrixDistribution& distribution, SharedMatrix matrix, int count) {
     std::vector<double> kept(matrix.columns);
@@ -20,8 +17,8 @@ SharedMatrix first_columns(const MatrixDistribution& distribution, SharedMatrix 
 }  // namespace
 
 OrbitalHessian::OrbitalHessian(const RotationSpace& of, ReferenceOrbitals orbitals, FockResponse respond,
-                               Confine confine)
-    : space(of), orbitals_(orbitals), respond_(std::move(respond)), confine_(std::move(confine)) {
+                               Confine confine, MatrixSymmetry symmetry)
+    : space(of), orbitals_(orbitals), respond_(std::move(respond)), confine_(std::move(confine)), symmetry_(symmetry) {
     if (space.spins.kind != Spins::Kind::restricted_open) return;
     const SharedMatrix& shared = orbitals.sets.front();
     for (const OperatorMatrix& fock : orbitals.focks)
@@ -32,7 +29,7 @@ std::vector<Angles> OrbitalHessian::times(std::span<const Angles> directions) co
     DensityBatch trials{space.spins.count()};
     for (const Angles& direction : directions) {
         for (int spin = 0; spin < trials.spins; ++spin)
-            trials.matrices.push_back(space.density_change(orbitals_.sets, spin, direction));
+            trials.matrices.push_back(space.density_change(orbitals_.sets, spin, direction, symmetry_));
     }
     OperatorBatch responses = respond_(trials);
     trials.matrices.clear();

@@ -13,6 +13,8 @@ namespace hayate {
 /// A smaller curvature is within the error of the Hessian's products, or comes from the grid alone, as when the hole of
 /// an atom or a linear radical turns.
 inline constexpr double flat_curvature = 2e-4;
+/// Where levels are close, the electrons' response decides the curvature, and is about this large.
+inline constexpr double least_gap_term = 0.1;
 
 /// The orbitals at which a Hessian is taken. The Fock matrix is diagonal among those that are filled alike.
 struct ReferenceOrbitals {
@@ -27,7 +29,9 @@ public:
     /// Takes from some angles those that are forbidden.
     using Confine = std::function<void(Angles&)>;
 
-    OrbitalHessian(const RotationSpace& of, ReferenceOrbitals orbitals, FockResponse respond, Confine confine);
+    /// With antisymmetric densities it is that of imaginary rotations, which a restricted open shell lacks.
+    OrbitalHessian(const RotationSpace& of, ReferenceOrbitals orbitals, FockResponse respond, Confine confine,
+                   MatrixSymmetry symmetry = MatrixSymmetry::symmetric);
 
     /// The terms get all these directions, which are of unit length, in one batch.
     [[nodiscard]] std::vector<Angles> times(std::span<const Angles> directions) const;
@@ -44,6 +48,7 @@ private:
     ReferenceOrbitals orbitals_;
     FockResponse respond_;
     Confine confine_;
+    MatrixSymmetry symmetry_;
     std::vector<SharedMatrix> focks_in_orbitals_;  ///< by spin, of a restricted open shell only
 };
 

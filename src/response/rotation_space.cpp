@@ -30,6 +30,31 @@ Angles RotationSpace::combination(std::span<const Angles> many, std::span<const 
     return sum;
 }
 
+Angles RotationSpace::take(const Matrix& many, int column, int row) const {
+    Matrix one(distribution.backend, size(), 1);
+    copy_block(distribution.backend, many.block(row, column, size(), 1), one, 0, 0);
+    return std::move(one.values());
+}
+
+void RotationSpace::put(const Angles& angles, Matrix& many, int column, int row) const {
+    copy_block(distribution.backend, {angles.data(), int(angles.size()), 1, int(angles.size())}, many, row, column);
+}
+
+std::vector<double> RotationSpace::inner(Factor a, Factor b) const {
+    std::vector<double> products(std::size_t(a.columns) * b.columns);
+    if (a.rows > 0 && !products.empty()) products = distribution.backend.product(a.t(), b).values().download();
+    distribution.ranks.sum(products);
+    machine.ranks.copy_from(0, products);
+    return products;
+}
+
+std::vector<double> RotationSpace::lengths(const Matrix& many) const {
+    const std::vector<double> products = inner(many, many);
+    std::vector<double> roots;
+    for (std::size_t i = 0; i < products.size(); i += many.columns() + 1) roots.push_back(std::sqrt(products[i]));
+    return roots;
+}
+
 SharedMatrix RotationSpace::generator(int set, const Angles& angles) const {
     const int rows = spins.occupied(set);
     SharedMatrix square = distribution.zeros(orbitals, orbitals);
@@ -50,25 +75,35 @@ Angles RotationSpace::slopes(std::span<const SharedMatrix> sets, std::span<const
     Angles angles = zeros();
     for (int spin = 0; spin < spins.count() && spins.occupied(spin) > 0; ++spin) {
         const int set = spins.set_of(spin);
-        const SharedMatrix images = product(distribution, distribution.transposed(sets[set], spins.occupied(set)),
-                                            packing.unpack(operators[spin]));
-        add_block(spin, 2 * spins.occupancy(), product(distribution, images, sets[set]), angles);
+        add_block(spin, 2 * spins.occupancy(), occupied_rows(sets[set], set, operators[spin]), angles);
     }
     return angles;
 }
 
-DensityMatrix RotationSpace::density_change(std::span<const SharedMatrix> sets, int spin, const Angles& angles) const {
-    if (spins.occupied(spin) == 0) return packing.send(DensityMatrix::zeros(packing.layout()));
+SharedMatrix RotationSpace::occupied_rows(const SharedMatrix& of_set, int set, const OperatorMatrix& matrix) const {
+    const SharedMatrix images =
+        product(distribution, distribution.transposed(of_set, spins.occupied(set)), packing.unpack(matrix));
+    return product(distribution, images, of_set);
+}
+
+DensityMatrix RotationSpace::density_of(const SharedMatrix& of_set, const SharedMatrix& rows, double factor,
+                                        MatrixSymmetry symmetry) const {
+    DensityMatrix density = packing.send(packing.density(distribution.transposed(of_set, rows.rows()),
+                                                         outer_product(distribution, rows, of_set), factor, symmetry));
+    machine.agree_on(density);
+    return density;
+}
+
+DensityMatrix RotationSpace::density_change(std::span<const SharedMatrix> sets, int spin, const Angles& angles,
+                                            MatrixSymmetry symmetry) const {
+    if (spins.occupied(spin) == 0) return packing.send(DensityMatrix::zeros(packing.layout(), symmetry));
     const int set = spins.set_of(spin), rows = spins.occupied(set);
     SharedMatrix own = distribution.zeros(rows, orbitals);
     distribution.backend.for_each(
         own.slab.size(),
         step::AddOccupiedVirtual{
             {rows, columns.first, spins.occupied(spin)}, 1, angles.data() + offsets_[set], own.slab.data()});
-    DensityMatrix change = packing.send(packing.density(
-        distribution.transposed(sets[set], rows), outer_product(distribution, own, sets[set]), spins.occupancy()));
-    machine.agree_on(change);
-    return change;
+    return density_of(sets[set], own, spins.occupancy(), symmetry);
 }
 
 }  // namespace hayate

@@ -22,11 +22,20 @@ class RotationSpace {
 public:
     RotationSpace(const Machine& on, const Packing& by, Spins with, int orbital_count);
 
+    /// Of this rank's part of a rotation.
+    [[nodiscard]] int size() const { return int(offsets_.back()); }
     [[nodiscard]] Angles zeros() const { return Angles::zeros(distribution.backend, offsets_.back()); }
     [[nodiscard]] std::vector<double> dots(std::span<const Angles> many, const Angles& one) const;
     [[nodiscard]] double dot(const Angles& a, const Angles& b) const { return dots(std::span(&a, 1), b).front(); }
     [[nodiscard]] double length(const Angles& angles) const { return std::sqrt(dot(angles, angles)); }
     [[nodiscard]] Angles combination(std::span<const Angles> many, std::span<const double> weights) const;
+
+    /// Many rotations are the columns of a matrix. These two copy one from a row on, and are not collective.
+    [[nodiscard]] Angles take(const Matrix& many, int column, int row = 0) const;
+    void put(const Angles& angles, Matrix& many, int column, int row = 0) const;
+    /// AᵀB, by columns.
+    [[nodiscard]] std::vector<double> inner(Factor a, Factor b) const;
+    [[nodiscard]] std::vector<double> lengths(const Matrix& many) const;
 
     /// Where a set's matrix lies in Angles.
     [[nodiscard]] Slab<Index> part(int set) const { return {offsets_[set], offsets_[set + 1] - offsets_[set]}; }
@@ -37,9 +46,14 @@ public:
 
     /// The derivatives of Σ tr(D F) by the angles, 2 n F_ia, with n electrons in an orbital and an F for each spin.
     [[nodiscard]] Angles slopes(std::span<const SharedMatrix> sets, std::span<const OperatorMatrix> operators) const;
-    /// A spin's density to first order in the angles, n Σ K_ia (C_i C_aᵀ + C_a C_iᵀ), as the terms take it.
-    [[nodiscard]] DensityMatrix density_change(std::span<const SharedMatrix> sets, int spin,
-                                               const Angles& angles) const;
+    /// An operator between a set's orbitals, with a row for each occupied one.
+    [[nodiscard]] SharedMatrix occupied_rows(const SharedMatrix& of_set, int set, const OperatorMatrix& matrix) const;
+    /// The way back: factor × Σ M_ip (C_i C_pᵀ ± C_p C_iᵀ), as the terms take it.
+    [[nodiscard]] DensityMatrix density_of(const SharedMatrix& of_set, const SharedMatrix& rows, double factor,
+                                           MatrixSymmetry symmetry) const;
+    /// A spin's density to first order in the angles, with the factor n. An imaginary rotation's is antisymmetric.
+    [[nodiscard]] DensityMatrix density_change(std::span<const SharedMatrix> sets, int spin, const Angles& angles,
+                                               MatrixSymmetry symmetry = MatrixSymmetry::symmetric) const;
 
     const Machine& machine;
     const MatrixDistribution& distribution;

@@ -8,7 +8,7 @@
 
 namespace hayate {
 
-struct RotationStep : std::variant<step::AddOccupiedVirtual, step::AddGaps, step::Decouple> {
+struct RotationStep : std::variant<step::AddOccupiedVirtual, step::AddGaps, step::Decouple, step::ProjectPerturbation> {
     using variant::variant;
 };
 

@@ -11,8 +11,8 @@ namespace {
 
 /// The rotations and their images take up to half of the memory that is free on the tightest rank. More than the most
 /// gain little, and the least take no more than the shortest history of DIIS, which is gone by now.
-int rotations_that_fit(const RotationSpace& space, int block) {
-    const double least = 4 * block, most = 30 * block;
+int rotations_that_fit(const RotationSpace& space) {
+    constexpr double least = 4, most = 30;
     const double bytes = 2.0 * sizeof(double) * double(space.zeros().size() + 1);
     return int(
         space.machine.ranks.least(std::clamp(double(space.distribution.backend.available()) / 2 / bytes, least, most)));
@@ -23,32 +23,23 @@ constexpr double only_rounding = 1e-8;
 
 }  // namespace
 
-Subspace::Subspace(const OrbitalHessian& hessian, int block)
-    : hessian_(hessian), space_(hessian.space), block_(block), capacity_(rotations_that_fit(space_, block)) {}
+Subspace::Subspace(const OrbitalHessian& hessian)
+    : hessian_(hessian), space_(hessian.space), capacity_(rotations_that_fit(space_)) {}
 
 void Subspace::project_out(Angles& angles) const {
     if (!directions_.empty()) space_.distribution.backend.add(-1, rotation(project(angles)), angles);
 }
 
-bool Subspace::add(std::vector<Angles> directions) {
-    for (Angles& direction : directions) {
-        const double before = space_.length(direction);
-        project_out(direction);
-        project_out(direction);  // what the first pass's rounding has left
-        const double length = space_.length(direction);
-        if (length > only_rounding * before)
-            directions_.push_back(space_.combination(std::span(&direction, 1), std::vector{1 / length}));
-        direction = {};
-    }
-    if (directions_.size() == images_.size()) return false;
-    for (Angles& image : hessian_.times(std::span(directions_).subspan(images_.size()))) append_image(std::move(image));
-    return true;
-}
-
 bool Subspace::add(Angles direction) {
-    std::vector<Angles> one;
-    one.push_back(std::move(direction));
-    return add(std::move(one));
+    const double before = space_.length(direction);
+    project_out(direction);
+    project_out(direction);  // what the first pass's rounding has left
+    const double length = space_.length(direction);
+    if (!(length > only_rounding * before)) return false;
+    directions_.push_back(space_.combination(std::span(&direction, 1), std::vector{1 / length}));
+    direction = {};
+    append_image(std::move(hessian_.times(std::span(directions_).last(1)).front()));
+    return true;
 }
 
 // Screening and single precision leave the products not quite symmetric.

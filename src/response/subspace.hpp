@@ -17,15 +17,13 @@ public:
         Weights weights;
     };
 
-    /// It is to grow by up to `block` rotations at a time.
-    explicit Subspace(const OrbitalHessian& hessian, int block = 1);
+    explicit Subspace(const OrbitalHessian& hessian);
 
-    /// Adds what is new in some directions. False if nothing is.
-    bool add(std::vector<Angles> directions);
+    /// Adds what is new in a direction. False if nothing is.
     bool add(Angles direction);
     /// Forgets all but the space of some rotations.
     void shrink_to(std::span<const Weights> kept);
-    [[nodiscard]] bool full() const { return std::ssize(directions_) + block_ > capacity_; }
+    [[nodiscard]] bool full() const { return std::ssize(directions_) >= capacity_; }
 
     /// By ascending curvature.
     [[nodiscard]] std::vector<Mode> modes() const;
@@ -45,7 +43,7 @@ private:
 
     const OrbitalHessian& hessian_;
     const RotationSpace& space_;
-    int block_, capacity_;
+    int capacity_;
     std::vector<Angles> directions_, images_;
     std::vector<std::vector<double>> projected_;  ///< the Hessian's lower triangle, by rows
 };

@@ -12,7 +12,7 @@ Positions Checkpoint::last_positions() const {
 std::size_t Checkpoint::gradients() const {
     std::size_t count = 0;
     for (const auto& [name, trail] : trails) count += trail.size();
-    for (const auto& [name, sums] : hessians) count += sums.done.size() - sums.missing().size();
+    for (const auto& [name, sums] : hessians) count += sums.done.size() - std::ranges::count(sums.done, 0);
     return count;
 }
 

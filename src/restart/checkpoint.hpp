@@ -45,13 +45,13 @@ struct Checkpoint {
     std::vector<PlacedOrbitals> orbitals;
     /// The optimiser's and the path's states follow from the points that they have seen, so only those are kept.
     std::map<std::string, std::vector<Sample>> trails;
-    std::map<std::string, Differences> hessians;
+    std::map<std::string, SecondDerivatives> hessians;
     std::optional<Curvature> curvature{};  ///< the latest whole Hessian, for another job
     JobMark job{};
 
     /// Where the atoms have come to.
     [[nodiscard]] Positions last_positions() const;
-    /// Those in the trails and the Hessians.
+    /// Those in the trails and the Hessians. An analytic row counts as two.
     [[nodiscard]] std::size_t gradients() const;
 };
 

@@ -121,7 +121,7 @@ void write_trail(hdf5::Writer& file, Path group, const std::vector<Sample>& trai
     file.array(group + "gradients", components(gradients), {trail.size(), atoms, 3});
 }
 
-void write_hessian(hdf5::Writer& file, Path group, const Differences& sums) {
+void write_hessian(hdf5::Writer& file, Path group, const SecondDerivatives& sums) {
     write_vectors(file, group + "centre", sums.centre);
     file.array(group + "done", sums.done);
     file.array(group + "gradient_slopes", sums.slopes.values, {sums.slopes.size, sums.slopes.size});
@@ -286,8 +286,8 @@ std::vector<Sample> read_trail(const hdf5::Reader& file, Path group, std::size_t
     return trail;
 }
 
-Differences read_hessian(const hdf5::Reader& file, Path group, std::size_t atoms) {
-    Differences sums(read_vectors(file, group + "centre", {atoms, 3}));
+SecondDerivatives read_hessian(const hdf5::Reader& file, Path group, std::size_t atoms) {
+    SecondDerivatives sums(read_vectors(file, group + "centre", {atoms, 3}));
     sums.done = file.integers(group + "done", sums.done.size());
     sums.slopes.values = file.reals(group + "gradient_slopes", {3 * atoms, 3 * atoms});
     sums.dipole_slopes = read_vectors(file, group + "dipole_slopes", {3 * atoms, 3});

@@ -36,16 +36,28 @@ void Journal::record(const std::string& trail, std::size_t index, const Sample& 
     changed_ = true;
 }
 
-Differences Journal::sums(const std::string& hessian, const Positions& centre) {
+SecondDerivatives Journal::sums(const std::string& hessian, const Positions& centre) {
     const std::scoped_lock lock(mutex_);
-    Differences& sums = state_.hessians.try_emplace(hessian, centre).first->second;
-    if (distance(sums.centre, centre) > same_place) sums = Differences(centre);
+    SecondDerivatives& sums = state_.hessians.try_emplace(hessian, centre).first->second;
+    if (distance(sums.centre, centre) > same_place) sums = SecondDerivatives(centre);
     return sums;
 }
 
 void Journal::record(const std::string& hessian, int displacement, std::span<const double> gradient, Vec3 dipole) {
     const std::scoped_lock lock(mutex_);
     state_.hessians.at(hessian).record(displacement, gradient, dipole);
+    changed_ = true;
+}
+
+void Journal::record_row(const std::string& hessian, int coordinate, std::span<const double> row, Vec3 dipole_slope) {
+    const std::scoped_lock lock(mutex_);
+    state_.hessians.at(hessian).record_row(coordinate, row, dipole_slope);
+    changed_ = true;
+}
+
+void Journal::record(const std::string& hessian, SecondDerivatives whole) {
+    const std::scoped_lock lock(mutex_);
+    state_.hessians.insert_or_assign(hessian, std::move(whole));
     changed_ = true;
 }
 

@@ -22,8 +22,10 @@ public:
     void record(const std::string& trail, std::size_t index, const Sample& sample);
 
     /// What has been summed of a Hessian. It starts anew if that was around another centre.
-    [[nodiscard]] Differences sums(const std::string& hessian, const Positions& centre);
+    [[nodiscard]] SecondDerivatives sums(const std::string& hessian, const Positions& centre);
     void record(const std::string& hessian, int displacement, std::span<const double> gradient, Vec3 dipole);
+    void record_row(const std::string& hessian, int coordinate, std::span<const double> row, Vec3 dipole_slope);
+    void record(const std::string& hessian, SecondDerivatives whole);
     void keep(Curvature curvature);
     /// Drops the trails and the Hessians, which were of another state.
     void forget_gradients();

@@ -17,8 +17,7 @@ protected:
         std::vector<Vec3> gradient;
         if (!correlate(hamiltonian, state)) {
             gradient = energy_gradient(hamiltonian, state, timings);
-            for (const Vec3 row :
-                 polarizability(hamiltonian, state, {}, timings).value_or(std::vector(1, Vec3{NAN, 0, 0})))
+            for (const Vec3 row : polarizability(hamiltonian, state))
                 gradient.push_back(1e-3 * row);  // its error is of first order in the SCF's
         }
         std::vector all{state.energy};

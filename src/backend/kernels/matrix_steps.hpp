@@ -115,12 +115,13 @@ struct PackDensityBlock {
     const double* block;
     int rows, first_row, first_column;
     double factor;
+    double mirror;  ///< D_νμ / D_μν
     double* values;
 
     HAYATE_HD void operator()(Index i) const {
         const int mu = first_column + int(i / rows), nu = first_row + int(i % rows);
         const Index place = first_row != first_column || nu <= mu ? packed(mu, nu) : -1;
-        if (place >= 0) values[place] = (mu == nu ? factor : 2 * factor) * block[i];
+        if (place >= 0) values[place] = (nu > mu ? 2 : nu < mu ? 2 * mirror : (1 + mirror) / 2) * factor * block[i];
     }
 };
 

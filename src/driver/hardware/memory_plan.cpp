@@ -44,7 +44,7 @@ JobNeed job_need(const Options& options, const KohnShamModel& model, int regions
     const double atoms = double(model.molecule.atoms.size()), sparse = 2500;
     const double of_search = hessians || atoms < atoms_of_a_large_search ? 10 * 3 * atoms : sparse;
     const double geometry_row = (tasks.moves_atoms() ? of_search : 0) + (hessians ? 20 * 3 * atoms : 0);
-    const int trials = tasks.polarizability                                                 ? 3
+    const int trials = tasks.need_response()                                                ? 3
                        : options.stability || (spins.count() == 2 && !options.no_stability) ? 1
                                                                                             : 0;
     const BuildPurpose purpose{hessians ? 1 : devices.ranks().size(), hessians ? 1 : regions, tasks.need_gradient(),

@@ -223,7 +223,7 @@ void Log::single_point(const SinglePoint& point, bool final) const {
     }
     if (!final && point.scf.converged) return state(point);
     results(point);
-    if (point.polarizability) polarizability(*point.polarizability);
+    for (const PolarizabilityAt& found : point.polarizabilities) polarizability(found);
     if (point.populations) populations(point);
     if (!point.gradient.empty()) gradient(point);
 }
@@ -247,19 +247,6 @@ void Log::results(const SinglePoint& point) const {
     if (std::abs(*found / electrons - 1) > usual_relative_error) {
         warn("the grid integrates this density poorly: try a finer --grid");
     }
-}
-
-// The anisotropy is √(3 tr(α²) - tr(α)²) / √2.
-void Log::polarizability(std::span<const Vec3> tensor) const {
-    line("\nStatic polarizability / bohr^3");
-    double trace = 0, squares = 0;
-    for (int axis = 0; const Vec3 row : tensor) {
-        line("  {:<8} {:>14.5f} {:>14.5f} {:>14.5f}", "xyz"[axis], row.x, row.y, row.z);
-        trace += row[axis++];
-        squares += squared_norm(row);
-    }
-    entry("isotropic", "{:.5f} bohr^3 ({:.5f} cubic angstrom)", trace / 3, trace / 3 * std::pow(angstrom_per_bohr, 3));
-    entry("anisotropy", "{:.5f} bohr^3", std::sqrt(std::max(0.0, 3 * squares - trace * trace) / 2));
 }
 
 void Log::correlation(const SinglePoint& point) const {
@@ -289,7 +276,10 @@ void Log::costs(const Result& result) const {
     for (const auto& [name, seconds] : {std::pair("forces", analysis.forces),
                                         {"populations", analysis.populations},
                                         {"exports", analysis.exports},
-                                        {"polarizability", analysis.polarizability}}) {
+                                        {"polarizability", analysis.polarizability},
+                                        {"NMR shieldings", analysis.nmr},
+                                        {"Raman activities", analysis.raman},
+                                        {"all Hessians", result.findings.hessian_seconds}}) {
         if (seconds >= 0.0005) entry(name, "{:>9.3f}", *seconds);
     }
     if (result.checkpoint) entry("all checkpoints", "{:>9.3f}", result.checkpoint_seconds);

@@ -40,7 +40,8 @@ public:
     void probed(std::string_view finding, int gradients) const;
     void scan_progress(std::size_t done, std::size_t points, double seconds) const;
     void scan(std::span<const ScanPoint> points) const;
-    void harmonic(const Harmonic& harmonic, const Sample& at, const Tasks& tasks) const;
+    void harmonic(const Molecule& molecule, const Harmonic& harmonic, double energy, const Tasks& tasks) const;
+    void shieldings(const Molecule& molecule, std::span<const Vec3> tensors, std::span<const NmrSignal> signals) const;
     void path_heading(bool forward) const;
     void path_point(const PathPoint& point, double saddle_energy) const;
     void path_end(const Path& path) const;
@@ -57,16 +58,17 @@ public:
 
     void write(const std::string& line) const;
 
-    /// Of a Hessian's displacements, which some workers take in turn.
+    /// Of a long step, as in "3 of 9 gradients are done".
     class Progress {
     public:
-        Progress(const Log& log, int displacements, int workers);
-        /// After each of this worker's.
-        void advance();
+        Progress(const Log& log, std::string_view words, int count) : log_(&log), words_(words), count_(count) {}
+        /// True once all are done.
+        bool advance(int more);
 
     private:
-        const Log& log_;
-        int displacements_, workers_, done_ = 0;
+        const Log* log_;
+        std::string_view words_;
+        int count_, done_ = 0;
         Stopwatch watch_;
         double reported_ = 0;
     };
@@ -86,7 +88,9 @@ private:
     void gradient(const SinglePoint& point) const;
     void thermochemistry(const Harmonic& harmonic, const Thermochemistry& gas, double energy) const;
     void rank_times(const SinglePoint& point) const;
-    void polarizability(std::span<const Vec3> tensor) const;
+    void polarizability(const PolarizabilityAt& found) const;
+    void normal_modes(const Molecule& molecule, std::span<const Vibration> modes) const;
+    void vibrations(std::span<const Vibration> modes) const;
     void populations(const SinglePoint& point) const;
 
     template <class... Values>

@@ -77,33 +77,20 @@ void Log::scan(std::span<const ScanPoint> points) const {
     line("");
 }
 
-Log::Progress::Progress(const Log& log, int displacements, int workers)
-    : log_(log), displacements_(displacements), workers_(workers) {
-    if (displacements == 0) {
-        log.line("\nThe Hessian is the checkpoint's.");
-        return;
-    }
-    log.line("\nThe Hessian, from {} displaced gradients{}", displacements,
-             workers > 1 ? fmt::format(" that {} ranks share", workers) : "");
-}
-
-void Log::Progress::advance() {
+bool Log::Progress::advance(int more) {
     constexpr double least_interval = 10;  // seconds
-    done_ = std::min(done_ + workers_, displacements_);
+    done_ += more;
     const double seconds = watch_.seconds();
-    if (done_ < displacements_ && seconds < reported_ + least_interval) return;
+    if (done_ < count_ && seconds < reported_ + least_interval) return false;
     reported_ = seconds;
-    log_.line("  {} of {} done in {}; about {} left", done_, displacements_, duration(seconds),
-              duration(seconds / done_ * (displacements_ - done_)));
+    log_->line("  {} of {} {} in {}{}", done_, count_, words_, duration(seconds),
+               done_ < count_ ? fmt::format("; about {} left", duration(seconds / done_ * (count_ - done_))) : "");
+    return done_ == count_;
 }
 
-void Log::harmonic(const Harmonic& harmonic, const Sample& at, const Tasks& tasks) const {
-    line("\n   mode  {:>18}  {:>18}  {:>22}", "wavenumber / cm-1", "reduced mass / Da", "IR intensity / (km/mol)");
-    int number = 0;
-    for (const Vibration& mode : harmonic.modes) {
-        line("  {:>5}  {:>17.2f}{}  {:>18.4f}  {:>22.3f}", ++number, std::abs(mode.wavenumber),
-             mode.wavenumber < 0 ? 'i' : ' ', mode.reduced_mass, mode.intensity);
-    }
+void Log::harmonic(const Molecule& molecule, const Harmonic& harmonic, double energy, const Tasks& tasks) const {
+    normal_modes(molecule, harmonic.modes);
+    vibrations(harmonic.modes);
     line("");
     const int imaginary = harmonic.imaginary_modes(), wanted = tasks.ts ? 1 : 0;
     const int left_out = std::max(int(std::ranges::count_if(harmonic.modes, &Vibration::is_clearly_imaginary)),
@@ -119,19 +106,25 @@ void Log::harmonic(const Harmonic& harmonic, const Sample& at, const Tasks& task
         warn(fmt::format("an imaginary mode under {:g} cm-1 may be the grid's noise, and counts as a soft vibration",
                          Vibration::noise));
     }
-    if (const Sizes forces = forces_at(at); !forces.under(converged_forces, 2)) {
+    if (!harmonic.forces.under(converged_forces, 2)) {
         warn(fmt::format("the largest force is {:.1e}, and frequencies mean little away from a stationary point{}",
-                         forces.largest, harmonic.thermochemistry ? "" : ", so there is no thermochemistry"));
+                         harmonic.forces.largest, harmonic.thermochemistry ? "" : ", so there is no thermochemistry"));
     }
-    if (harmonic.thermochemistry) thermochemistry(harmonic, *harmonic.thermochemistry, at.energy);
+    if (harmonic.thermochemistry) thermochemistry(harmonic, *harmonic.thermochemistry, energy);
 }
 
 void Log::thermochemistry(const Harmonic& harmonic, const Thermochemistry& gas, double energy) const {
     const Conditions& conditions = harmonic.conditions;
     const double to_calories = 1000 * kcal_per_mole_per_hartree;
-    line("\nAn ideal gas at {:g} K and {:g} atm{}, with symmetry number {} and {} entropy", conditions.temperature,
-         conditions.pressure, conditions.pressure == conditions.pressure_of_one_molar() ? " (1 M)" : "",
-         harmonic.symmetry_number, conditions.quasi_harmonic ? "quasi-harmonic" : "harmonic");
+    const char* entropy = conditions.quasi_harmonic ? "quasi-harmonic" : "harmonic";
+    if (harmonic.is_held) {
+        line("\nThe vibrations alone at {:g} K, since the molecule is held, with {} entropy", conditions.temperature,
+             entropy);
+    } else {
+        line("\nAn ideal gas at {:g} K and {:g} atm{}, with symmetry number {} and {} entropy", conditions.temperature,
+             conditions.pressure, conditions.pressure == conditions.pressure_of_one_molar() ? " (1 M)" : "",
+             harmonic.symmetry_number, entropy);
+    }
     if (std::ranges::any_of(harmonic.modes, [&](const Vibration& mode) {
             return !mode.is_clearly_imaginary() && std::abs(mode.wavenumber) < conditions.frequency_floor;
         }))

@@ -5,6 +5,7 @@
 #include "core/errors.hpp"
 #include "driver/results/prefix_files.hpp"
 #include "driver/results/result.hpp"
+#include "driver/results/spectra.hpp"
 #include "io/output_file.hpp"
 #include "io/results/fchk.hpp"
 #include "io/results/molden.hpp"
@@ -33,17 +34,20 @@ Wavefunction wavefunction_of(const Findings& findings, const std::string& title)
     if (point.correlation) all.scf_energy = point.correlation->reference_energy;
     all.dipole = point.properties.dipole;
     if (point.populations) all.mulliken = point.populations->mulliken;
+    if (!point.polarizabilities.empty()) all.polarizability = point.polarizabilities.front().tensor;
     if (!findings.harmonic) return all;
     all.hessian = findings.harmonic->hessian.values;
     all.dipole_slopes = findings.harmonic->dipole_slopes;
     for (const Vibration& mode : findings.harmonic->modes)
-        all.modes.push_back({mode.wavenumber, mode.intensity, mode.motion});
+        all.modes.push_back({mode.wavenumber, mode.intensity, mode.motion, mode.reduced_mass,
+                             mode.raman ? mode.raman->activity : 0, mode.raman ? mode.raman->depolarisation : 0});
     return all;
 }
 
 }  // namespace
 
-Exports::Exports(const Options& options, const KohnShamModel& model) : options_(options) {
+Exports::Exports(const Options& options, const KohnShamModel& model)
+    : options_(options), spectra_(spectrum_files(options, model.molecule)) {
     const Spins spins = model.spins();
     for (const auto& [name, kind, offset] : options.cubes) {
         if (kind == Kind::spin && spins.count() == 1)
@@ -77,7 +81,7 @@ std::filesystem::path Exports::file_of(const Cube& cube) const {
 }
 
 std::vector<std::filesystem::path> Exports::files() const {
-    std::vector<std::filesystem::path> all;
+    std::vector<std::filesystem::path> all = spectra_;
     for (const Cube& cube : cubes_) all.push_back(file_of(cube));
     return all;
 }
@@ -125,7 +129,7 @@ Exported Exports::take(const Hamiltonian& hamiltonian, const ScfResult& result) 
 
 std::vector<std::filesystem::path> Exports::write(const Findings& findings, PrefixFiles& files) const {
     const SinglePoint& point = findings.point;
-    std::vector<std::filesystem::path> written;
+    std::vector<std::filesystem::path> written = write_spectra(options_, findings, files);
     if (!point.exported.spins.empty()) {
         const Wavefunction wavefunction = wavefunction_of(findings, options_.echo.title);
         if (options_.fchk) write_whole(written.emplace_back(*options_.fchk), fchk_text(wavefunction));

@@ -1,4 +1,4 @@
-// The files for other programs: formatted checkpoints, Molden's files and cubes.
+// The files for other programs: formatted checkpoints, Molden's files, cubes and spectra.
 #pragma once
 
 #include "hamiltonian/hamiltonian.hpp"
@@ -48,6 +48,7 @@ private:
 
     const Options& options_;
     std::vector<Cube> cubes_;
+    std::vector<std::filesystem::path> spectra_;
 };
 
 }  // namespace hayate

@@ -8,7 +8,7 @@ namespace hayate {
 
 PrefixFiles::PrefixFiles(const Options& options, std::string identity, bool continues, const Log& log)
     : identity_(std::move(identity)), continues_(continues), in_session_(options.in_session), log_(log) {
-    if (!options.tasks.moves_atoms() && options.cubes.empty()) return;
+    if (!options.tasks.moves_atoms() && options.cubes.empty() && !options.spectra) return;
     if (lock_.emplace(options.file_prefix() + "_files", FileLock::IfHeld::give_up).is_anothers()) {
         log.note("note", fmt::format("a running job has the same --prefix, so this one's files are {}",
                                      place_of(options.file_prefix() + "_*.*").string()));

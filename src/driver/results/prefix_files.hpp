@@ -1,4 +1,5 @@
-// The files of geometries and cubes, whose names the program makes from --prefix. Other jobs may have the same prefix.
+// The files of geometries, cubes and spectra, whose names the program makes from --prefix. Other jobs may have the same
+// prefix.
 #pragma once
 
 #include <filesystem>

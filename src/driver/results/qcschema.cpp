@@ -129,7 +129,8 @@ Json placement_of(const Resources& resources) {
     return {{"ranks", ranks}, {"warnings", resources.warnings}};
 }
 
-Json timings_of(const SinglePoint& point, double wall_seconds) {
+Json timings_of(const Findings& findings, double wall_seconds) {
+    const SinglePoint& point = findings.point;
     Json ranks = Json::array();
     for (const RankTimes& times : point.rank_times) {
         ranks.push_back({{"computing_s", times.computing},
@@ -152,6 +153,10 @@ Json timings_of(const SinglePoint& point, double wall_seconds) {
     if (analysis.populations) timings["populations_s"] = *analysis.populations;
     if (analysis.exports) timings["exports_s"] = *analysis.exports;
     if (analysis.polarizability) timings["polarizability_s"] = *analysis.polarizability;
+    if (analysis.nmr) timings["nmr_s"] = *analysis.nmr;
+    if (analysis.raman) timings["raman_s"] = *analysis.raman;
+    if (findings.hessian_seconds) timings["hessian_s"] = *findings.hessian_seconds;
+    if (findings.hessian_timings.total() > 0) timings["hessian_steps"] = by_part(findings.hessian_timings.steps());
     return timings;
 }
 
@@ -198,7 +203,11 @@ Json harmonic_of(const Harmonic& harmonic, double energy) {
         json["ir_intensities"].push_back(mode.intensity);
         json["reduced_masses"].push_back(mode.reduced_mass);
         json["normal_modes"].push_back(components(mode.motion));
+        if (!mode.raman) continue;
+        json["raman_activities"].push_back(mode.raman->activity);
+        json["depolarization_ratios"].push_back(mode.raman->depolarisation);
     }
+    json["hessian_method"] = harmonic.is_analytic ? "analytic" : "differences";
     json["dipole_derivatives"] = components(harmonic.dipole_slopes);
     if (!harmonic.thermochemistry) return json;
     const Thermochemistry& gas = *harmonic.thermochemistry;
@@ -212,6 +221,34 @@ Json harmonic_of(const Harmonic& harmonic, double energy) {
                                {"gibbs_energy", energy + gas.gibbs},
                                {"entropy", gas.entropy},
                                {"heat_capacity", gas.heat_capacity}};
+    if (harmonic.is_held) json["thermochemistry"]["vibrations_only"] = true;
+    return json;
+}
+
+Json responses_of(const Findings& findings) {
+    const SinglePoint& point = findings.point;
+    Json json = Json::object();
+    for (const auto& [wavelength, tensor] : point.polarizabilities) {
+        if (!wavelength) json["polarizability"] = components(tensor);
+        if (wavelength)
+            json["dynamic_polarizabilities"].push_back({{"wavelength", *wavelength}, {"tensor", components(tensor)}});
+    }
+    for (const Polarizability& slope : point.polarizability_slopes.value_or(std::vector<Polarizability>()))
+        json["polarizability_derivatives"].push_back(components(slope));
+    if (!point.shieldings) return json;
+    for (auto first = point.shieldings->begin(); const Atom& atom : point.model.molecule.atoms) {
+        const std::vector<Vec3> rows(first, first + 3);
+        first += 3;
+        json["shieldings"].push_back(has_shielding(atom) ? Json(Shielding(rows).isotropic) : Json(nullptr));
+        json["shielding_tensors"].push_back(has_shielding(atom) ? Json(components(rows)) : Json(nullptr));
+    }
+    Json& signals = json["nmr_signals"] = Json::array();
+    for (const auto& [element, atoms, shielding, shift] : findings.nmr_signals) {
+        signals.push_back({{"element", element_symbol(element)},
+                           {"atoms", atoms},
+                           {"shielding", shielding},
+                           {"shift", shift ? Json(*shift) : Json(nullptr)}});
+    }
     return json;
 }
 
@@ -255,7 +292,7 @@ Json extras_of(const Result& result) {
                 {"single_precision_fraction", properties.whole_build_quartets.single_share()},
                 {"double_precision_flop_fraction", 1 - properties.flops.single_share()},
                 {"placement", placement_of(result.resources)},
-                {"timings", timings_of(point, result.wall_seconds)},
+                {"timings", timings_of(result.findings, result.wall_seconds)},
                 {"peak_host_bytes", std::uint64_t(result.resources.peak_host_bytes)},
                 {"peak_device_bytes", std::uint64_t(result.resources.peak_device_bytes)}};
     if (properties.grid_electrons) extras["grid_electrons"] = *properties.grid_electrons;
@@ -271,7 +308,6 @@ Json extras_of(const Result& result) {
     if (const std::optional<SurfaceSize>& surface = properties.surface)
         extras["cavity"] = {{"points", surface->points}, {"area", surface->area}, {"products", surface->products}};
     if (!point.forces_on_charges.empty()) extras["point_charge_forces"] = components(point.forces_on_charges);
-    if (point.polarizability) extras["polarizability"] = components(*point.polarizability);
     if (properties.kept_tensor) extras["kept_tensor_fraction"] = *properties.kept_tensor;
     if (const std::optional<Correlation>& found = point.correlation) {
         extras["mp2"] = {{"same_spin", found->energy.same_spin},
@@ -282,6 +318,7 @@ Json extras_of(const Result& result) {
             extras["mp2"]["scs_total_energy"] = found->reference_energy + found->energy.spin_component_scaled();
     }
     extras.update(state_of(point));
+    extras.update(responses_of(result.findings));
     extras.update(tasks_of(result.findings));
     if (const auto homo = point.homo()) extras["homo"] = *homo;
     if (const auto lumo = point.lumo()) extras["lumo"] = *lumo;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/errors.hpp"
+#include "driver/results/nmr_signals.hpp"
 #include "driver/results/single_point.hpp"
 #include "driver/stops/stop_request.hpp"
 #include "geometry/optimiser.hpp"
@@ -22,6 +23,9 @@ struct Harmonic {
     std::vector<Vibration> modes;
     int symmetry_number;
     Conditions conditions;
+    Sizes forces;  ///< on what vibrates
+    bool is_analytic;
+    bool is_held;                                      ///< as in TaskPlan
     std::optional<Thermochemistry> thermochemistry{};  ///< nothing far from a stationary point
 
     [[nodiscard]] int imaginary_modes() const { return int(std::ranges::count_if(modes, &Vibration::is_imaginary)); }
@@ -40,6 +44,9 @@ struct TaskResults {
     std::vector<ScanPoint> scan{};
     std::optional<Harmonic> harmonic{};
     std::vector<Branch> branches{};  ///< backward, then forward
+    std::vector<NmrSignal> nmr_signals{};
+    std::optional<double> hessian_seconds{};  ///< of all the job's
+    Timings hessian_timings{};                ///< of the last analytic one
 };
 
 struct Findings : TaskResults {

@@ -8,6 +8,7 @@
 #include "hamiltonian/hamiltonian.hpp"
 #include "properties/basic_properties.hpp"
 #include "properties/counterpoise.hpp"
+#include "properties/polarizability.hpp"
 #include "properties/populations.hpp"
 #include "scf/correlation.hpp"
 
@@ -15,7 +16,12 @@ namespace hayate {
 
 /// In seconds. What has not been done has none.
 struct AnalysisTimes {
-    std::optional<double> forces{}, populations{}, exports{}, polarizability{};
+    std::optional<double> forces{}, populations{}, exports{}, polarizability{}, raman{}, nmr{};
+};
+
+struct PolarizabilityAt {
+    std::optional<double> wavelength;  ///< in nm; nothing for a static field
+    Polarizability tensor;
 };
 
 struct SinglePoint {
@@ -36,8 +42,10 @@ struct SinglePoint {
 
     // Only the final geometry has these.
     std::optional<Populations> populations{};
-    std::vector<Vec3> forces_on_charges{};              ///< if a task needs gradients
-    std::optional<std::vector<Vec3>> polarizability{};  ///< by rows, in bohr³
+    std::vector<Vec3> forces_on_charges{};             ///< if a task needs gradients
+    std::vector<PolarizabilityAt> polarizabilities{};  ///< the static one first
+    std::optional<std::vector<Polarizability>> polarizability_slopes{};
+    std::optional<std::vector<Vec3>> shieldings{};  ///< three rows for each atom
     Exported exported{};
     AnalysisTimes analysis_times{};
 

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "core/errors.hpp"
+#include "core/units.hpp"
 #include "driver/shared_checkpoint.hpp"
 #include "properties/energy_gradient.hpp"
-#include "properties/polarizability.hpp"
+#include "properties/polarizability_slopes.hpp"
+#include "properties/shieldings.hpp"
 #include "scf/driver.hpp"
 #include "scf/projection.hpp"
 #include "scf/solution.hpp"
@@ -16,6 +18,8 @@ namespace {
 /// What an SCF leaves of the orbitals' response to a displacement has opposite signs on its two sides, and so stays in
 /// the Hessian.
 constexpr double displaced_gradient_limit = 1e-7;
+/// An analytic Hessian's error is of the first order in it.
+constexpr double hessian_gradient_limit = 1e-6;
 
 /// At the geometries that a job reports.
 StabilityCheck check_of(const Options& options) {
@@ -123,6 +127,9 @@ void Calculator::serve() {
             case Request::displace:
                 std::ignore = displace(positions, {});
                 break;
+            case Request::hessian:
+                std::ignore = analytic_hessian(positions, {});
+                break;
             case Request::end:
                 return;
             case Request::refuse:
@@ -196,11 +203,11 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
     Watch watch(*this, machine_.ranks, nearby != nullptr && nearby->solved ? nullptr : &positions);
     const bool is_final = !(first && options.tasks.searches());
     ScfSettings settings = watch.settings(check_of(options));
-    settings.needs_orbitals = is_final && (model.correlation || options.tasks.polarizability || job_.exports.any());
+    settings.needs_orbitals = is_final && (model.correlation || options.tasks.need_response() || job_.exports.any());
     auto [solved, scf] = exchange_range_.solve(machine_, model, settings, timings, nearby, report, prepare);
     Hamiltonian& hamiltonian = *solved;
     if (first && nearby != nullptr && scf.saddle_points > 0) job_.safeguard.journal().forget_gradients();
-    const bool goes_on = options.tasks.need_gradient() || model.correlation || options.tasks.polarizability;
+    const bool goes_on = options.tasks.need_gradient() || model.correlation || options.tasks.need_response();
     const bool is_followed = options.in_session || options.tasks.moves_atoms() || options.tasks.frequencies;
     if (scf.converged && (options.checkpoint || is_followed || goes_on))
         keep({of_point}, positions, occupied_orbitals(hamiltonian, scf));
@@ -220,7 +227,7 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
                       gather_times(machine_.ranks, timings),
                       whole_build};
     check_grid(point);
-    if (point.scf.converged && is_final && options.tasks.polarizability) add_polarizability(hamiltonian, point);
+    if (point.scf.converged && is_final) add_responses(hamiltonian, point);
     hamiltonian.terms().release();
     point.scf.converged = point.scf.converged && correction;
     if (point.scf.converged) {
@@ -246,12 +253,31 @@ SinglePoint Calculator::single_point(const Positions& positions, const StoredGue
     return point;
 }
 
-void Calculator::add_polarizability(Hamiltonian& hamiltonian, SinglePoint& point) {
+void Calculator::add_responses(Hamiltonian& hamiltonian, SinglePoint& point) {
+    constexpr double nm_times_hartree = 1e7 / wavenumbers_per_hartree;
+    const Options& options = job_.options;
     Watch watch(*this, machine_.ranks);
-    Timings timings;
-    point.polarizability = polarizability(hamiltonian, point.scf, watch.settings(), timings);
-    point.analysis_times.polarizability = timings.total();
-    if (!point.polarizability) job_.log.stop("the equations of the polarizability have not converged");
+    const auto solved = [&](std::string_view name, std::optional<double>& seconds, const auto& compute) {
+        Timings timings;
+        auto found = compute(hamiltonian, point.scf, watch.settings(), timings);
+        machine_.lap(timings, Part::orbitals_and_density);
+        seconds = timings.total();
+        if (!found) job_.log.stop(fmt::format("the equations of the {} have not converged", name));
+        return found;
+    };
+    AnalysisTimes& times = point.analysis_times;
+    if (options.tasks.polarizability) {
+        std::vector<double> frequencies{0};
+        for (const double wavelength : options.wavelengths) frequencies.push_back(nm_times_hartree / wavelength);
+        const auto tensors =
+            solved("polarizability", times.polarizability, std::bind_front(polarizabilities, frequencies));
+        for (std::size_t i = 0; tensors && i < tensors->size(); ++i)
+            point.polarizabilities.push_back(
+                {i > 0 ? std::optional(options.wavelengths[i - 1]) : std::nullopt, (*tensors)[i]});
+    }
+    if (options.tasks.nmr) point.shieldings = solved("shieldings", times.nmr, shieldings);
+    if (options.tasks.raman)
+        point.polarizability_slopes = solved("Raman activities", times.raman, polarizability_slopes);
 }
 
 void Calculator::analyse(const Hamiltonian& hamiltonian, SinglePoint& point) const {
@@ -305,6 +331,30 @@ std::optional<Sample> Calculator::sample(Request request, const Positions& posit
     correction->add_to(sample.gradient);
     warn_of_precision(hamiltonian);
     return sample;
+}
+
+HessianEnd Calculator::analytic_hessian(const Positions& centre, HessianRequest request) {
+    announce(Request::hessian, centre);
+    const Communicator& ranks = machine_.ranks;
+    for (std::vector<int>* atoms : {&request.atoms, &request.missing}) {
+        atoms->resize(ranks.agree(atoms->size()));
+        ranks.copy_from(0, *atoms);
+    }
+    if (!machine_.holds_dense) return HessianEnd::too_large;
+    Watch watch(*this, ranks);
+    if (watch.must_stop()) return HessianEnd::unconverged;
+    others_listen_ = false;
+    ScfSettings settings = watch.settings();
+    settings.gradient_limit = hessian_gradient_limit;
+    settings.needs_orbitals = true;
+    Timings timings;
+    const auto [solved, scf] = ExchangeRange(exchange_range_)
+                                   .solve(machine_, job_.model.at(centre), settings, timings, nearest_to(centre).get());
+    const HessianEnd end = scf.converged ? nuclear_hessian(*solved, scf, request, settings, hessian_timings_ = {})
+                                         : HessianEnd::unconverged;
+    warn_of_precision(*solved);
+    others_listen_ = true;
+    return end;
 }
 
 std::optional<Displaced> Calculator::displace(const Machine& machine, const Positions& centre,

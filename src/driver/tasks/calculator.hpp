@@ -6,6 +6,7 @@
 #include "driver/log/log.hpp"
 #include "driver/resume.hpp"
 #include "driver/stops/safeguard.hpp"
+#include "properties/nuclear_hessian.hpp"
 #include "scf/exchange_range.hpp"
 
 namespace hayate {
@@ -52,6 +53,10 @@ public:
     /// Up to workers() displacements from the last single point or sample: those whose SCF converges before the job
     /// must stop.
     [[nodiscard]] std::vector<Displaced> displace(const Positions& centre, std::vector<int> numbers);
+    /// Of the state of the last single point or sample. Only rank 0's request counts.
+    [[nodiscard]] HessianEnd analytic_hessian(const Positions& centre, HessianRequest request);
+    /// Of the last, without its SCF.
+    [[nodiscard]] const Timings& hessian_timings() const { return hessian_timings_; }
 
     /// Each rank takes whole displacements if its memory allows.
     [[nodiscard]] int workers() const { return alone_ ? machine_.ranks.size() : 1; }
@@ -61,7 +66,17 @@ public:
     [[nodiscard]] int cycles() const { return cycles_; }
 
 private:
-    enum class Request { first_point, last_point, sample, checked_sample, lowest_state, displace, end, refuse };
+    enum class Request {
+        first_point,
+        last_point,
+        sample,
+        checked_sample,
+        lowest_state,
+        displace,
+        hessian,
+        end,
+        refuse
+    };
     enum Slot : std::size_t { of_point, of_sample };
     class Watch;
 
@@ -71,7 +86,7 @@ private:
     [[nodiscard]] SinglePoint single_point(const Positions& positions, const StoredGuess* guess, bool first);
     /// For `lowest_state`, it lacks the gradient unless the SCF has gone down from a saddle point.
     [[nodiscard]] std::optional<Sample> sample(Request request, const Positions& positions);
-    void add_polarizability(Hamiltonian& hamiltonian, SinglePoint& point);
+    void add_responses(Hamiltonian& hamiltonian, SinglePoint& point);
     /// What only the final geometry gets.
     void analyse(const Hamiltonian& hamiltonian, SinglePoint& point) const;
     [[nodiscard]] std::optional<Displaced> displace(const Machine& machine, const Positions& centre,
@@ -90,6 +105,7 @@ private:
     std::vector<PlacedOrbitals> to_save_;   ///< the same, whole on rank 0
     std::optional<StoredGuess> guess_;
     ExchangeRange exchange_range_;
+    Timings hessian_timings_;
     int cycles_ = 0;
     bool others_listen_ = true;
 };

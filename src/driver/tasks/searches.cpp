@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/units.hpp"
-#include "driver/tasks/hessians.hpp"
 #include "geometry/stationary_point.hpp"
 #include "io/structures/xyz.hpp"
 #include "restart/replayed_surface.hpp"
@@ -50,7 +49,7 @@ private:
     SearchResult search(const Sample& start, const Curvature* curvature, int most_gradients) {
         const TaskPlan& plan = of_.plan;
         const auto compute = [&](const Sample& at, int step) -> std::optional<Curvature> {
-            const std::optional<Differences> sums = hessian_at(at, fmt::format("{} step {}", name_, step));
+            const std::optional<SecondDerivatives> sums = of_.hessians.at(fmt::format("{} step {}", name_, step), at);
             return sums ? std::optional(Curvature{at, sums->hessian()}) : std::nullopt;
         };
         const SearchSettings settings{.saddle = request_.saddle,
@@ -76,13 +75,9 @@ private:
         return result;
     }
 
-    [[nodiscard]] std::optional<Differences> hessian_at(const Sample& at, const std::string& name) const {
-        return differentiate(name, at.positions, of_.calculator, of_.journal, of_.log);
-    }
-
     /// False if it cannot be had.
     bool add_hessian(CheckedSearch& found) {
-        found.hessian = hessian_at(found.result.last, number_ == 1 ? "end" : name_ + " end");
+        found.hessian = of_.hessians.at(number_ == 1 ? "end" : name_ + " end", found.result.last);
         return has_energies_ = found.hessian.has_value();
     }
 
@@ -110,8 +105,7 @@ private:
     }
 
     [[nodiscard]] bool is_worth_leaving(const Curvature& curvature, std::size_t mode) const {
-        return number_ <= rounds_for_soft_modes ||
-               vibrations(curvature, of_.molecule.masses()).at(mode).is_clearly_imaginary();
+        return number_ <= rounds_for_soft_modes || of_.plan.vibrations(curvature).at(mode).is_clearly_imaginary();
     }
 
     std::optional<Next> check_minimum(CheckedSearch& found) {

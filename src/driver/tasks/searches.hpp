@@ -3,8 +3,7 @@
 #pragma once
 
 #include "driver/results/prefix_files.hpp"
-#include "driver/tasks/calculator.hpp"
-#include "driver/tasks/task_plan.hpp"
+#include "driver/tasks/hessians.hpp"
 
 namespace hayate {
 
@@ -22,8 +21,8 @@ struct SearchRequest {
 };
 
 struct CheckedSearch {
-    SearchResult result;                   ///< with the gradients of all its rounds
-    std::optional<Differences> hessian{};  ///< of its end, if one has been computed
+    SearchResult result;                         ///< with the gradients of all its rounds
+    std::optional<SecondDerivatives> hessian{};  ///< of its end, if one has been computed
 };
 
 /// On rank 0.
@@ -31,6 +30,7 @@ struct Searches {
     const TaskPlan& plan;
     const Molecule& molecule;
     Calculator& calculator;
+    Hessians& hessians;
     Journal& journal;
     PrefixFiles& files;
     const Log& log;

@@ -26,19 +26,20 @@ public:
                PrefixFiles& files, const Log& log)
         : plan_(plan),
           molecule_(molecule),
-          masses_(molecule.masses()),
           calculator_(calculator),
           journal_(journal),
           files_(files),
           log_(log),
-          searches_{plan, molecule, calculator, journal, files, log},
+          hessians_(plan, calculator, journal, log),
+          searches_{plan, molecule, calculator, hessians_, journal, files, log},
           curvature_(plan.stored) {}
 
     Findings run() && {
         const Tasks& tasks = plan_.tasks;
-        const bool converged = begin() && (!tasks.searches() || relax()) &&
-                               (!tasks.polarizability || point_.value().polarizability) &&
+        const bool converged = begin() && (!tasks.searches() || relax()) && has_responses() &&
                                (!tasks.frequencies || analyse()) && (!tasks.irc || descend());
+        found_.hessian_seconds = hessians_.seconds();
+        found_.hessian_timings = calculator_.hessian_timings();
         return {std::move(found_), std::move(point_).value(), converged};
     }
 
@@ -52,7 +53,7 @@ private:
     /// The first single point, unless a search is past it already.
     bool begin() {
         const std::optional<Sample> stored = plan_.tasks.searches() ? journal_.recall(trail_name(0), 0) : std::nullopt;
-        if (stored && (!lacks_hessian() || journal_.sums(first_hessian, stored->positions).missing().empty())) {
+        if (stored && (!lacks_hessian() || hessians_.has(first_hessian, stored->positions))) {
             here_ = *stored;
             return true;
         }
@@ -75,14 +76,14 @@ private:
             converged = converged && start;
             if (!start) break;
             // A transition state's search, and that of a scan's first point, may start from a computed Hessian.
-            auto [result, differences] = searches_.run({.name = trail_name(point),
+            auto [result, derivatives] = searches_.run({.name = trail_name(point),
                                                         .start = *start,
                                                         .constraints = constraints,
                                                         .saddle = plan_.tasks.ts,
                                                         .curvature = curvature_ && point == 0 ? &*curvature_ : nullptr,
                                                         .with_hessian = plan_.tasks.frequencies || plan_.tasks.irc});
             here_ = result.last;
-            differences_ = std::move(differences);
+            derivatives_ = std::move(derivatives);
             gradients += result.gradients;
             converged = converged && has_converged(result);
             if (plan_.scan.empty()) break;
@@ -129,38 +130,53 @@ private:
 
     /// At the input's geometry.
     bool compute_hessian() {
-        differences_ = differentiate(first_hessian, here_.positions, calculator_, journal_, log_);
+        derivatives_ = hessians_.at(first_hessian, here_);
         keep_hessian();
-        return differences_.has_value();
+        return derivatives_.has_value();
     }
 
     void keep_hessian() {
-        if (differences_) journal_.keep(curvature_.emplace(Curvature{here_, differences_->hessian()}));
+        if (derivatives_) journal_.keep(curvature_.emplace(Curvature{here_, derivatives_->hessian()}));
+    }
+
+    /// Those that the final single point was to compute.
+    bool has_responses() {
+        const Tasks& tasks = plan_.tasks;
+        const SinglePoint& point = point_.value();
+        if (point.shieldings) {
+            found_.nmr_signals = nmr_signals(point.model.molecule, *point.shieldings, plan_.nmr_reference);
+            log_.shieldings(point.model.molecule, *point.shieldings, found_.nmr_signals);
+        }
+        return (!tasks.polarizability || !point.polarizabilities.empty()) &&
+               (!tasks.raman || point.polarizability_slopes) && (!tasks.nmr || point.shieldings);
     }
 
     bool analyse() {
-        if (!differences_ && !compute_hessian()) return false;
+        if (!derivatives_ && !compute_hessian()) return false;
         const Curvature& curvature = curvature_.value();
-        const std::vector<Vec3>& dipole_slopes = differences_.value().dipole_slopes;
-        const Positions shape = straightened(curvature, masses_);
-        Harmonic& harmonic = found_.harmonic.emplace(
-            Harmonic{curvature.hessian, dipole_slopes, vibrations(curvature, masses_, dipole_slopes),
-                     plan_.symmetry_number.value_or(symmetry_number(shape, masses_)), plan_.conditions});
-        if (forces_at(curvature.at).under(nearly_stationary_forces)) {
+        const std::vector<Vec3>& dipole_slopes = derivatives_.value().dipole_slopes;
+        const Positions shape = plan_.is_held() ? curvature.at.positions : straightened(curvature, plan_.masses);
+        Harmonic& harmonic = found_.harmonic.emplace(Harmonic{
+            curvature.hessian, dipole_slopes, plan_.vibrations(curvature, dipole_slopes),
+            plan_.is_held() ? 1 : plan_.symmetry_number.value_or(symmetry_number(shape, plan_.masses)),
+            plan_.conditions, plan_.forces(curvature.at), !derivatives_.value().has_differences(), plan_.is_held()});
+        if (const auto& slopes = point_.value().polarizability_slopes) add_raman_activities(*slopes, harmonic.modes);
+        if (harmonic.forces.under(nearly_stationary_forces)) {
             // However soft it is, a transition state's first mode is no vibration.
             const std::size_t across = plan_.tasks.ts && harmonic.imaginary_modes() > 0 ? 1 : 0;
             harmonic.thermochemistry =
-                thermochemistry({shape, masses_}, std::span(harmonic.modes).subspan(across), harmonic.symmetry_number,
+                thermochemistry(harmonic.is_held ? std::nullopt : std::optional(Inertia(shape, plan_.masses)),
+                                std::span(harmonic.modes).subspan(across), harmonic.symmetry_number,
                                 molecule_.multiplicity, plan_.conditions);
         }
-        log_.harmonic(harmonic, curvature.at, plan_.tasks);
+        log_.harmonic(molecule_, harmonic, curvature.at.energy, plan_.tasks);
         return true;
     }
 
     /// Whether a path can start here. A geometry that the user has given as a saddle point and is none is bad input.
     [[nodiscard]] bool is_saddle(const Curvature& curvature) const {
         constexpr double least_wavenumber = 10;
-        const double lowest = vibrations(curvature, masses_).front().wavenumber;
+        const double lowest = vibrations(curvature, plan_.masses).front().wavenumber;
         const Sizes forces = forces_at(curvature.at);
         if (lowest < -least_wavenumber && forces.under(nearly_stationary_forces)) return true;
         const std::string cause = fmt::format(
@@ -193,7 +209,7 @@ private:
             Branch& branch = found_.branches.emplace_back();
             branch.forward = forward;
             branch.path =
-                follow_path(saddle, masses_, forward, std::ref(along), plan_.path, [&](const PathPoint& point) {
+                follow_path(saddle, plan_.masses, forward, std::ref(along), plan_.path, [&](const PathPoint& point) {
                     log_.path_point(point, saddle.at.energy);
                     frames.insert(forward ? frames.size() : 0,
                                   searches_.frame(point.sample, fmt::format("distance={:.4f}", point.distance)));
@@ -211,18 +227,18 @@ private:
 
     const TaskPlan& plan_;
     const Molecule& molecule_;
-    std::vector<double> masses_;
     Calculator& calculator_;
     Journal& journal_;
     PrefixFiles& files_;
     const Log& log_;
+    Hessians hessians_;
     Searches searches_;
     Stopwatch since_start_;
     TaskResults found_;
     std::optional<SinglePoint> point_;
     Sample here_{};  ///< the geometry that the tasks have come to
     std::optional<Curvature> curvature_;
-    std::optional<Differences> differences_;  ///< around here
+    std::optional<SecondDerivatives> derivatives_;  ///< around here
 };
 
 }  // namespace

@@ -52,6 +52,11 @@ struct PartitionView {
         return product > least ? product : 0;
     }
 
+    /// The derivative of the logarithm of a step by its argument, which lies between -1 and 1.
+    [[nodiscard]] HAYATE_HD static double log_slope(double x) {
+        return -35 * (1 + x) * (1 + x) * (1 + x) / ((1 - x) * (16 + x * (29 + x * (20 + 5 * x))));
+    }
+
     /// Calls body(rival, its distance from the point, x, per_width), until that returns false, for all atoms whose step
     /// against `atom` has an argument x over -1, and for some others.
     template <class Body>

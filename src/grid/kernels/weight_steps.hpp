@@ -42,8 +42,7 @@ struct DifferentiateWeights {
         Vec3 by_atom, by_rivals;
         partition.for_each_rival(atom, point, r, [&](int rival, double rival_r, double x, double per_width) {
             if (!(std::fabs(x) < 1)) return true;
-            const double slope =
-                factor * -35 * (1 + x) * (1 + x) * (1 + x) / ((1 - x) * (16 + x * (29 + x * (20 + 5 * x))));
+            const double slope = factor * PartitionView::log_slope(x);
             const Vec3 there = partition.atoms[rival].position;
             const Vec3 narrowing = (-x * widening(norm(position - there), per_width)) * (position - there);
             const Vec3 by_rival = -slope * ((per_width / rival_r) * (there - point) + narrowing);

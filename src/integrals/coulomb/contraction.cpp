@@ -71,25 +71,34 @@ std::vector<OperatorMatrix> CoulombContraction::matrices(const FarField& far, co
 // next class.
 void CoulombContraction::add_gradient(const FarField& far, const PairList& pairs, const Sources& sources,
                                       const DensityMatrix& density, std::span<Vec3> gradient) const {
-    const TileShare raised(backend_, pairs.plan().tiles, pairs.plan().costs, far.division().share, 1);
     GradientBuffer sums(backend_, gradient.size());
-    QuartetCount uncounted;
-    for_each_batch(far, pairs.view().distributions, raised, sources, uncounted,
-                   [&](const Tiles& tiles, const Buffer<double>& potentials) {
-                       backend_.for_each(tiles.lanes(), step::DifferentiateBras{pairs.view(), tiles, potentials.data(),
-                                                                                density.data(), sums.view()});
-                   });
+    for_each_raised(far, pairs, 1, sources, [&](const Tiles& tiles, const Buffer<double>& potentials) {
+        backend_.for_each(tiles.lanes(),
+                          step::DifferentiateBras{pairs.view(), tiles, potentials.data(), density.data(), sums.view()});
+    });
     sums.add_to(gradient);
+}
+
+void CoulombContraction::for_each_raised(const FarField& far, const PairList& pairs, int raise, const Sources& sources,
+                                         const UsePotentials& use) const {
+    const TileShare raised(backend_, pairs.plan().tiles, pairs.plan().costs, far.division().share, raise);
+    QuartetCount uncounted;
+    for_each_batch(far, pairs.view().distributions, raised, sources, uncounted, use);
 }
 
 Buffer<double> CoulombContraction::potentials(const FarField& far, const SiteList& sites, int order,
                                               const Sources& sources) const {
-    auto values = Buffer<double>::zeros(backend_, std::size_t(sites.size()) * hermite_count(order));
+    const Index size = Index(sites.size()) * hermite_count(order);
+    auto values = Buffer<double>::zeros(backend_, sources.batch_size * size);
     QuartetCount uncounted;
     for_each_batch(far, sites.distributions(), sites.tiles(far.division().share, order), sources, uncounted,
                    [&](const Tiles& tiles, const Buffer<double>& sums) {
-                       backend_.for_each(tiles.lanes(), step::GatherSites{sites.distributions(), tiles, sums.data(),
-                                                                          nullptr, values.data()});
+                       for (int which = 0; which < sources.batch_size; ++which) {
+                           backend_.for_each(tiles.lanes(),
+                                             step::GatherSites{sites.distributions(), tiles,
+                                                               sums.data() + which * tiles.layout.values(), nullptr,
+                                                               values.data() + which * size});
+                       }
                    });
     return values;
 }

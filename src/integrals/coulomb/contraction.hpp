@@ -53,9 +53,16 @@ public:
     /// Of a density's energy in the potential of sources that stay where they are.
     void add_gradient(const FarField& far, const PairList& pairs, const Sources& sources, const DensityMatrix& density,
                       std::span<Vec3> gradient) const;
-    /// For each site, the potential and its derivatives up to an order, as hermite_index() numbers them.
+    /// For each density and site, the potential and its derivatives up to an order, as hermite_index() numbers them.
     [[nodiscard]] Buffer<double> potentials(const FarField& far, const SiteList& sites, int order,
                                             const Sources& sources) const;
+
+    /// Shows each density's potentials on some tiles, one density after the other.
+    void for_each_batch(const FarField& far, const Distribution* bras, const TileShare& share, const Sources& sources,
+                        QuartetCount& count, const UsePotentials& use) const;
+    /// The same on the pairs' tiles, with their classes raised for the functions' derivatives.
+    void for_each_raised(const FarField& far, const PairList& pairs, int raise, const Sources& sources,
+                         const UsePotentials& use) const;
 
     /// `count` is added to.
     [[nodiscard]] Walks plan(NearBoxes near, const Tiles& tiles, const Kets& kets, CoulombThresholds thresholds,
@@ -64,11 +71,6 @@ public:
               Buffer<double>& potentials, const std::function<void()>& meanwhile) const;
 
 private:
-    using UsePotentials = std::function<void(const Tiles&, const Buffer<double>&)>;
-
-    void for_each_batch(const FarField& far, const Distribution* bras, const TileShare& share, const Sources& sources,
-                        QuartetCount& count, const UsePotentials& use) const;
-
     Backend& backend_;
     Reduction& reduction_;
     Buffer<Quad<float>> single_tables_;

@@ -57,6 +57,11 @@ Kets::Kets(const SiteList& sites, int l, const double* charges)
     sort(sites.backend());
 }
 
+Kets::Kets(Backend& backend, const KetLayout& of, int leaves, int density_count, Buffer<KetKey> unsorted)
+    : layout(of), classes(classes_in(layout)), boxes(leaves), densities(density_count), keys(std::move(unsorted)) {
+    sort(backend);
+}
+
 Kets::Kets(Backend& backend, const Kets& own, int leaves, const KetLayout& arrived, const Buffer<KetRun>& runs,
            const Buffer<double>& parcels)
     : layout(arrived),

@@ -19,6 +19,8 @@ struct Kets {
     Kets(const PairList& pairs, const Batch& batch, std::span<const DensityMatrix> of, int bins);
     /// Sites of class 0 or 1, still without their records. They weigh as much as the charges, or all 1.
     Kets(const SiteList& sites, int l, const double* charges = nullptr);
+    /// Any others, by their keys, still without their records.
+    Kets(Backend& backend, const KetLayout& of, int leaves, int density_count, Buffer<KetKey> unsorted);
     /// From parcels, which hold other ranks' kets of the same pass as `own` in so many leaves. They still lack their
     /// records.
     Kets(Backend& backend, const Kets& own, int leaves, const KetLayout& arrived, const Buffer<KetRun>& runs,
@@ -30,6 +32,8 @@ struct Kets {
     void write(const SiteList& sites, const Buffer<double>& strengths, const Vec3* axes = nullptr);
 
     [[nodiscard]] KetIndex index() const { return {starts.data(), boxes}; }
+    /// Where each ket came from.
+    [[nodiscard]] const int* order() const { return order_.data(); }
 
     KetLayout layout;
     int classes;  ///< up to the highest that has a ket
@@ -46,7 +50,7 @@ private:
     /// By the keys. It also makes room for the records.
     void sort(Backend& backend);
 
-    Buffer<int> order_;     ///< where each ket came from
+    Buffer<int> order_;
     Buffer<Index> places_;  ///< of those that came in parcels
 };
 

@@ -32,9 +32,15 @@ public:
     /// Adds this rank's share of the gradient of their energy among sources that stay, and whose charges have a sign.
     void add_gradient(const CoulombContraction& contraction, const FarField& far, const Sources& others, double sign,
                       std::span<Vec3> gradient) const {
+        add_gradients(contraction, far, others, sign, std::span(&gradient, 1));
+    }
+    /// The same for each density of the sources.
+    void add_gradients(const CoulombContraction& contraction, const FarField& far, const Sources& others, double sign,
+                       std::span<const std::span<Vec3>> gradients) const {
         const SitePotentials found(contraction.potentials(far, *sites_, 1, others), 1);
-        for (Index site = 0; const int atom : own_)
-            gradient[atom] += sign * atoms_[atom].charge() * found.slope(site++);
+        for (Index site = 0; const std::span<Vec3> gradient : gradients) {
+            for (const int atom : own_) gradient[atom] += sign * atoms_[atom].charge() * found.slope(site++);
+        }
     }
 
 private:

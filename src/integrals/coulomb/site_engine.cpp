@@ -64,6 +64,12 @@ void SiteEngine::add_gradient(const Buffer<double>& charges, const DensityMatrix
     contraction_.add_gradient(*from_sites_, pairs_, sources_of(*sites_, charges, thresholds), density, gradient);
 }
 
+void SiteEngine::for_each_raised(const Buffer<double>& charges, CoulombThresholds thresholds,
+                                 const UsePotentialsOn& use) const {
+    contraction_.for_each_raised(*from_sites_, pairs_, 1, sources_of(*sites_, charges, thresholds),
+                                 std::bind_front(use, std::cref(pairs_)));
+}
+
 Buffer<double> SiteEngine::potentials_of(const Sources& sources, int order) {
     Buffer<double> values = contraction_.potentials(*from_pairs_, *sites_, order, sources);
     pairs_.division().complete(values, contraction_.reduction());

@@ -15,6 +15,9 @@ struct Electrons {
     CoulombChoice choice = CoulombChoice::automatic;
 };
 
+/// As UsePotentials, for tiles that may be of other pairs than the calculation's, with the same layout.
+using UsePotentialsOn = std::function<void(const PairList&, const Tiles&, const Buffer<double>&)>;
+
 /// Its calls are collective. Its potentials are those of the electrons' number density, and so positive.
 class SiteEngine {
 public:
@@ -31,6 +34,8 @@ public:
     /// Adds this rank's share of the gradient of a density's trace with that, as the functions move.
     void add_gradient(const Buffer<double>& charges, const DensityMatrix& density, CoulombThresholds thresholds,
                       std::span<Vec3> gradient);
+    /// Shows the charges' potential on this rank's tiles, with their classes raised by one.
+    void for_each_raised(const Buffer<double>& charges, CoulombThresholds thresholds, const UsePotentialsOn& use) const;
     /// For each site, a density's whole potential and its derivatives up to an order.
     [[nodiscard]] Buffer<double> potentials(const DensityMatrix& density, int order, CoulombThresholds thresholds);
     /// The same for minus the nuclei's.

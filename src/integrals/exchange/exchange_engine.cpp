@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "backend/gradient_buffer.hpp"
+#include "backend/slope_table.hpp"
 #include "integrals/exchange/steps.hpp"
 #include "integrals/exchange/walks.hpp"
 #include "kernels/tables.hpp"
@@ -141,6 +142,48 @@ void ExchangeEngine::add_gradient(std::span<const DensityMatrix> densities, cons
     sums.add_to(gradient);
 }
 
+std::vector<OperatorMatrix> ExchangeEngine::slopes(std::span<const DensityMatrix> densities, const ExactExchange& form,
+                                                   CoulombThresholds thresholds, std::span<const int> atoms) const {
+    return first_derivatives(densities, form, thresholds, ExchangeDerivatives::Kind::slopes,
+                             places_in(atoms, densities.front().layout().atoms()));
+}
+
+std::vector<OperatorMatrix> ExchangeEngine::magnetic_slopes(std::span<const DensityMatrix> densities,
+                                                            const ExactExchange& form,
+                                                            CoulombThresholds thresholds) const {
+    return first_derivatives(densities, form, thresholds, ExchangeDerivatives::Kind::magnetic,
+                             std::vector(densities.front().layout().atoms(), 0));
+}
+
+std::vector<OperatorMatrix> ExchangeEngine::first_derivatives(std::span<const DensityMatrix> densities,
+                                                              const ExactExchange& form, CoulombThresholds thresholds,
+                                                              ExchangeDerivatives::Kind kind,
+                                                              std::span<const int> place_of_atom) const {
+    if (halo_ || !view_.index.is_full()) throw std::logic_error("the slopes of K need whole matrices");
+    std::vector<Buffer<double>> sums(3 * densities.size() * (std::ranges::max(place_of_atom) + 1));
+    for (Buffer<double>& sum : sums) sum = Buffer<double>::zeros(backend_, view_.index.size());
+    const SlopeTable table(backend_, place_of_atom, sums, int(densities.size()));
+    QuartetCount uncounted;
+    walk(densities, form, thresholds, {.derivatives = ExchangeDerivatives{kind, table.view()}}, uncounted);
+    const auto symmetry =
+        kind == ExchangeDerivatives::Kind::magnetic ? MatrixSymmetry::antisymmetric : MatrixSymmetry::symmetric;
+    std::vector<OperatorMatrix> packed;
+    for (Buffer<double>& sum : sums)
+        packed.push_back(cartesian_.pack_symmetrised(std::exchange(sum, {}).data(), symmetry));
+    return packed;
+}
+
+// Its terms are screened as a gradient's are, which a work tells by that gradient's address.
+void ExchangeEngine::add_hessian(std::span<const DensityMatrix> densities, const ExactExchange& form,
+                                 CoulombThresholds thresholds, HessianSums hessian) const {
+    QuartetCount uncounted;
+    with_halos_of(densities, [&](std::span<const DensityMatrix> wide) {
+        walk(wide, {2 * form.full, 2 * form.attenuated, form.omega}, thresholds,
+             {nullptr, {hessian.sums}, ExchangeDerivatives{ExchangeDerivatives::Kind::curvatures, {}, hessian}},
+             uncounted);
+    });
+}
+
 // The kets' come first, where the buffer's alignment holds for their lanes.
 template <class Real>
 Buffer<Real> ExchangeEngine::reduced_exponents() const {
@@ -218,12 +261,12 @@ private:
 
 void ExchangeEngine::walk(std::span<const DensityMatrix> densities, const ExactExchange& form,
                           CoulombThresholds thresholds, Target target, QuartetCount& count) const {
-    const bool for_gradient = target.gradient.sums != nullptr;
+    const bool for_gradient = target.gradient.sums != nullptr, differentiates = for_gradient || target.derivatives;
     const int batch_size = int(densities.size()), tiles = int(own_tiles_.size());
     if (tiles == 0) return;
     const Buffer<double> cartesian = cartesian_.expand(densities);
-    const auto reduced = for_gradient ? std::tuple(reduced_exponents<float>(), reduced_exponents<double>())
-                                      : std::tuple<Buffer<float>, Buffer<double>>();
+    const auto reduced = differentiates ? std::tuple(reduced_exponents<float>(), reduced_exponents<double>())
+                                        : std::tuple<Buffer<float>, Buffer<double>>();
 
     auto counts = Buffer<double>::zeros(backend_, 4);
     const auto work = [&]<class Real>(const Numbers<Real>& numbers, TileBatch some, double over, double up_to) {
@@ -238,12 +281,12 @@ void ExchangeEngine::walk(std::span<const DensityMatrix> densities, const ExactE
                                 .over = float(over),
                                 .up_to = float(up_to),
                                 .skip = float(thresholds.skip),
-                                .batch_size = for_gradient || target.matrices != nullptr ? batch_size : 0,
+                                .batch_size = differentiates || target.matrices != nullptr ? batch_size : 0,
                                 .densities = cartesian.data(),
                                 .matrices = target.matrices,
                                 .counts = counts.data() + (is_single<Real> ? 0 : 2),
                                 .gradient = target.gradient,
-                                .bra_reduced = for_gradient ? of_kets + layer_shares_.size() * tile_size : nullptr,
+                                .bra_reduced = differentiates ? of_kets + layer_shares_.size() * tile_size : nullptr,
                                 .ket_reduced = of_kets};
         if (made.batch_size > 0) set_operators(form, made);
         return made;
@@ -255,7 +298,7 @@ void ExchangeEngine::walk(std::span<const DensityMatrix> densities, const ExactE
         const TileBatch some = screening.batch_from(first);
         first += some.size();
         backend_.add_exchange({work(doubles_, some, between, std::numeric_limits<double>::infinity()),
-                               work(singles_, some, thresholds.skip, between)});
+                               work(singles_, some, thresholds.skip, between), target.derivatives});
     }
     const std::vector<double> counted = counts.download();
     count.quartets += {counted[0], counted[2]};

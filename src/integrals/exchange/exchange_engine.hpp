@@ -8,9 +8,9 @@
 #include "core/share.hpp"
 #include "core/thresholds.hpp"
 #include "integrals/exchange/cartesian_basis.hpp"
+#include "integrals/exchange/derivatives.hpp"
 #include "integrals/exchange/exchange_region.hpp"
 #include "integrals/exchange/reach_tables.hpp"
-#include "integrals/exchange/work.hpp"
 #include "kernels/gradient.hpp"
 
 namespace hayate {
@@ -35,6 +35,19 @@ public:
     void add_gradient(std::span<const DensityMatrix> densities, const ExactExchange& form, CoulombThresholds thresholds,
                       std::span<Vec3> gradient) const;
 
+    /// These three take one or two densities, whose matrices are whole, and give this rank's share.
+    /// ∂K/∂R at fixed densities: by the atom in the list, by axis, and by density.
+    [[nodiscard]] std::vector<OperatorMatrix> slopes(std::span<const DensityMatrix> densities,
+                                                     const ExactExchange& form, CoulombThresholds thresholds,
+                                                     std::span<const int> atoms) const;
+    /// The same for a magnetic field's three components, as in derivatives/magnetic.hpp.
+    [[nodiscard]] std::vector<OperatorMatrix> magnetic_slopes(std::span<const DensityMatrix> densities,
+                                                              const ExactExchange& form,
+                                                              CoulombThresholds thresholds) const;
+    /// Of ½ Σ tr(DK), for shells up to `max_hessian_l`.
+    void add_hessian(std::span<const DensityMatrix> densities, const ExactExchange& form, CoulombThresholds thresholds,
+                     HessianSums hessian) const;
+
     void take(Share share);
 
 private:
@@ -56,10 +69,11 @@ private:
         Buffer<Touch> touches_;
     };
     class Screening;
-    /// What a walk adds to: Cartesian matrices, or a gradient. With neither, it only counts.
+    /// What a walk adds to: Cartesian matrices, a gradient, or other derivatives. With none, it only counts.
     struct Target {
         double* matrices = nullptr;
         GradientSums gradient{};
+        std::optional<ExchangeDerivatives> derivatives{};
     };
 
     ExchangeEngine(ExchangeRegion region, const Basis& basis, Share share);
@@ -71,6 +85,11 @@ private:
     [[nodiscard]] std::vector<OperatorMatrix> share_of_matrices(std::span<const DensityMatrix> densities,
                                                                 const ExactExchange& form, CoulombThresholds thresholds,
                                                                 QuartetCount& count) const;
+    /// Three for each place and density.
+    [[nodiscard]] std::vector<OperatorMatrix> first_derivatives(std::span<const DensityMatrix> densities,
+                                                                const ExactExchange& form, CoulombThresholds thresholds,
+                                                                ExchangeDerivatives::Kind kind,
+                                                                std::span<const int> place_of_atom) const;
     void walk(std::span<const DensityMatrix> densities, const ExactExchange& form, CoulombThresholds thresholds,
               Target target, QuartetCount& count) const;
     /// αβ / (α + β) of the kets' products, and after them of the bras'.

@@ -11,8 +11,8 @@ namespace hayate {
 
 struct OneElectronStep
     : std::variant<step::AddOneElectron, step::AddGaussianPotential, step::ContractPotentials<LowTier>,
-                   step::ContractPotentials<HighTier>, step::DifferentiateOneElectron, step::DifferentiateBras,
-                   step::DifferentiateGaussians> {
+                   step::ContractPotentials<HighTier>, step::DifferentiateOneElectron, step::DifferentiateMoment,
+                   step::DifferentiateBras, step::DifferentiateGaussians> {
     using variant::variant;
 };
 

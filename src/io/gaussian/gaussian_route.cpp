@@ -145,6 +145,7 @@ private:
             {"irc", with_options(irc_options(), &route_.follows_path)},
             {"forces", with_options({{"nostep", pass_}}, &forces_)},
             {"polar", with_options({{"analytic dipole", pass_}}, &polarizability_)},
+            {"nmr", with_options({{"giao", take_no_options}, {"printeigenvectors", pass_}}, &nmr_)},
             {"temperature", condition(&Options::temperature)},
             {"pressure", condition(&Options::pressure)},
             {"counterpoise cp", [this](const Keyword& k) { route_.fragments = k.integer(2, 1000); }},
@@ -204,7 +205,7 @@ private:
              }},
             {"output punch",
              [](const Keyword& k) { throw k.error("is not supported: --molden and --fchk write the orbitals"); }},
-            {"scan scale nmr td tda cis oniom field volume prop popt ircmax extrabasis massage restart sparse "
+            {"scan scale td tda cis oniom field volume prop popt ircmax extrabasis massage restart sparse "
              "external",
              unsupported},
         };
@@ -241,8 +242,10 @@ private:
     Meanings freq_options() {
         return {{"noraman", take_no_options},
                 {"restart", [this](const Keyword& k) { restart(k); }},
-                {"numerical analytic hpmodes intmodes internalmodes savenormalmodes savenm printderivatives", pass_},
-                {"raman vcd roa anharmonic readisotopes readfc hinderedrotor projected", unsupported}};
+                {"raman", turns_on(raman_)},
+                {"numerical", sets(&Options::hessian_method, HessianMethod::differences)},
+                {"analytic hpmodes intmodes internalmodes savenormalmodes savenm printderivatives", pass_},
+                {"vcd roa anharmonic readisotopes readfc hinderedrotor projected", unsupported}};
     }
 
     Meanings irc_options() {
@@ -357,7 +360,9 @@ private:
                                        .ts = route_.optimises && saddle_,
                                        .frequencies = frequencies_,
                                        .irc = route_.follows_path,
-                                       .polarizability = polarizability_});
+                                       .polarizability = polarizability_,
+                                       .raman = raman_,
+                                       .nmr = nmr_});
         if (hessian_every_ > 0 || first_hessian_) options_.set(&Options::hessian_every, hessian_every_);
         for (const auto& [keyword, option] : conditions_)
             frequencies_ ? set(keyword, option, keyword.real()) : pass_(keyword);
@@ -393,7 +398,7 @@ private:
     const Act pass_ = [this](const Keyword& keyword) { route_.passed_over.push_back(keyword.whole()); };
     bool after_method_ = false, forces_ = false, frequencies_ = false, saddle_ = false, restarts_ = false;
     bool first_hessian_ = false, goes_down_ = false, keeps_spins_ = false, keeps_frame_ = false;
-    bool polarizability_ = false;
+    bool polarizability_ = false, raman_ = false, nmr_ = false;
     int hessian_every_ = 0;
     std::vector<std::pair<Keyword, Condition>> conditions_;  ///< which only frequencies use
 };

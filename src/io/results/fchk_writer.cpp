@@ -5,6 +5,7 @@
 
 #include "core/components.hpp"
 #include "core/lapack.hpp"
+#include "core/units.hpp"
 #include "io/results/fchk.hpp"
 #include "io/results/function_order.hpp"
 #include "io/text_file.hpp"
@@ -123,6 +124,31 @@ void write_orbitals(Writer& file, const Wavefunction& solution, const Basis& bas
     if (solution.spins.size() == 2) file.reals("Spin SCF Density", difference);
 }
 
+// Vib-E2 has 14 numbers for each mode, one kind after the other: the wavenumber, the reduced mass, the force constant
+// in mdyn/Å, the IR intensity, the Raman activity, and the depolarisation of polarised and of natural light. The rest
+// are 0.
+void write_vibrations(Writer& file, const Wavefunction& wavefunction) {
+    constexpr std::size_t kinds = 14;
+    constexpr double mdyn_per_angstrom = 15.568931;  // in a hartree/bohr²
+    const std::size_t count = wavefunction.modes.size();
+    std::vector<double> numbers(kinds * count), motions;
+    for (std::size_t i = 0; i < count; ++i) {
+        const auto& [wavenumber, intensity, motion, mass, activity, ratio] = wavefunction.modes[i];
+        const double stiffness = std::pow(wavenumber / wavenumbers_per_hartree, 2) * mass * electron_masses_per_dalton;
+        for (std::size_t kind = 0; const double number : {wavenumber, mass, mdyn_per_angstrom * stiffness, intensity,
+                                                          activity, ratio, 2 * ratio / (1 + ratio)})
+            numbers[count * kind++ + i] = number;
+        std::ranges::copy(components(motion), std::back_inserter(motions));
+    }
+    file.integer("Number of Normal Modes", std::int64_t(count));
+    file.integer("Vib-LE2Fix", kinds);
+    file.integer("Vib-NDim", std::int64_t(count));
+    file.integer("Vib-NDim0", std::int64_t(count));
+    file.reals("Vib-AtMass", wavefunction.molecule.masses());
+    file.reals("Vib-E2", numbers);
+    file.reals("Vib-Modes", motions);
+}
+
 }  // namespace
 
 std::string fchk_text(const Wavefunction& wavefunction) {
@@ -155,6 +181,8 @@ std::string fchk_text(const Wavefunction& wavefunction) {
     if (const std::optional<Vec3>& dipole = wavefunction.dipole)
         file.reals("Dipole Moment", std::array{dipole->x, dipole->y, dipole->z});
     file.reals("Dipole Derivatives", components(wavefunction.dipole_slopes));
+    file.reals("Polarizability", lower_triangle(components(wavefunction.polarizability)));
+    if (!wavefunction.modes.empty()) write_vibrations(file, wavefunction);
     return std::move(file.text);
 }
 

@@ -16,6 +16,7 @@ struct Wavefunction {
     struct Mode {
         double wavenumber, intensity;
         std::vector<Vec3> motion;
+        double reduced_mass = 1, raman_activity = 0, depolarisation = 0;
     };
 
     std::string title, method;
@@ -29,6 +30,7 @@ struct Wavefunction {
     std::vector<double> hessian{};
     std::vector<Vec3> dipole_slopes{};
     std::vector<Mode> modes{};
+    std::vector<Vec3> polarizability{};
     std::vector<double> mulliken{};
     std::optional<Vec3> dipole{};
     std::optional<double> scf_energy{};  ///< where the energy is a correlated one

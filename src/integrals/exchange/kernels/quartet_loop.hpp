@@ -89,6 +89,11 @@ public:
         }
     }
 
+    /// With the distances of the last bra.
+    [[nodiscard]] HAYATE_INLINE const PrimitiveQuartet<T>& quartet() const { return quartet_; }
+    /// The pass's first on a side of the ket.
+    [[nodiscard]] HAYATE_INLINE int function_of(int side) const { return side == 0 ? pass_.c : pass_.d; }
+
     /// Adds to the work's counts what the loops have done for each of so many kets.
     HAYATE_INLINE void count(int kets) const {
         if (pass_.c + pass_.d > 0 || done_ == 0) return;

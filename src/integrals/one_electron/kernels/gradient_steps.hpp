@@ -18,6 +18,11 @@ struct DifferentiateOneElectron {
     /// An axis's overlap and kinetic energy, and their derivatives by A.
     struct Axis {
         double s, t, ds, dt;
+
+        /// Of the operator, along this axis.
+        [[nodiscard]] HAYATE_HD double slope(Axis y, Axis z) const {
+            return dt * y.s * z.s + ds * (y.t * z.s + y.s * z.t);
+        }
     };
 
     HAYATE_HD void operator()(Index i) const {
@@ -42,7 +47,39 @@ struct DifferentiateOneElectron {
     }
 
     [[nodiscard]] HAYATE_HD double slope(Axis moved, Axis y, Axis z) const {
-        return kinetic ? moved.dt * y.s * z.s + moved.ds * (y.t * z.s + y.s * z.t) : moved.ds * y.s * z.s;
+        return kinetic ? moved.slope(y, z) : moved.ds * y.s * z.s;
+    }
+};
+
+/// Of field · r. Moving both functions together changes it by the field times their overlap.
+struct DifferentiateMoment {
+    PairsView pairs;
+    Tiles tiles;
+    Vec3 field;
+    const double* density;
+    GradientSums gradient;
+
+    HAYATE_HD void operator()(Index i) const {
+        const TileLane at(tiles, i);
+        if (at.empty()) return;
+        const Product product(pairs, pairs.distributions[at.distribution()]);
+        Vec3 by_a, by_both;
+        product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
+            const Axis x = along(product, 0, m.x, n.x), y = along(product, 1, m.y, n.y),
+                       z = along(product, 2, m.z, n.z);
+            by_a += (factor * density[place]) * Vec3{x.slope(y, z), y.slope(z, x), z.slope(x, y)};
+            by_both += (factor * density[place] * x.s * y.s * z.s) * field;
+        });
+        gradient.add(product.first_atom(), i, by_a);
+        gradient.add(product.second_atom(), i, by_both - by_a);
+    }
+
+    /// As for the kinetic energy, the operator is a sum over the axes.
+    using Axis = DifferentiateOneElectron::Axis;
+    [[nodiscard]] HAYATE_HD Axis along(const Product& product, int axis, int i, int j) const {
+        const auto s = [&](int power) { return product.overlap(axis, power, j); };
+        const auto t = [&](int power) { return field[axis] * product.moment(axis, power, j); };
+        return {s(i), t(i), product.by_first_centre(i, s), product.by_first_centre(i, t)};
     }
 };
 
