@@ -93,13 +93,14 @@ template <class Differ>
 bool can_change(const Option& option, const Differ& differ) {
     const TemporaryFile charges("charges", "3 0 0 0.5\n");
     const std::string values =
-        "2 3 0.5 1e-3 1e-11 hf 6-31g gradient d3bj j def2-universal-jkfit cc-pvdz-rifit water iefpcm uff O=2 "
+        "2 3 589 0.5 1e-3 1e-11 hf 6-31g gradient d3bj j def2-universal-jkfit cc-pvdz-rifit water iefpcm uff O=2 "
         "1.4,0,0,30,0,0 tight forward 1M mix double homo none coarse fine sparse seminumerical " +
         charges.path();
     for (const std::string job :
          {"", "--multiplicity 3", "--basis 6-31g*", "--fit j", "--method ri-mp2", "--solvent thf",
           "--solvent thf --solvent-model smd", "--task optimize", "--task irc", "--task frequencies", "--cube lumo",
-          "--method b97m-v", "--method hf", "--method hf --exchange seminumerical"}) {
+          "--method b97m-v", "--method hf", "--method hf --exchange seminumerical", "--task polarizability",
+          "--task raman+nmr --spectra"}) {
         const JobIdentity without = identity_with(job);
         for (const std::string_view value : split(values)) {
             try {
@@ -135,7 +136,8 @@ TEST(Identity, LeavesOutOnlyWhereAndHowAJobRuns) {
     EXPECT_THAT(
         left_out,
         testing::UnorderedElementsAreArray(split(
-            "--allow-missing-hydrogens --max-steps --hessian --compute-hessian --trust-radius --prefix --max-cycles "
+            "--allow-missing-hydrogens --max-steps --hessian --compute-hessian --hessian-method --trust-radius "
+            "--prefix --max-cycles "
             "--device "
             "--coulomb --memory --gpu-memory --eigensolver --reduction --nccl-timeout --dry-run --serve --self-test "
             "--checkpoint --checkpoint-interval --restart --time-limit --rank-timeout --json --jsonl")));

@@ -147,7 +147,7 @@ TEST(Options, RefuseFaultsWithTheirCause) {
         {"a.xyz --epsilon 4 --smd-descriptors 1.4,0,0,30,0,0", "needs --solvent-model smd"},
         {"a.xyz --smd-descriptors 1.4,0,0,30,0,2", "psi in --smd-descriptors"},
         {"a.xyz --solvent water --point-charges q", "not supported"},
-        {"a.xyz --task frequencies --point-charges q", "free molecule"},
+        {"a.xyz --task irc --point-charges q", "free molecule"},
         {"a.xyz b.xyz", "one input file"},
         {"--metod pbe a.xyz", "unknown option '--metod' (did you mean '--method'?)"},
         {"a.xyz --max_cycles=3", "did you mean '--max-cycles'?"},

@@ -182,6 +182,24 @@ TEST_P(Response, ThePolarizabilityIsTheDipolesSlopeInAField) {
     }
 }
 
+// From PySCF 2.14's whole matrices A and B. The second frequency lies above the first excitation.
+TEST_P(Response, ThePolarizabilityFollowsTheFrequencyOfLightInBothSpins) {
+    const std::tuple<std::string, double, std::vector<double>> cases[] = {{"hf", 0.1, {1.4403, 6.9124, 4.6639}},
+                                                                          {"b3lyp", 0.1, {1.5545, 7.2523, 5.1429}},
+                                                                          {"pbe", 0.42, {0.9109, 24.0975, -1.7306}}};
+    for (const auto& [method, frequency, diagonal] : cases) {
+        for (const bool unrestricted : {false, true}) {
+            KohnShamModel model = exact_model(water(), method);
+            model.grid = GridChoice("75,302");
+            model.unrestricted = unrestricted;
+            const Machine on = machine();
+            Converged scf(on, model);
+            const Polarizability tensor = support::polarizability(scf.hamiltonian, scf.state, frequency);
+            EXPECT_LT(largest_difference({tensor[0].x, tensor[1].y, tensor[2].z}, diagonal), 1e-3) << method;
+        }
+    }
+}
+
 // The hole of a linear radical turns freely, and a minimal basis leaves helium no rotation at all.
 TEST_P(Response, ThePolarizabilityCopesWithFlatAndWithAbsentRotations) {
     const KohnShamModel hydroxyl = exact_model({diatomic(8, 1, 0.97).atoms, 0, 2}, "hf");

@@ -110,7 +110,7 @@ void MagneticField::add_on_grid(const GridBatch& batch, const Field& potential, 
         step::AddLondonMoments{{layout.index(), centres_.data(), view_of(focks)}, plain.data(), view_of(moments)});
 }
 
-// τ has the field's vector potential: Maximoff and Scuseria, Chem. Phys. Lett. 390, 408 (2004).
+// τ has the field's vector potential, as Maximoff and Scuseria proposed.
 void MagneticField::add_xc(std::span<OperatorMatrix> focks) const {
     const Grid& grid = hamiltonian_.grid().value();
     const Functional& functional = hamiltonian_.model().functional;

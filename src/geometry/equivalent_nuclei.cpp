@@ -134,11 +134,21 @@ private:
         return false;
     }
 
-    /// A bond between planar atoms that is 0.1 Å under a single one, as in an amide, turns too slowly. A small ring
-    /// needs no such rule.
+    /// Or a thioamide, but no urea, whose two nitrogens share the carbonyl group.
+    [[nodiscard]] bool is_amide(int carbon, int nitrogen) const {
+        const auto element = [&](int atom) { return atoms_[atom].element; };
+        const auto is_oxo = [&](int atom) {
+            return (element(atom) == 8 || element(atom) == 16) && bonded_[atom].size() == 1;
+        };
+        return element(carbon) == 6 && element(nitrogen) == 7 && std::ranges::any_of(bonded_[carbon], is_oxo) &&
+               std::ranges::count(bonded_[carbon], 7, element) == 1;
+    }
+
+    /// An amide's bond turns too slowly, and so does one between planar atoms that is 0.1 Å under a single bond. A
+    /// small ring needs no such rule.
     [[nodiscard]] bool is_rigid(int a, int b) const {
-        constexpr double shortening = 0.1 / angstrom_per_bohr;
-        return bonded_[a].size() <= 3 && bonded_[b].size() <= 3 && norm(from(a, b)) < single_bond(a, b) - shortening &&
+        const bool is_double = norm(from(a, b)) < single_bond(a, b) - 0.1 / angstrom_per_bohr;
+        return bonded_[a].size() <= 3 && bonded_[b].size() <= 3 && (is_double || is_amide(a, b) || is_amide(b, a)) &&
                !is_in_ring(a, b, 7);
     }
 

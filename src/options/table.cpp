@@ -61,8 +61,8 @@ constexpr Need a_hessian{"--task frequencies, ts or irc, or else --compute-hessi
                          [](const Options& o) { return o.needs_hessians(); }};
 constexpr Need a_polarizability{"--task polarizability", [](const Options& o) { return o.tasks.polarizability; }};
 constexpr Need shieldings{"--task nmr", [](const Options& o) { return o.tasks.nmr; }};
-constexpr Need lines{"--task frequencies, raman or nmr",
-                     [](const Options& o) { return o.tasks.frequencies || o.tasks.nmr; }};
+constexpr Need something_to_plot{"--task frequencies, raman or nmr",
+                                 [](const Options& o) { return o.tasks.frequencies || o.tasks.nmr; }};
 constexpr Need vibrational_spectra{"--spectra and --task frequencies or raman",
                                    [](const Options& o) { return o.spectra && o.tasks.frequencies; }};
 constexpr Need nmr_spectra{"--spectra and --task nmr", [](const Options& o) { return o.spectra && o.tasks.nmr; }};
@@ -216,7 +216,7 @@ std::vector<Option> spectrum_options() {
         option("--nmr-reference", "FILE", &Options::nmr_reference, Text(), results, command_line,
                "give shifts against the JSON result of --task nmr for a compound such as TMS", shieldings),
         flag("--spectra", &Options::spectra, results, command_line,
-             "write broadened IR, Raman and NMR spectra as CSV and SVG", lines),
+             "write broadened IR, Raman and NMR spectra as CSV and SVG", something_to_plot),
         option("--line-width", "X", &Options::line_width, Between{0.1, 1000}, results, command_line,
                "of IR and Raman bands at half height, in cm-1 (default 10)", vibrational_spectra),
         option("--nmr-line-width", "X", &Options::nmr_line_width, Between{0.001, 100}, results, command_line,

@@ -74,7 +74,7 @@ TEST_F(Files, LinkedJobsHandOnTheGeometryTheOrbitalsAndTheHessian) {
     EXPECT_EQ(all.extra("irc").size(), 1);
     EXPECT_EQ(all.extra("irc")["forward"]["points"].size(), 2);
     EXPECT_EQ(split(all.out, "\n").size() - 2, std::ranges::count_if(split(all.out, "\n"), [](std::string_view line) {
-                  return !line.starts_with("The Hessian, from");
+                  return !line.starts_with("The analytic Hessian");
               }));
     EXPECT_EQ(read("ts.chk"), "Gaussian's own");
     EXPECT_EQ(checkpoint("ts.h5").ended, "converged");

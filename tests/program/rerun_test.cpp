@@ -114,8 +114,8 @@ TEST_F(Reruns, TheOptionCheckpointLeavesEachNameOfAChainItsMolecule) {
 }
 
 TEST_F(Reruns, AChainRefusesASourceThatAnotherInputHasOverwritten) {
-    write("a.gjf",
-          "%chk=c\n#" + neutral + link + "# HF/6-31G* Opt Freq" + neutral + link + "%chk=c\n# Geom=AllCheck\n\n");
+    write("a.gjf", "%chk=c\n#" + neutral + link + "# HF/6-31G* Opt Freq=Numerical" + neutral + link +
+                       "%chk=c\n# Geom=AllCheck\n\n");
     write("b.gjf", "%chk=c\n#\n\nt\n\n0 1\nHe 0 0 0\n\n");
     Running chain = start("a.gjf", 1, "chain");
     ASSERT_TRUE(chain.until_logged("Job 2 of 3"));
@@ -128,7 +128,7 @@ TEST_F(Reruns, AChainRefusesASourceThatAnotherInputHasOverwritten) {
 
 TEST_F(Reruns, AnotherCommandSparesAStoppedBatchsResults) {
     write("a.xyz", "1\n\nHe 0 0 0\n" + read("ethanol.xyz"));
-    const std::string task = "a.xyz --task frequencies" + minimal;
+    const std::string task = "a.xyz --task frequencies --hessian-method differences" + minimal;
     Running running = start(task);
     ASSERT_TRUE(running.until_logged("Job 2 of 2"));
     running.send(SIGUSR1);
@@ -167,13 +167,14 @@ TEST_F(Reruns, ALineOfTheFirstReleaseStillCounts) {
 
 TEST_F(Reruns, EachCommandThatTheLogAdvisesGoesOn) {
     const std::string ethanol = read("ethanol.xyz"), atoms = ethanol.substr(ethanol.find('\n', 2) + 1);
-    const std::string first = "%chk=c\n#\n\nt\n\n0 1\n" + atoms + "\n", second = "%chk=c\n# Freq Geom=AllCheck\n\n";
+    const std::string first = "%chk=c\n#\n\nt\n\n0 1\n" + atoms + "\n",
+                      second = "%chk=c\n# Freq=Numerical Geom=AllCheck\n\n";
     write("chain.gjf", first + link + second);
-    write("apart.gjf", "#" + neutral + link + "# Freq\n\nt\n\n0 1\n" + atoms);
+    write("apart.gjf", "#" + neutral + link + "# Freq=Numerical\n\nt\n\n0 1\n" + atoms);
     write("first.gjf", first);
-    write("second.gjf", "%chk=c\n# Opt Freq Geom=AllCheck\n\n");
+    write("second.gjf", "%chk=c\n# Opt Freq=Numerical Geom=AllCheck\n\n");
     write("it's two.xyz", ethanol + ethanol);
-    const std::string frames = "\"it's two.xyz\" --task frequencies" + minimal;
+    const std::string frames = "\"it's two.xyz\" --task frequencies --hessian-method differences" + minimal;
     for (const auto& [command, ranks] :
          std::vector<std::pair<std::string, int>>{{"chain.gjf", 1},
                                                   {"chain.gjf --jsonl all.jsonl --checkpoint a.h5 --restart a.h5", 2},

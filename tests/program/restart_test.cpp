@@ -45,6 +45,7 @@ TEST_F(Restart, TakesEveryTaskThroughManyStopsOnChangingRanks) {
     for (const auto& [task, keys] : std::vector<std::pair<std::string, std::vector<const char*>>>{
              {"hcn.xyz --task ts+frequencies+irc",
               {"/frequencies/0", "/irc/forward/minimum/energy", "/irc/backward/points/3/energy"}},
+             {"hcn.xyz --task frequencies --hessian-method differences", {"/frequencies/2"}},
              {"peroxide.xyz --task optimize --scan 'dihedral 3 1 2 4 60 180 5'",
               {"/scan/1/energy", "/scan/4/energy"}}}) {
         const std::string arguments = task + " --method hf --basis 6-31g*";

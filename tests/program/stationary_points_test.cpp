@@ -102,13 +102,15 @@ TEST_F(StationaryPoints, ALinearMinimumHasAllItsModesFromABentStart) {
 
 // PySCF 2.14's analytic Hessian of the water dimer. The differences' own error is 0.5 cm⁻¹.
 TEST_F(StationaryPoints, SoftModesAreThoseOfAnAnalyticHessian) {
-    std::vector<double> modes =
-        frequencies(job("O -0.0027106 0.25328519 0.00614309\nH 0.2693238 -0.0561148 -0.84940018\n"
-                        "H -0.6126747 -0.3416093 0.42532734\nO -0.25769396 3.05030971 0.44990185\n"
-                        "H -0.17321579 2.10927776 0.29762715\nH 0.42697125 3.37485145 1.02040075",
-                        "--basis 6-31g --task frequencies"));
-    modes.resize(4);
-    EXPECT_THAT(modes, testing::Pointwise(testing::DoubleNear(1), {125.71, 168.10, 176.97, 205.32}));
+    for (const std::string method : {"analytic", "differences"}) {
+        std::vector<double> modes =
+            frequencies(job("O -0.0027106 0.25328519 0.00614309\nH 0.2693238 -0.0561148 -0.84940018\n"
+                            "H -0.6126747 -0.3416093 0.42532734\nO -0.25769396 3.05030971 0.44990185\n"
+                            "H -0.17321579 2.10927776 0.29762715\nH 0.42697125 3.37485145 1.02040075",
+                            "--basis 6-31g --hessian-method " + method + " --task frequencies"));
+        modes.resize(4);
+        EXPECT_THAT(modes, testing::Pointwise(testing::DoubleNear(1), {125.71, 168.10, 176.97, 205.32}));
+    }
 }
 
 // Sackur and Tetrode's formula gives -6.275 kcal/mol.

@@ -91,7 +91,7 @@ TEST_F(ProgramTasks, FindsHowHydrogenCyanideIsomerises) {
         turned("turned.xyz", "3\n\nC 0 0 0\nN 1.15 0 0\nH 0.2 1.3 0\n");
     const Finished again = run(turned.path() + method + " --task ts --hessian " + hessian.path());
     EXPECT_NEAR(again.energy(), job.energy(), 1e-6);
-    EXPECT_THAT(again.out, testing::Not(HasSubstr("displaced")));
+    EXPECT_THAT(again.out, testing::Not(HasSubstr("The analytic Hessian")));
     EXPECT_THAT(run(minimal(water, "ts --hessian " + hessian.path())).err, HasSubstr("not the input's"));
 }
 

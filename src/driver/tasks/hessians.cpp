@@ -54,7 +54,7 @@ HessianEnd Hessians::add_analytic_rows(const std::string& name, const Positions&
         journal_.save_if_due();
         progress.advance(int(rows.size()) / 3);
     };
-    return calculator_.analytic_hessian(centre, std::move(request));
+    return calculator_.analytic_hessian(centre, request);
 }
 
 bool Hessians::add_differences(const std::string& name, const Positions& centre, std::string_view why) {

@@ -142,8 +142,6 @@ void write_vibrations(Writer& file, const Wavefunction& wavefunction) {
     }
     file.integer("Number of Normal Modes", std::int64_t(count));
     file.integer("Vib-LE2Fix", kinds);
-    file.integer("Vib-NDim", std::int64_t(count));
-    file.integer("Vib-NDim0", std::int64_t(count));
     file.reals("Vib-AtMass", wavefunction.molecule.masses());
     file.reals("Vib-E2", numbers);
     file.reals("Vib-Modes", motions);
