@@ -79,7 +79,7 @@ private:
     }
 
     HAYATE_INLINE void add_unless_tiny(double* element, Real value) const {
-        if (!(value <= least_ && value >= -least_)) atomic_add(element, value);
+        if (!(std::abs(value) <= least_)) atomic_add(element, value);
     }
 
     void scatter_slopes(const CartesianShell& shell) const {

@@ -52,7 +52,7 @@ public:
             for (int atom = 0; atom < size(); ++atom) {
                 Colour sum = 0;
                 for (const auto& [kind, other] : relations_[atom]) sum += mixed(colours[other], Colour(kind));
-                next.push_back(mixed(mixed(colours[atom], sum), Colour(1 + hand * parity(atom, colours))));
+                next.push_back(mixed(mixed(colours[atom], sum), hand * parity(atom, colours)));
             }
             colours = std::move(next);
         }

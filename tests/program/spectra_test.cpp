@@ -66,7 +66,7 @@ TEST_F(Spectra, AStoppedHessianGoesOnAsItHasBegun) {
     const std::string task = "peroxide.xyz --task frequencies" + minimal + resumes;
     for (const std::string method : {"analytic", "differences"}) {
         remove(folder / "c.h5");
-        const Finished whole = done(task + " --hessian-method " + method);
+        const Finished whole = done(fmt::format("{} --hessian-method {}", task, method));
         Checkpoint stopped = checkpoint();
         SecondDerivatives& sums = stopped.hessians.at("start");
         std::fill(sums.done.begin() + 12, sums.done.end(), 0);

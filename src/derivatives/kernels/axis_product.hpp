@@ -1,6 +1,8 @@
 // The product of two primitives along one axis, in Hermite Gaussians, after any derivatives and factors.
 #pragma once
 
+#include <array>
+
 #include "kernels/product.hpp"
 
 namespace hayate {
@@ -104,7 +106,7 @@ struct HermiteProduct {
 class ExpandedTerm {
 public:
     HAYATE_HD ExpandedTerm(const PairsView& pairs, const Distribution& distribution, Monomial m, Monomial n)
-        : axes_{{pairs, distribution, 0}, {pairs, distribution, 1}, {pairs, distribution, 2}}, m_(m), n_(n) {
+        : axes_{{{pairs, distribution, 0}, {pairs, distribution, 1}, {pairs, distribution, 2}}}, m_(m), n_(n) {
         for (int x = 0; x < 3; ++x) plain_[x] = axes_[x].plain(power_on(x, m), power_on(x, n));
     }
 
@@ -120,7 +122,7 @@ public:
     }
 
 private:
-    AxisProduct axes_[3];
+    std::array<AxisProduct, 3> axes_;
     Monomial m_, n_;
     HermiteSeries plain_[3];
 };

@@ -4,6 +4,8 @@
 //     ∇w / w = λ = ∇ℓ - m,    ∇∇w / w = λ λᵀ + m mᵀ - Σ p_C ∇ℓ_C ∇ℓ_Cᵀ + ∇∇ℓ - Σ p_C ∇∇ℓ_C.
 #pragma once
 
+#include <array>
+
 #include "derivatives/kernels/xc_steps.hpp"
 #include "grid/kernels/weight_steps.hpp"
 
@@ -67,8 +69,9 @@ private:
         return (q_ * (widening * widening - slope_of_widening) - q1_) / (distance * distance);
     }
 
-    double r_[2];
-    Vec3 away_[2], apart_;
+    std::array<double, 2> r_;
+    std::array<Vec3, 2> away_;
+    Vec3 apart_;
     double x_, q_, slope_;
     double q1_;  ///< 1/R dq/dR
 };

@@ -110,7 +110,8 @@ struct WriteMovingKets {
         int count = 0;
         for_each_hermite(l, [&](int t, int u, int v) {
             four[count % 4] = ((t + u + v) % 2 == 1 ? -1 : 1) * kets.density(ket, axis, t, u, v);
-            if (++count % 4 != 0 && count < hermite_count(l)) return;
+            ++count;
+            if (count % 4 != 0 && count < hermite_count(l)) return;
             records.write_density(to, (count - 1) / 4, four);
             for (double& value : four) value = 0;
         });
