@@ -100,6 +100,7 @@ Checkpoint random_checkpoint(unsigned seed) {
     for (unsigned i = 0; i < seed % 4; ++i) checkpoint.trails["scan 1"].push_back({vectors(), number(), vectors()});
     const Positions gradient = vectors();
     checkpoint.hessians.emplace("end", vectors()).first->second.record(3, components(gradient), gradient[0]);
+    checkpoint.hessians.at("end").fruitless_runs = 2;
     if (seed % 5 == 4) {
         checkpoint.curvature = {{vectors(), number(), vectors()}, Square(3 * atoms)};
         std::ranges::generate(checkpoint.curvature->hessian.values, number);
@@ -141,6 +142,7 @@ std::vector<double> numbers_of(const Checkpoint& checkpoint) {
         add(sums.slopes.values);
         add(components(sums.dipole_slopes));
         add(sums.done);
+        add(std::vector{sums.fruitless_runs});
     }
     return all;
 }

@@ -29,6 +29,7 @@ void SecondDerivatives::record_row(int coordinate, std::span<const double> row, 
     }
     dipole_slopes[coordinate] = dipole_slope;
     std::fill_n(done.begin() + std::ptrdiff_t{2} * coordinate, 2, analytic);
+    fruitless_runs = 0;
 }
 
 void SecondDerivatives::record(int number, std::span<const double> gradient, Vec3 dipole) {

@@ -29,6 +29,7 @@ struct SecondDerivatives {
     Square slopes;                    ///< of the gradient, a column for each coordinate
     std::vector<Vec3> dipole_slopes;  ///< by coordinate
     std::vector<int> done;            ///< for each displacement: 0, or how it has been added to both
+    int fruitless_runs = 0;           ///< that have worked on analytic rows since the last one was recorded
 };
 
 [[nodiscard]] Positions displaced(Positions centre, int number);

@@ -124,6 +124,7 @@ void write_trail(hdf5::Writer& file, Path group, const std::vector<Sample>& trai
 void write_hessian(hdf5::Writer& file, Path group, const SecondDerivatives& sums) {
     write_vectors(file, group + "centre", sums.centre);
     file.array(group + "done", sums.done);
+    if (sums.fruitless_runs > 0) file.integer(group + "fruitless_runs", sums.fruitless_runs);
     file.array(group + "gradient_slopes", sums.slopes.values, {sums.slopes.size, sums.slopes.size});
     write_vectors(file, group + "dipole_slopes", sums.dipole_slopes);
 }
@@ -289,6 +290,8 @@ std::vector<Sample> read_trail(const hdf5::Reader& file, Path group, std::size_t
 SecondDerivatives read_hessian(const hdf5::Reader& file, Path group, std::size_t atoms) {
     SecondDerivatives sums(read_vectors(file, group + "centre", {atoms, 3}));
     sums.done = file.integers(group + "done", sums.done.size());
+    if (std::ranges::count(file.attributes(group), "fruitless_runs") > 0)
+        sums.fruitless_runs = int(file.integer(group + "fruitless_runs"));
     sums.slopes.values = file.reals(group + "gradient_slopes", {3 * atoms, 3 * atoms});
     sums.dipole_slopes = read_vectors(file, group + "dipole_slopes", {3 * atoms, 3});
     return sums;

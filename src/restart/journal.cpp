@@ -49,6 +49,12 @@ void Journal::record(const std::string& hessian, int displacement, std::span<con
     changed_ = true;
 }
 
+void Journal::begin_rows(const std::string& hessian) {
+    const std::scoped_lock lock(mutex_);
+    ++state_.hessians.at(hessian).fruitless_runs;
+    changed_ = true;
+}
+
 void Journal::record_row(const std::string& hessian, int coordinate, std::span<const double> row, Vec3 dipole_slope) {
     const std::scoped_lock lock(mutex_);
     state_.hessians.at(hessian).record_row(coordinate, row, dipole_slope);

@@ -24,6 +24,7 @@ public:
     /// What has been summed of a Hessian. It starts anew if that was around another centre.
     [[nodiscard]] SecondDerivatives sums(const std::string& hessian, const Positions& centre);
     void record(const std::string& hessian, int displacement, std::span<const double> gradient, Vec3 dipole);
+    void begin_rows(const std::string& hessian);
     void record_row(const std::string& hessian, int coordinate, std::span<const double> row, Vec3 dipole_slope);
     void record(const std::string& hessian, SecondDerivatives whole);
     void keep(Curvature curvature);

@@ -43,7 +43,7 @@ TEST_F(SlowRestart, EndsAtTheSameMinimumAfterEachOfAHundredKills) {
 TEST_F(Restart, TakesEveryTaskThroughManyStopsOnChangingRanks) {
     write("hcn.xyz", "3\n\nC 0 0 0\nN 0 0 1.19\nH 1.15 0 0.45\n");
     for (const auto& [task, keys] : std::vector<std::pair<std::string, std::vector<const char*>>>{
-             {"hcn.xyz --task ts+frequencies+irc",
+             {"hcn.xyz --task ts+frequencies+irc --hessian-method analytic",
               {"/frequencies/0", "/irc/forward/minimum/energy", "/irc/backward/points/3/energy"}},
              {"hcn.xyz --task frequencies --hessian-method differences", {"/frequencies/2"}},
              {"peroxide.xyz --task optimize --scan 'dihedral 3 1 2 4 60 180 5'",

@@ -16,6 +16,16 @@ protected:
         return finished;
     }
 
+    /// Without the last two atoms of four.
+    static Checkpoint half_done(Checkpoint stopped) {
+        SecondDerivatives& sums = stopped.hessians.at("start");
+        std::fill(sums.done.begin() + 12, sums.done.end(), 0);
+        std::fill(sums.slopes.values.begin() + 72, sums.slopes.values.end(), 0);
+        std::fill(sums.dipole_slopes.begin() + 6, sums.dipole_slopes.end(), Vec3());
+        stopped.ended = "signal";
+        return stopped;
+    }
+
     /// Of a CSV file's curve, by the rectangle rule.
     [[nodiscard]] double area(const std::string& name) const {
         std::istringstream text(read(name));
@@ -67,17 +77,28 @@ TEST_F(Spectra, AStoppedHessianGoesOnAsItHasBegun) {
     for (const std::string method : {"analytic", "differences"}) {
         remove(folder / "c.h5");
         const Finished whole = done(fmt::format("{} --hessian-method {}", task, method));
-        Checkpoint stopped = checkpoint();
-        SecondDerivatives& sums = stopped.hessians.at("start");
-        std::fill(sums.done.begin() + 12, sums.done.end(), 0);
-        std::fill(sums.slopes.values.begin() + 72, sums.slopes.values.end(), 0);
-        std::fill(sums.dipole_slopes.begin() + 6, sums.dipole_slopes.end(), Vec3());
-        stopped.ended = "signal";
-        write_checkpoint(folder / "c.h5", stopped);
+        write_checkpoint(folder / "c.h5", half_done(checkpoint()));
         const Finished rest = done(task);
         EXPECT_THAT(rest.out, HasSubstr(method == "analytic" ? "for 2 of 4 atoms" : "from 12 displaced gradients"));
         EXPECT_THAT(list(rest), Pointwise(DoubleNear(0.1), list(whole)));
     }
+}
+
+TEST_F(Spectra, RunsThatAreTooShortForAnAnalyticRowTurnToDifferences) {
+    const std::string task = "ethanol.xyz --task frequencies --method pbe --basis 6-31g" + resumes;
+    for (const char* begun : {"The analytic Hessian", "The analytic Hessian", "since two runs have ended"}) {
+        Running running = start(task);
+        ASSERT_TRUE(running.until_logged(begun));
+        running.send(SIGUSR1);
+        ASSERT_EQ(running.finish().status, 3);
+    }
+}
+
+TEST_F(Spectra, DifferencesCompleteAnalyticRows) {
+    const std::string task = "peroxide.xyz --task frequencies" + minimal + resumes;
+    const Finished whole = done(task);
+    write_checkpoint(folder / "c.h5", half_done(checkpoint()));
+    EXPECT_THAT(list(done(task + " --hessian-method differences")), Pointwise(DoubleNear(0.5), list(whole)));
 }
 
 TEST_F(Spectra, AJobComputesNoHessianTwice) {

@@ -27,6 +27,9 @@ bool Hessians::complete(const std::string& name, const Positions& centre) {
     if (plan_.why_differences) return add_differences(name, centre, *plan_.why_differences);
     if (journal_.sums(name, centre).has_differences())
         return add_differences(name, centre, "the checkpoint has begun so");
+    // Each run repeats the derivative integrals. The second of these has had all of its time for them.
+    if (journal_.sums(name, centre).fruitless_runs >= 2 && !plan_.insists_on_analytic)
+        return add_differences(name, centre, "two runs have ended before they could save an analytic row");
     const HessianEnd end = add_analytic_rows(name, centre);
     if (end == HessianEnd::unconverged) log_.stop("the SCF or the coupled equations of the Hessian have not converged");
     if (end == HessianEnd::done || end == HessianEnd::unconverged) return end == HessianEnd::done;
@@ -42,6 +45,8 @@ HessianEnd Hessians::add_analytic_rows(const std::string& name, const Positions&
         if (request.missing.empty() || request.missing.back() != displacement / 6)
             request.missing.push_back(displacement / 6);
     }
+    journal_.begin_rows(name);
+    journal_.save_if_due();
     log_.write(fmt::format("\nThe analytic Hessian, for {} of {} atoms", request.missing.size(), centre.size()));
     Log::Progress progress(log_, "atoms have their derivative integrals", int(request.atoms.size()));
     request.on_integrals = [&](int atoms) {
