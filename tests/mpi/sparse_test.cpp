@@ -257,7 +257,8 @@ TEST_P(SharedSparseMatrices, APurifiedJobHasOneRanksEnergyGradientAndPopulations
     for (KohnShamModel model : {model_of(waters(28, 7), "hf", "sto-3g", "coarse", Precision::mixed),
                                 model_of(radical, "hf", "sto-3g", "coarse", Precision::mixed)}) {
         model.density_solver = DensitySolverChoice::sparse;
-        model.accuracy.convergence = 1e-10;  // a term that moves to other regions screens its integrals anew
+        model.accuracy.convergence = 1e-10;    // a term that moves to other regions screens its integrals anew
+        model.accuracy.coulomb_double = 1e-5;  // and rounds them anew, which would hide the sparse algebra's errors
         const auto [energy, shared] = numbers(distribution(), model);
         const auto [expected_energy, expected] = numbers(MatrixDistribution::alone(distribution().backend), model);
         EXPECT_NEAR(energy, expected_energy, 5e-8);
