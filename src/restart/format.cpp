@@ -291,7 +291,7 @@ SecondDerivatives read_hessian(const hdf5::Reader& file, Path group, std::size_t
     SecondDerivatives sums(read_vectors(file, group + "centre", {atoms, 3}));
     sums.done = file.integers(group + "done", sums.done.size());
     if (std::ranges::count(file.attributes(group), "fruitless_runs") > 0)
-        sums.fruitless_runs = int(file.integer(group + "fruitless_runs"));
+        sums.fruitless_runs = file.integer(group + "fruitless_runs");
     sums.slopes.values = file.reals(group + "gradient_slopes", {3 * atoms, 3 * atoms});
     sums.dipole_slopes = read_vectors(file, group + "dipole_slopes", {3 * atoms, 3});
     return sums;
