@@ -101,9 +101,8 @@ public:
         for_each_element(index, [&](Index i, Index j, Index place) { packed[place] += square[i + j * size()]; });
     }
 
-    /// The potential takes the gauge of its own centre, after van Wüllen. With the
-    /// functions' centres A and B taken from there, the slope is ½ [A × ⟨(r - A) a|U|b⟩ - B × ⟨a|U|(r - B) b⟩ - A × B
-    /// U].
+    /// The potential takes the gauge of its own centre, after van Wüllen. With the functions' centres A and B taken
+    /// from there, the slope is ½ [A × ⟨(r - A) a|U|b⟩ - B × ⟨a|U|(r - B) b⟩ - A × B U].
     void add_magnetic_slopes(PackedIndex index, std::span<std::vector<double>, 3> packed) const {
         if (size() == 0) return;
         std::vector<std::vector<double>> moments;

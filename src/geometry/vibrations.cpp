@@ -199,8 +199,8 @@ std::vector<Vibration> vibrations(const HeldPart& part, const Square& hessian, s
     return found;
 }
 
-// With the mean a and the anisotropy γ of ∂α/∂Q, the activity is 45 a² + 7 γ², and the depolarisation 3 γ² / (45 a² + 4
-// γ²).
+// With the mean a and the anisotropy γ of ∂α/∂Q, the activity is 45 a² + 7 γ², and the depolarisation is
+// 3 γ² / (45 a² + 4 γ²).
 void add_raman_activities(std::span<const std::vector<Vec3>> slopes, std::span<Vibration> modes) {
     constexpr double inactive = 1e-4;  // under which the ratio would be one of rounding errors
     for (Vibration& mode : modes) {

@@ -7,6 +7,28 @@
 
 namespace hayate::step {
 
+/// A term's overlap s and an operator's element t along one axis, with their derivatives by A. The whole operator is
+/// the sum of the three axes'.
+struct AxisElements {
+    double s, t, ds, dt;
+
+    /// `element(axis, i, j)` is the operator's, between two powers.
+    template <class Element>
+    HAYATE_HD AxisElements(const Product& product, int axis, int i, int j, Element&& element) {
+        const auto overlap = [&](int power) { return product.overlap(axis, power, j); };
+        const auto of_operator = [&](int power) { return element(axis, power, j); };
+        s = overlap(i);
+        t = of_operator(i);
+        ds = product.by_first_centre(i, overlap);
+        dt = product.by_first_centre(i, of_operator);
+    }
+
+    /// Of the operator, along this axis.
+    [[nodiscard]] HAYATE_HD double slope(AxisElements y, AxisElements z) const {
+        return dt * y.s * z.s + ds * (y.t * z.s + y.s * z.t);
+    }
+};
+
 /// Of the kinetic energy, or else of the overlap. Both depend only on A - B.
 struct DifferentiateOneElectron {
     PairsView pairs;
@@ -15,38 +37,23 @@ struct DifferentiateOneElectron {
     const double* density;
     GradientSums gradient;
 
-    /// An axis's overlap and kinetic energy, and their derivatives by A.
-    struct Axis {
-        double s, t, ds, dt;
-
-        /// Of the operator, along this axis.
-        [[nodiscard]] HAYATE_HD double slope(Axis y, Axis z) const {
-            return dt * y.s * z.s + ds * (y.t * z.s + y.s * z.t);
-        }
-    };
-
     HAYATE_HD void operator()(Index i) const {
         const TileLane at(tiles, i);
         if (at.empty()) return;
         const Product product(pairs, pairs.distributions[at.distribution()]);
         if (product.first_atom() == product.second_atom()) return;
+        const auto energy = [&](int axis, int a, int b) { return kinetic ? product.kinetic(axis, a, b) : 0; };
         Vec3 by_a;
         product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
-            const Axis x = along(product, 0, m.x, n.x), y = along(product, 1, m.y, n.y),
-                       z = along(product, 2, m.z, n.z);
+            const AxisElements x(product, 0, m.x, n.x, energy), y(product, 1, m.y, n.y, energy),
+                z(product, 2, m.z, n.z, energy);
             by_a += (factor * density[place]) * Vec3{slope(x, y, z), slope(y, z, x), slope(z, x, y)};
         });
         gradient.add(product.first_atom(), i, by_a);
         gradient.add(product.second_atom(), i, -by_a);
     }
 
-    [[nodiscard]] HAYATE_HD Axis along(const Product& product, int axis, int i, int j) const {
-        const auto s = [&](int power) { return product.overlap(axis, power, j); };
-        const auto t = [&](int power) { return kinetic ? product.kinetic(axis, power, j) : 0; };
-        return {s(i), t(i), product.by_first_centre(i, s), product.by_first_centre(i, t)};
-    }
-
-    [[nodiscard]] HAYATE_HD double slope(Axis moved, Axis y, Axis z) const {
+    [[nodiscard]] HAYATE_HD double slope(AxisElements moved, AxisElements y, AxisElements z) const {
         return kinetic ? moved.slope(y, z) : moved.ds * y.s * z.s;
     }
 };
@@ -63,23 +70,16 @@ struct DifferentiateMoment {
         const TileLane at(tiles, i);
         if (at.empty()) return;
         const Product product(pairs, pairs.distributions[at.distribution()]);
+        const auto energy = [&](int axis, int a, int b) { return field[axis] * product.moment(axis, a, b); };
         Vec3 by_a, by_both;
         product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) {
-            const Axis x = along(product, 0, m.x, n.x), y = along(product, 1, m.y, n.y),
-                       z = along(product, 2, m.z, n.z);
+            const AxisElements x(product, 0, m.x, n.x, energy), y(product, 1, m.y, n.y, energy),
+                z(product, 2, m.z, n.z, energy);
             by_a += (factor * density[place]) * Vec3{x.slope(y, z), y.slope(z, x), z.slope(x, y)};
             by_both += (factor * density[place] * x.s * y.s * z.s) * field;
         });
         gradient.add(product.first_atom(), i, by_a);
         gradient.add(product.second_atom(), i, by_both - by_a);
-    }
-
-    /// As for the kinetic energy, the operator is a sum over the axes.
-    using Axis = DifferentiateOneElectron::Axis;
-    [[nodiscard]] HAYATE_HD Axis along(const Product& product, int axis, int i, int j) const {
-        const auto s = [&](int power) { return product.overlap(axis, power, j); };
-        const auto t = [&](int power) { return field[axis] * product.moment(axis, power, j); };
-        return {s(i), t(i), product.by_first_centre(i, s), product.by_first_centre(i, t)};
     }
 };
 
