@@ -6,7 +6,7 @@ if(HAYATE_WITH_CUDA)
   # From version 3.31 CMake would join these into one file, which takes one core very long.
   set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   hayate_layer(gpu
-    SOURCES ${kernels} blas.cpp coulomb_launch.cpp eigensolver.cpp gpu.cpp runtime.cpp transfer.cpp
+    SOURCES ${kernels} blas.cpp coulomb_launch.cpp eigensolver.cpp gpu.cpp libraries.cpp runtime.cpp transfer.cpp
     USES hayate_derivatives hayate_scf
     PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
 else()

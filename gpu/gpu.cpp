@@ -11,6 +11,7 @@
 #include "gpu/block_sum.cuh"
 #include "gpu/eigensolver.cuh"
 #include "gpu/launches.cuh"
+#include "gpu/libraries.hpp"
 #include "gpu/presence.hpp"
 #include "gpu/release.hpp"
 #include "gpu/transfer.cuh"
@@ -60,6 +61,7 @@ cudaDeviceProp bind_to(int card) {
 class CudaBackend final : public GpuBackend {
 public:
     explicit CudaBackend(int card) : properties_(bind_to(card)), singles_(*this, streams_), doubles_(*this, streams_) {
+        load_libraries(card);
         // The pool keeps what is released, so that allocation is free after the first cycle.
         check(cudaDeviceGetDefaultMemPool(&pool_, card), "finding the memory pool");
         std::uint64_t keep_all = UINT64_MAX;
