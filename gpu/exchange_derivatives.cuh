@@ -25,16 +25,25 @@ public:
 
     [[nodiscard]] __device__ bool moves() const { return moves_; }
 
-    __device__ void add_slope(Mover mover, int atom, int x, int spin, int row, int side, int function,
-                              Real value) const {
-        const int moved = mover == Mover::row ? atom : on(mover == Mover::c ? 0 : 1).atom;
-        add_slope_by(moved, x, spin, row, side, function, value);
-    }
+    /// The matrices' addresses are read ahead, or each atomic addition would wait for its own.
+    struct Slopes {
+        const DerivativeColumns& columns;
+        double* by_mover[4];  ///< null for an atom that stays
 
-    __device__ void add_slope_by(int atom, int x, int spin, int row, int side, int function, Real value) const {
-        if (!target_.slopes.moves(atom)) return;
-        add_unless_under(least_, target_.slopes.of(atom, x, spin) + Index(row) * pitch_ + on(side).first + function,
-                         value);
+        __device__ void add(Mover mover, int row, int side, int function, Real value) const {
+            double* const matrix = by_mover[int(mover)];
+            if (matrix == nullptr) return;
+            double* const element = matrix + (Index(row) * columns.pitch_ + columns.on(side).first + function);
+            __builtin_assume(__isGlobal(element));  // so that the addition returns nothing
+            add_unless_under(columns.least_, element, value);
+        }
+    };
+
+    [[nodiscard]] __device__ Slopes slopes(int atom, int other_atom, int x, int spin) const {
+        const auto of = [&](int mover) {
+            return target_.slopes.moves(mover) ? target_.slopes.of(mover, x, spin) : nullptr;
+        };
+        return {*this, {of(atom), of(c_.atom), of(d_.atom), of(other_atom)}};
     }
 
     __device__ void add_curvature(int atom, int x, int side, int y, Real value) const {

@@ -36,15 +36,18 @@ public:
 
     [[nodiscard]] bool moves() const { return moves_; }
 
-    void add_slope(Mover mover, int /*atom*/, int x, int spin, int row, int side, int function, T value) {
-        sums_[slope_place(row, spin, mover, x) * row_ + side * of_c_ + function] += value;
-    }
+    struct Slopes {
+        DerivativeColumns& columns;
+        int other_atom, x, spin;
 
-    [[gnu::noinline]] void add_slope_by(int atom, int x, int spin, int row, int side, int function, T value) const {
-        if (!target_.slopes.moves(atom)) return;
-        double* elements = target_.slopes.of(atom, x, spin) + Index(row) * work_.pairs.index.pitch + function;
-        for (int lane = 0; lane < width; ++lane) add_unless_tiny(elements + columns_[side][lane], value[lane]);
-    }
+        HAYATE_INLINE void add(Mover mover, int row, int side, int function, T value) const {
+            if (mover == Mover::other) return columns.add_slope_by(other_atom, x, spin, row, side, function, value);
+            columns.sums_[columns.slope_place(row, spin, mover, x) * columns.row_ + side * columns.of_c_ + function] +=
+                value;
+        }
+    };
+
+    [[nodiscard]] Slopes slopes(int /*atom*/, int other_atom, int x, int spin) { return {*this, other_atom, x, spin}; }
 
     void add_curvature(int atom, int x, int side, int y, T value) { sums_[curvature_place(atom, x, side, y)] += value; }
 
@@ -80,6 +83,12 @@ private:
 
     HAYATE_INLINE void add_unless_tiny(double* element, Real value) const {
         if (!(std::abs(value) <= least_)) atomic_add(element, value);
+    }
+
+    [[gnu::noinline]] void add_slope_by(int atom, int x, int spin, int row, int side, int function, T value) const {
+        if (!target_.slopes.moves(atom)) return;
+        double* elements = target_.slopes.of(atom, x, spin) + Index(row) * work_.pairs.index.pitch + function;
+        for (int lane = 0; lane < width; ++lane) add_unless_tiny(elements + columns_[side][lane], value[lane]);
     }
 
     void scatter_slopes(const CartesianShell& shell) const {

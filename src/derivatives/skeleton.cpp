@@ -10,8 +10,10 @@
 namespace hayate {
 namespace {
 
-/// In hartree, as Accuracy::response() takes it.
-constexpr double exchange_error = 1e-6;
+/// What is skipped moves the Hessian by about 1e-7. Nothing here cancels enough to need more double precision.
+CoulombThresholds exchange_thresholds(const Accuracy& accuracy) {
+    return {accuracy.response(1e-6).skip, accuracy.response(1e-4).double_above, 0};
+}
 
 }  // namespace
 
@@ -37,8 +39,8 @@ Skeleton::Skeleton(const Hamiltonian& hamiltonian, std::span<const DensityMatrix
     machine.lap(timings, Part::coulomb);
     if (const ExactExchange form = hamiltonian.model().functional.exact_exchange(); form.any()) {
         exchange_.emplace(pairs_, hamiltonian.basis())
-            .add_hessian(densities, form.in_fock_matrix(densities.size()),
-                         hamiltonian.accuracy().response(exchange_error), hessian);
+            .add_hessian(densities, form.in_fock_matrix(densities.size()), exchange_thresholds(hamiltonian.accuracy()),
+                         hessian);
         machine.lap(timings, Part::exact_exchange);
     }
     if (hamiltonian.grid()) {
@@ -84,7 +86,7 @@ void Skeleton::add_analytic_terms(Displacements& moved) {
     if (exchange_) {
         const ExactExchange form = hamiltonian_.model().functional.exact_exchange().in_fock_matrix(densities_.size());
         const std::vector<OperatorMatrix> slopes =
-            exchange_->slopes(densities_, form, hamiltonian_.accuracy().response(exchange_error), moved.atoms);
+            exchange_->slopes(densities_, form, exchange_thresholds(hamiltonian_.accuracy()), moved.atoms);
         for (std::size_t i = 0; i < slopes.size(); ++i) moved.focks.matrices[i].add(1, slopes[i]);
         machine.lap(timings_, Part::exact_exchange);
     }

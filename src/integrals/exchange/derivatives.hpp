@@ -22,8 +22,8 @@ struct ExchangeDerivatives {
     HessianSums hessian{};
 };
 
-/// The atom that a slope of K is taken by: that of its row, or that of one of the ket's shells.
-enum class Mover { row, c, d };
+/// The atom that a slope of K is taken by: that of its row, of one of the ket's shells, or of the bra's other shell.
+enum class Mover { row, c, d, other };
 
 /// The ket always goes by passes, so that a kernel for each class of bras serves all quartets.
 template <int Kind>

@@ -9,8 +9,7 @@ namespace hayate {
 
 /// `Columns` has open(), density() and from_c() as for ExchangeWalk, and for all its lanes:
 ///     bool moves(), whether any of the kets' atoms is displaced;
-///     void add_slope(Mover, the row's atom, axis, spin, row, side, function, T);
-///     void add_slope_by(atom, axis, spin, row, side, function, T);
+///     slopes(the rows' atom, the bra's other atom, axis, spin), which has void add(Mover, row, side, function, T);
 ///     void add_curvature(atom, x, side, y, T), between an atom and that of one of the ket's shells;
 ///     void add_curvature_of_kets(x, y, T), between the atoms of both;
 ///     void add_curvature_of_bra(atom, x, other, y, T).
@@ -43,8 +42,8 @@ protected:
         return rows;
     }
 
-    /// Calls body(root) with the derivatives by the centres, or else with the electrons' moments.
-    template <int Order, class Body>
+    /// Calls body(operators, root) with the derivatives by the centres, or else with the electrons' moments.
+    template <class Body>
     HAYATE_INLINE void for_each_root(const Bra& bra, float weight, bool by_centres, Body&& body) {
         loop_.for_each(
             bra, weight,
@@ -57,7 +56,7 @@ protected:
                 } else {
                     operators.set_moments(root);
                 }
-                body(DifferentiatedRoot<Shape, Order, T>(operators, root));
+                body(operators, root);
             });
     }
 
@@ -83,116 +82,100 @@ public:
         : Base(work, tile, first_lane, pass, columns, 1), target_(target) {}
 
     HAYATE_INLINE void add(const Bra& bra, float weight) {
-        const CartesianShell &a = work_.pairs.shells[bra.a], &b = work_.pairs.shells[bra.b];
-        if (!columns_.moves() && !target_.slopes.moves(a.atom) && !target_.slopes.moves(b.atom)) return;
-        const bool is_magnetic = target_.kind == ExchangeDerivatives::Kind::magnetic;
+        const int a = work_.pairs.shells[bra.a].atom, b = work_.pairs.shells[bra.b].atom;
+        if (!columns_.moves() && !target_.slopes.moves(a) && !target_.slopes.moves(b)) return;
         this->start(bra);
-        QuartetFirstDerivatives<Shape, T> integrals{};
-        this->template for_each_root<1>(bra, weight, !is_magnetic,
-                                        [&](const auto& root) HAYATE_LAMBDA { integrals.add(root); });
-        if (is_magnetic) take_london_factors(integrals);
-        HAYATE_KEEP_LOOP
-        for (int spin = 0; spin < work_.batch_size; ++spin) {
-            const Block density{this->template density<Shape::na>(spin, bra.a),
-                                this->template density<Shape::nb>(spin, bra.b)};
-            up_to(last_axis(), [&](int x) HAYATE_LAMBDA {
-                if (is_magnetic) {
-                    const Block field = contracted(integrals.of[x][0], integrals.of[x][1], -1, density);
-                    add_to_rows<Shape::na>(a, x, spin, field.of_a);
-                    add_to_rows<Shape::nb>(b, x, spin, field.of_b);
-                    return;
-                }
-                Block slopes[3];
-                up_to(last_axis(), [&](int p) HAYATE_LAMBDA {
-                    slopes[p] = contracted(integrals.of[x][p], integrals.of[x][p], 1, density);
-                });
-                add_to_atoms<true>(a, b.atom, x, spin, slopes);
-                add_to_atoms<false>(b, a.atom, x, spin, slopes);
-            });
-        }
+        up_to(Int<3 / Loops::axes_at_once - 1>{},
+              [&](auto first) HAYATE_LAMBDA { add_axes<decltype(first)::value>(bra, weight); });
     }
 
     HAYATE_INLINE void finish() {}
 
 private:
-    struct Block {
-        RowsOfA of_a;
-        RowsOfB of_b;
-    };
+    using Loops = Unrolling<Shape, T>;
+    using ByOperator = T[3][Shape::size];
 
-    /// A loop keeps a large class's code short.
-    HAYATE_INLINE static auto last_axis() {
-        if constexpr (Shape::size <= DifferentiatedRoot<Shape, 1, T>::most_unrolled) {
-            return Int<2>{};
-        } else {
-            return 2;
-        }
-    }
-
-    /// K_ac += f D_bd, K_ad += g D_bc, K_bc += sign g D_ad and K_bd += sign f D_ac.
-    [[nodiscard]] HAYATE_INLINE static Block contracted(const T* f, const T* g, RealOf<T> sign, const Block& density) {
-        Block exchange{};
-        for (int i = 0; i < Shape::na; ++i) {
-            const T ac = sign * density.of_a.at[2 * i], ad = sign * density.of_a.at[2 * i + 1];
-            for (int j = 0; j < Shape::nb; ++j) {
-                const int n = i * Shape::nb + j;
-                exchange.of_a.at[2 * i] += f[n] * density.of_b.at[2 * j + 1];
-                exchange.of_a.at[2 * i + 1] += g[n] * density.of_b.at[2 * j];
-                exchange.of_b.at[2 * j] += g[n] * ad;
-                exchange.of_b.at[2 * j + 1] += f[n] * ac;
-            }
-        }
-        return exchange;
-    }
-
-    /// Replaces the moments by what a field along each axis gives the integrals of K_ac and of K_ad. Those are, without
-    /// the phases that depend on the origin,
-    ///
-    ///     ½ [(A - B) × (r₁ - A) + (D - C) × (r₂ - A) + (B - A) × (D - A)],
-    ///
-    /// and the same with C and D swapped.
-    HAYATE_INLINE void take_london_factors(QuartetFirstDerivatives<Shape, T>& integrals) const {
-        const PrimitiveQuartet<T>& quartet = loop_.quartet();
-        const auto cross = [](const auto* u, const T* v, int x) HAYATE_LAMBDA {
-            return RealOf<T>(0.5) * (u[(x + 1) % 3] * v[(x + 2) % 3] - u[(x + 2) % 3] * v[(x + 1) % 3]);
-        };
-        for (int n = 0; n < Shape::size; ++n) {
-            const T plain = integrals.of[0][Operators::plain][n];
-            T first[3], second[3];  // r₁ - C, and r₂ - A
-            up_to(Int<2>{}, [&](int x) HAYATE_LAMBDA {
-                first[x] = integrals.of[x][Operators::first_moment][n] + quartet.ac[x] * plain;
-                second[x] = integrals.of[x][Operators::second_moment][n] - quartet.ac[x] * plain;
-            });
-            up_to(Int<2>{}, [&](int x) HAYATE_LAMBDA {
-                const T of_bra = cross(quartet.ab, first, x), of_ket = cross(quartet.cd, second, x);
-                integrals.of[x][0][n] = of_bra - of_ket + cross(quartet.ab, quartet.cd, x) * plain;
-                integrals.of[x][1][n] = of_bra + of_ket;
+    template <int First>
+    HAYATE_INLINE void add_axes(const Bra& bra, float weight) {
+        const bool is_magnetic = target_.kind == ExchangeDerivatives::Kind::magnetic;
+        QuartetFirstDerivatives<Shape, T, First> integrals{};
+        this->for_each_root(bra, weight, !is_magnetic,
+                            [&](const Operators& operators, const Root<T>& root)
+                                HAYATE_LAMBDA { integrals.add(operators, root); });
+        HAYATE_KEEP_LOOP
+        for (int spin = 0; spin < work_.batch_size; ++spin) {
+            const RowsOfA of_a = this->template density<Shape::na>(spin, bra.a);
+            const RowsOfB of_b = this->template density<Shape::nb>(spin, bra.b);
+            up_to(Loops::template last<Loops::axes_at_once - 1>(), [&](int axis) HAYATE_LAMBDA {
+                add_rows<true>(bra.a, bra.b, First + axis, spin, integrals.of[axis], of_b.at);
+                add_rows<false>(bra.b, bra.a, First + axis, spin, integrals.of[axis], of_a.at);
             });
         }
     }
 
-    template <int Count, class Rows>
-    HAYATE_INLINE void add_to_rows(const CartesianShell& shell, int x, int spin, const Rows& rows) {
-        loop_.template for_each_element<Count>(shell.first, [&](int i, auto... where) HAYATE_LAMBDA {
-            columns_.add_slope(Mover::row, shell.atom, x, spin, where..., rows.at[i]);
+    /// Calls use(row, side, the sum for each operator) for one of the bra's shells, with the density's rows of the
+    /// other: K_ac += (ab|cd) D_bd and K_ad += (ab|cd) D_bc, or the same with a and b swapped.
+    template <bool OfA, class Use>
+    HAYATE_INLINE static void contract(const ByOperator& integrals, const T* density, Use&& use) {
+        constexpr int own = OfA ? Shape::na : Shape::nb, others = Shape::size / own;
+        up_to(Loops::template last<2 * own - 1>(), [&](int place) HAYATE_LAMBDA {
+            const int i = place / 2, side = place % 2;
+            T sums[3] = {};
+            up_to(Int<others - 1>{}, [&](int j) HAYATE_LAMBDA {
+                const int n = OfA ? i * Shape::nb + j : j * Shape::nb + i;
+                up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA { sums[p] += integrals[p][n] * density[2 * j + 1 - side]; });
+            });
+            use(i, side, sums);
         });
     }
 
-    /// The four centres' derivatives add up to nothing.
     template <bool OfA>
-    HAYATE_INLINE void add_to_atoms(const CartesianShell& shell, int other_atom, int x, int spin, const Block* slopes) {
-        constexpr int sides = 2;
-        const bool is_one_centre = shell.atom == other_atom;
-        for (int i = 0; i < sides * (OfA ? Shape::na : Shape::nb); ++i) {
-            const auto by = [&](int p) HAYATE_LAMBDA { return OfA ? slopes[p].of_a.at[i] : slopes[p].of_b.at[i]; };
-            const T by_bra = by(Operators::by_bra), by_b = by(Operators::by_b), by_d = by(Operators::by_d);
-            const T by_other = is_one_centre ? T{} : OfA ? by_b : by_bra - by_b;
-            const int row = shell.first + i / sides, side = i % sides, function = loop_.function_of(side);
-            columns_.add_slope(Mover::row, shell.atom, x, spin, row, side, function, by_bra - by_other);
-            columns_.add_slope(Mover::c, shell.atom, x, spin, row, side, function, -by_bra - by_d);
-            columns_.add_slope(Mover::d, shell.atom, x, spin, row, side, function, by_d);
-            if (!is_one_centre) columns_.add_slope_by(other_atom, x, spin, row, side, function, by_other);
-        }
+    HAYATE_INLINE void add_rows(int shell, int other, int x, int spin, const ByOperator& integrals, const T* density) {
+        const int atom = work_.pairs.shells[shell].atom, other_atom = work_.pairs.shells[other].atom;
+        const int first = work_.pairs.shells[shell].first;
+        if (target_.kind == ExchangeDerivatives::Kind::magnetic)
+            return add_to_fields<OfA>(first, x, spin, integrals, density);
+        // The four centres' derivatives add up to nothing.
+        const auto slopes = columns_.slopes(atom, other_atom, x, spin);
+        contract<OfA>(integrals, density, [&](int i, int side, const T* by) HAYATE_LAMBDA {
+            const T by_bra = by[Operators::by_bra], by_b = by[Operators::by_b], by_d = by[Operators::by_d];
+            const T by_other = atom == other_atom ? T{} : OfA ? by_b : by_bra - by_b;
+            const int function = loop_.function_of(side);
+            slopes.add(Mover::row, first + i, side, function, by_bra - by_other);
+            slopes.add(Mover::c, first + i, side, function, -by_bra - by_d);
+            slopes.add(Mover::d, first + i, side, function, by_d);
+            if (atom != other_atom) slopes.add(Mover::other, first + i, side, function, by_other);
+        });
+    }
+
+    /// Without the phases that depend on the origin, a field gives the integrals of K_ac the factor
+    ///
+    ///     ½ [(A - B) × (r₁ - A) + (D - C) × (r₂ - A) + (B - A) × (D - A)].
+    ///
+    /// For K_ad, C and D change places, and for the rows of b, A and B do. So the moments on one axis serve the fields
+    /// along the other two.
+    template <bool OfA>
+    HAYATE_INLINE void add_to_fields(int first, int x, int spin, const ByOperator& integrals, const T* density) {
+        const PrimitiveQuartet<T>& quartet = loop_.quartet();
+        const int y = (x + 1) % 3, z = (x + 2) % 3;
+        const auto along_y = columns_.slopes(0, 0, y, spin), along_z = columns_.slopes(0, 0, z, spin);
+        contract<OfA>(integrals, density, [&](int i, int side, const T* moments) HAYATE_LAMBDA {
+            const T plain = moments[Operators::plain];
+            const bool swaps_ket = OfA == (side == 1);
+            // r₁ - C and r₂ - A where the ket's shells have changed places, and else r₁ - D and A - r₂
+            T of_bra = moments[Operators::first_moment] + quartet.ac[x] * plain;
+            T of_ket = moments[Operators::second_moment] - quartet.ac[x] * plain;
+            if (!swaps_ket) {
+                of_bra += quartet.cd[x] * plain;
+                of_ket = -of_ket;
+            }
+            constexpr RealOf<T> half = OfA ? 0.5 : -0.5;
+            const int function = loop_.function_of(side);
+            along_y.add(Mover::row, first + i, side, function,
+                        half * (quartet.ab[z] * of_bra + quartet.cd[z] * of_ket));
+            along_z.add(Mover::row, first + i, side, function,
+                        -half * (quartet.ab[y] * of_bra + quartet.cd[y] * of_ket));
+        });
     }
 
     const ExchangeDerivatives& target_;
@@ -222,8 +205,9 @@ public:
             const auto of_b = this->template density<Shape::nb>(spin, bra.b);
             add_pair_density<Shape>(of_a.at, of_b.at, gamma, std::make_integer_sequence<int, Shape::size>{});
         }
-        this->template for_each_root<2>(bra, weight, true,
-                                        [&](const auto& root) HAYATE_LAMBDA { sums_.add(root, gamma); });
+        this->for_each_root(bra, weight, true, [&](const Operators& operators, const Root<T>& root) HAYATE_LAMBDA {
+            sums_.template add<Shape>(operators, root, gamma);
+        });
     }
 
     HAYATE_INLINE void finish() {

@@ -75,100 +75,29 @@ struct QuartetOperators {
     }
 };
 
-/// One axis's factors, and what each operator makes of them, and with `Order` 2 each two operators.
-template <class Shape, int Order, class T>
-struct DifferentiatedAxis {
-    static constexpr int size = Shape::factors;
+/// How much of a class's code is written out. Only a GPU's registers in single precision repay that in a large class,
+/// which takes long to compile.
+template <class Shape, class T>
+struct Unrolling {
+    static constexpr bool in_registers = std::is_same_v<T, float> && Shape::a <= 3;
+    static constexpr bool is_unrolled = Shape::size <= 18 || in_registers;
+    /// The first derivatives of a larger class fit the registers only axis by axis, each with its own loop over roots.
+    static constexpr int axes_at_once = in_registers && Shape::size > 10 ? 1 : 3;
 
-    T plain[size], first[3][size], second[Order == 2 ? 6 : 1][size];
-
-    HAYATE_INLINE void set(const QuartetOperators<T>& operators, const Root<T>& root, int x) {
-        axis_factors<Shape>(root.spread, root.axes[x], root.weights[x], plain);
-        up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA { apply_to_bra(operators.of[p], x, plain, first[p]); });
-        if constexpr (Order == 2) {
-            for_each_pair_of_three([&](int p, int q) HAYATE_LAMBDA {
-                apply_to_bra(operators.of[p], x, first[q], second[pair_place(p, q)]);
-                add(operators.curvatures[pair_place(p, q)], plain, second[pair_place(p, q)]);
-            });
+    /// For up_to().
+    template <int Last>
+    HAYATE_INLINE static auto last() {
+        if constexpr (is_unrolled) {
+            return Int<Last>{};
+        } else {
+            return Last;
         }
-        HAYATE_KEEP_LOOP
-        for (int side = 0; side < 2; ++side) {
-            QuartetAxis<T> axis = root.axes[x];
-            const int power = lower(axis, side);
-            if (power == 0) continue;
-            T lowered[size];
-            axis_factors<Shape>(root.spread, axis, RealOf<T>(power) * root.weights[x], lowered);
-            up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA { add(operators.of[p].of_ket(side), lowered, first[p]); });
-            if constexpr (Order == 2) {
-                add_mixed(operators, x, side, lowered);
-                add_twice_lowered(operators, root.spread, axis, RealOf<T>(power) * root.weights[x], side);
-            }
-        }
-    }
-
-private:
-    /// Returns the power before.
-    HAYATE_INLINE static int lower(QuartetAxis<T>& axis, int side) {
-        return side == 0 ? axis.c_power-- : axis.d_power--;
-    }
-
-    HAYATE_INLINE static void add(T factor, const T* factors, T* sums) {
-        up_to(Int<size - 1>{}, [&](int n) HAYATE_LAMBDA { sums[n] += factor * factors[n]; });
-    }
-
-    /// g + c_a ∂_a + c_b ∂_b
-    HAYATE_INLINE static void apply_to_bra(const AxisOperator<T>& of, int x, const T* factors, T* result) {
-        up_to(Int<size - 1>{}, [&](auto place) HAYATE_LAMBDA {
-            constexpr int n = decltype(place)::value, i = n / (Shape::b + 1), j = n % (Shape::b + 1);
-            result[n] = of.constant[x] * factors[n];
-            if constexpr (i > 0) result[n] += (RealOf<T>(i) * of.a) * factors[Shape::place(i - 1, j, 0, 0)];
-            if constexpr (j > 0) result[n] += (RealOf<T>(j) * of.b) * factors[Shape::place(i, j - 1, 0, 0)];
-        });
-    }
-
-    /// One operator acts on the bra, and the other has lowered a side of the ket.
-    HAYATE_INLINE void add_mixed(const QuartetOperators<T>& operators, int x, int side, const T* lowered) {
-        up_to(Int<2>{}, [&](int q) HAYATE_LAMBDA {
-            T moved[size];
-            apply_to_bra(operators.of[q], x, lowered, moved);
-            up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA {
-                add(RealOf<T>(p == q ? 2 : 1) * operators.of[p].of_ket(side), moved, second[pair_place(p, q)]);
-            });
-        });
-    }
-
-    HAYATE_INLINE void add_twice_lowered(const QuartetOperators<T>& operators, const RysCoefficients<T>& spread,
-                                         const QuartetAxis<T>& once, T weight, int side) {
-        HAYATE_KEEP_LOOP
-        for (int other = side; other < 2; ++other) {
-            QuartetAxis<T> axis = once;
-            const int power = lower(axis, other);
-            if (power == 0) continue;
-            T lowered[size];
-            axis_factors<Shape>(spread, axis, RealOf<T>(other == side ? 0.5 : 1) * RealOf<T>(power) * weight, lowered);
-            for_each_pair_of_three([&](int p, int q) HAYATE_LAMBDA {
-                const AxisOperator<T>&of_p = operators.of[p], &of_q = operators.of[q];
-                add(of_p.of_ket(side) * of_q.of_ket(other) + of_p.of_ket(other) * of_q.of_ket(side), lowered,
-                    second[pair_place(p, q)]);
-            });
-        }
-    }
-};
-
-template <class Shape, int Order, class T>
-struct DifferentiatedRoot {
-    using Axis = DifferentiatedAxis<Shape, Order, T>;
-
-    Axis axes[3];
-
-    HAYATE_INLINE DifferentiatedRoot(const QuartetOperators<T>& operators, const Root<T>& root) {
-        up_to(Int<2>{}, [&](auto x) HAYATE_LAMBDA { axes[x].set(operators, root, x); });
     }
 
     /// Calls body(an integral's number, the places of its factors on the axis X, and on the next two).
     template <int X, class Body>
     HAYATE_INLINE static void for_each_integral(Body&& body) {
-        if constexpr (Shape::size <= most_unrolled) {
+        if constexpr (is_unrolled) {
             up_to(Int<Shape::size - 1>{}, [&](auto number) HAYATE_LAMBDA {
                 constexpr int n = decltype(number)::value;
                 body(n, Int<place_on<Shape>(X, n)>::value, Int<place_on<Shape>(X + 1, n)>::value,
@@ -188,22 +117,114 @@ struct DifferentiatedRoot {
             }
         }
     }
-
-    /// Larger classes do not fit the registers anyway, and would take long to compile.
-    static constexpr int most_unrolled = 18;
 };
 
-/// What each operator on each axis makes of a pass's integrals.
-template <class Shape, class T>
-struct QuartetFirstDerivatives {
-    T of[3][3][Shape::size];  ///< by axis and operator
+/// Calls body(side, the axis with that side of the ket one power lower, the power before), from `first_side` on.
+template <class T, class Body>
+HAYATE_INLINE void for_each_lowered(const QuartetAxis<T>& axis, int first_side, Body&& body) {
+    HAYATE_KEEP_LOOP
+    for (int side = first_side; side < 2; ++side) {
+        QuartetAxis<T> lowered = axis;
+        const int power = side == 0 ? lowered.c_power-- : lowered.d_power--;
+        if (power > 0) body(side, lowered, RealOf<T>(power));
+    }
+}
 
-    HAYATE_INLINE void add(const DifferentiatedRoot<Shape, 1, T>& root) {
-        up_to(Int<2>{}, [&](auto axis) HAYATE_LAMBDA {
-            constexpr int x = decltype(axis)::value;
-            root.template for_each_integral<x>([&](int n, int i, int j, int k) HAYATE_LAMBDA {
-                const T others = root.axes[(x + 1) % 3].plain[j] * root.axes[(x + 2) % 3].plain[k];
-                up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA { of[x][p][n] += root.axes[x].first[p][i] * others; });
+/// One axis's factors f, and what each operator makes of them. L = B + c_c ∂_c + c_d ∂_d, where B = g + c_a ∂_a + c_b
+/// ∂_b stays within the pass.
+template <class Shape, class T>
+struct DifferentiatedAxis {
+    using Real = RealOf<T>;
+    static constexpr int size = Shape::factors;
+
+    T plain[size], first[3][size];
+
+    HAYATE_INLINE void set_plain(const Root<T>& root, int x) {
+        axis_factors<Shape>(root.spread, root.axes[x], root.weights[x], plain);
+    }
+
+    HAYATE_INLINE void set_first(const QuartetOperators<T>& operators, const Root<T>& root, int x) {
+        up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA { apply_to_bra(operators.of[p], x, plain, first[p]); });
+        for_each_lowered(root.axes[x], 0, [&](int side, const QuartetAxis<T>& axis, Real power) HAYATE_LAMBDA {
+            T lowered[size];
+            axis_factors<Shape>(root.spread, axis, power * root.weights[x], lowered);
+            up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA {
+                const T factor = operators.of[p].of_ket(side);
+                up_to(Int<size - 1>{}, [&](int n) HAYATE_LAMBDA { first[p][n] += factor * lowered[n]; });
+            });
+        });
+    }
+
+    /// Adds w · (L_p L_q + ∂g_q / ∂p) f for each two operators, without making those factors. With u = Bᵀ w,
+    ///
+    ///     w · L_p L_q f = u_p · L_q f + Σ_s c_ps u_q · ∂_s f + Σ_st c_ps c_qt w · ∂_s ∂_t f,    s, t ∈ {c, d}.
+    HAYATE_INLINE void add_second(const QuartetOperators<T>& operators, const Root<T>& root, int x, const T* w,
+                                  T* sums) const {
+        T u[3][size];
+        up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA { apply_transposed(operators.of[p], x, w, u[p]); });
+        const T undifferentiated = dot(w, plain);
+        for_each_pair_of_three([&](int p, int q) HAYATE_LAMBDA {
+            sums[pair_place(p, q)] += dot(u[p], first[q]) + operators.curvatures[pair_place(p, q)] * undifferentiated;
+        });
+        for_each_lowered(root.axes[x], 0, [&](int s, const QuartetAxis<T>& once, Real power) HAYATE_LAMBDA {
+            T lowered[size];
+            axis_factors<Shape>(root.spread, once, power * root.weights[x], lowered);
+            const T with_u[3] = {dot(u[0], lowered), dot(u[1], lowered), dot(u[2], lowered)};
+            for_each_pair_of_three(
+                [&](int p, int q) HAYATE_LAMBDA { sums[pair_place(p, q)] += operators.of[p].of_ket(s) * with_u[q]; });
+            for_each_lowered(once, s, [&](int t, const QuartetAxis<T>& twice, Real next_power) HAYATE_LAMBDA {
+                axis_factors<Shape>(root.spread, twice, Real(s == t ? 0.5 : 1) * power * next_power * root.weights[x],
+                                    lowered);
+                const T with_w = dot(w, lowered);
+                for_each_pair_of_three([&](int p, int q) HAYATE_LAMBDA {
+                    const AxisOperator<T>&of_p = operators.of[p], &of_q = operators.of[q];
+                    sums[pair_place(p, q)] +=
+                        (of_p.of_ket(s) * of_q.of_ket(t) + of_p.of_ket(t) * of_q.of_ket(s)) * with_w;
+                });
+            });
+        });
+    }
+
+    HAYATE_INLINE static T dot(const T* a, const T* b) { return inner(a, b, std::make_integer_sequence<int, size>{}); }
+
+private:
+    /// B
+    HAYATE_INLINE static void apply_to_bra(const AxisOperator<T>& of, int x, const T* factors, T* result) {
+        up_to(Int<size - 1>{}, [&](auto place) HAYATE_LAMBDA {
+            constexpr int n = decltype(place)::value, i = n / (Shape::b + 1), j = n % (Shape::b + 1);
+            result[n] = of.constant[x] * factors[n];
+            if constexpr (i > 0) result[n] += (Real(i) * of.a) * factors[Shape::place(i - 1, j, 0, 0)];
+            if constexpr (j > 0) result[n] += (Real(j) * of.b) * factors[Shape::place(i, j - 1, 0, 0)];
+        });
+    }
+
+    /// Bᵀ
+    HAYATE_INLINE static void apply_transposed(const AxisOperator<T>& of, int x, const T* weights, T* result) {
+        up_to(Int<size - 1>{}, [&](auto place) HAYATE_LAMBDA {
+            constexpr int n = decltype(place)::value, i = n / (Shape::b + 1), j = n % (Shape::b + 1);
+            result[n] = of.constant[x] * weights[n];
+            if constexpr (i < Shape::a) result[n] += (Real(i + 1) * of.a) * weights[Shape::place(i + 1, j, 0, 0)];
+            if constexpr (j < Shape::b) result[n] += (Real(j + 1) * of.b) * weights[Shape::place(i, j + 1, 0, 0)];
+        });
+    }
+};
+
+/// What each operator makes of a pass's integrals, on some axes from `First` on.
+template <class Shape, class T, int First>
+struct QuartetFirstDerivatives {
+    static constexpr int axes = Unrolling<Shape, T>::axes_at_once;
+
+    T of[axes][3][Shape::size];  ///< by axis and operator
+
+    HAYATE_INLINE void add(const QuartetOperators<T>& operators, const Root<T>& root) {
+        DifferentiatedAxis<Shape, T> on[3];
+        up_to(Int<2>{}, [&](int x) HAYATE_LAMBDA { on[x].set_plain(root, x); });
+        up_to(Int<axes - 1>{}, [&](auto axis) HAYATE_LAMBDA {
+            constexpr int x = First + decltype(axis)::value;
+            on[x].set_first(operators, root, x);
+            Unrolling<Shape, T>::template for_each_integral<x>([&](int n, int i, int j, int k) HAYATE_LAMBDA {
+                const T others = on[(x + 1) % 3].plain[j] * on[(x + 2) % 3].plain[k];
+                up_to(Int<2>{}, [&](int p) HAYATE_LAMBDA { of[x - First][p][n] += on[x].first[p][i] * others; });
             });
         });
     }
@@ -222,22 +243,25 @@ struct QuartetCurvatures {
     }
 
     template <class Shape>
-    HAYATE_INLINE void add(const DifferentiatedRoot<Shape, 2, T>& root, const T* gamma) {
+    HAYATE_INLINE void add(const QuartetOperators<T>& operators, const Root<T>& root, const T* gamma) {
+        using Axis = DifferentiatedAxis<Shape, T>;
+        Axis on[3];
+        up_to(Int<2>{}, [&](int x) HAYATE_LAMBDA { on[x].set_plain(root, x); });
+        on[0].set_first(operators, root, 0);
         up_to(Int<2>{}, [&](auto axis) HAYATE_LAMBDA {
             constexpr int x = decltype(axis)::value;
-            const auto &own = root.axes[x], &next = root.axes[(x + 1) % 3], &last = root.axes[(x + 2) % 3];
+            if constexpr (x < 2) on[x + 1].set_first(operators, root, x + 1);
+            const Axis &own = on[x], &next = on[(x + 1) % 3], &last = on[(x + 2) % 3];
             T cofactors[4][Shape::factors] = {};  // with each operator on the next axis, and with none
-            root.template for_each_integral<x>([&](int n, int i, int j, int k) HAYATE_LAMBDA {
+            Unrolling<Shape, T>::template for_each_integral<x>([&](int n, int i, int j, int k) HAYATE_LAMBDA {
                 const T rest = gamma[n] * last.plain[k];
                 up_to(Int<2>{}, [&](int q) HAYATE_LAMBDA { cofactors[q][i] += rest * next.first[q][j]; });
                 cofactors[3][i] += rest * next.plain[j];
             });
-            constexpr auto places = std::make_integer_sequence<int, Shape::factors>{};
-            up_to(Int<5>{},
-                  [&](int pq) HAYATE_LAMBDA { on_one_axis[x][pq] += inner(cofactors[3], own.second[pq], places); });
             up_to(Int<8>{}, [&](int pq) HAYATE_LAMBDA {
-                with_next_axis[x][pq / 3][pq % 3] += inner(own.first[pq / 3], cofactors[pq % 3], places);
+                with_next_axis[x][pq / 3][pq % 3] += Axis::dot(own.first[pq / 3], cofactors[pq % 3]);
             });
+            own.add_second(operators, root, x, cofactors[3], on_one_axis[x]);
         });
     }
 };
