@@ -147,7 +147,7 @@ void PairList::for_each_raised(const Buffer<Gaussian>& gaussians, const UsePoten
 
 void PairList::contract(const Tiles& tiles, const double* potentials, OperatorMatrix& matrix) const {
     for_each_tier([&]<class Tier>(Tier) {
-        backend_.for_each(Tier::count(tiles.layout) * tile_size,
+        backend_.for_each(Tier::count(tiles.layout) * Tier::parts * tile_size,
                           step::ContractPotentials<Tier>{view(), tiles, potentials, matrix.data()});
     });
 }

@@ -41,17 +41,18 @@ public:
         if (distribution.a == distribution.b) charge_ /= 2;  // both orders of each two functions will come up
     }
 
-    /// Calls body(place in a packed matrix, factor, a's monomial, b's monomial).
+    /// Calls body(place in a packed matrix, factor, a's monomial, b's monomial), for one of so many parts of the terms.
     template <class Body>
-    HAYATE_INLINE void for_each_term(Body&& body) const {
+    HAYATE_INLINE void for_each_term(Body&& body, int part = 0, int parts = 1) const {
         for_each_signed_term([&](Index place, double factor, int /*sign*/, Monomial m, Monomial n)
-                                 HAYATE_LAMBDA { body(place, factor, m, n); });
+                                 HAYATE_LAMBDA { body(place, factor, m, n); },
+                             part, parts);
     }
 
     /// The same with a sign after the factor: that of the element (a, b) in an antisymmetric matrix's lower triangle.
     template <class Body>
-    HAYATE_INLINE void for_each_signed_term(Body&& body) const {
-        for (int i = a_.first_component; i < a_.end_component; ++i) {
+    HAYATE_INLINE void for_each_signed_term(Body&& body, int part = 0, int parts = 1) const {
+        for (int i = a_.first_component + part; i < a_.end_component; i += parts) {
             const Component first = pairs_.components[i];
             for (int j = b_.first_component; j < b_.end_component; ++j) {
                 const Component second = pairs_.components[j];

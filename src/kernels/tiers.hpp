@@ -8,6 +8,9 @@ namespace hayate {
 
 template <int First, int Last>
 struct Tier {
+    /// So many items may share a distribution's terms. A high class has hundreds, and few distributions to fill a card.
+    static constexpr int parts = First > 0 ? 16 : 1;
+
     /// Calls body(Int<l>{}).
     template <class Body>
     HAYATE_INLINE static void with_class(int l, Body&& body) {

@@ -70,12 +70,14 @@ struct ContractPotentials {
     double* matrix;
 
     HAYATE_HD void operator()(Index i) const {
-        const TileLane at(tiles, Index(Tier::first(tiles.layout)) * tile_size + i);
-        if (!at.empty()) Tier::with_class(at.tile.l, [&](auto l) HAYATE_LAMBDA { contract(l, at); });
+        const Index tile = Tier::first(tiles.layout) + i / tile_size / Tier::parts;
+        const TileLane at(tiles, tile * tile_size + i % tile_size);
+        const int part = int(i / tile_size % Tier::parts);
+        if (!at.empty()) Tier::with_class(at.tile.l, [&](auto l) HAYATE_LAMBDA { contract(l, at, part); });
     }
 
     template <int L>
-    HAYATE_INLINE void contract(Int<L> l, const TileLane& at) const {
+    HAYATE_INLINE void contract(Int<L> l, const TileLane& at, int part) const {
         double own[hermite_count(L)];
         bool any = false;  // most tiles walk no kets late in an SCF
         up_to(Int<hermite_count(L) - 1>{}, [&](auto h) HAYATE_LAMBDA {
@@ -84,11 +86,13 @@ struct ContractPotentials {
         });
         if (!any) return;
         const Product product(pairs, pairs.distributions[at.distribution()]);
-        product.for_each_term([&](Index place, double factor, Monomial m, Monomial n) HAYATE_LAMBDA {
-            double sum = 0;
-            product.expand(l, m, n, [&](int h, double e) HAYATE_LAMBDA { sum += e * own[h]; });
-            atomic_add(matrix + place, factor * sum);
-        });
+        product.for_each_term(
+            [&](Index place, double factor, Monomial m, Monomial n) HAYATE_LAMBDA {
+                double sum = 0;
+                product.expand(l, m, n, [&](int h, double e) HAYATE_LAMBDA { sum += e * own[h]; });
+                atomic_add(matrix + place, factor * sum);
+            },
+            part, Tier::parts);
     }
 };
 
