@@ -228,6 +228,20 @@ TEST_P(AnalyticHessian, IsTheSameInMixedPrecisionInLittleMemoryAndFromTwoRuns) {
     EXPECT_LT(largest_difference(analytic_slopes(mixed, all_atoms(molecule)), exact), 3e-5);
 }
 
+// Long-range exchange and a small gap are the hardest on the stand-ins' grids.
+TEST_P(AnalyticHessian, DoesNotShowItsRoughKernel) {
+    for (KohnShamModel model : {tight_model(water(), "wb97x", "def2-svp"), tight_model(water(), "m06-2x", "def2-svp"),
+                                tight_model(diatomic(3, 1, 3.2), "hf", "cc-pvtz")}) {
+        model.accuracy.precision = Precision::mixed;
+        model.rough_exchange_from = 0;
+        ASSERT_TRUE(model.gains_by_rough_exchange());
+        const std::vector<int> atoms = all_atoms(model.molecule);
+        std::vector<double> fine = analytic_slopes(model, {0});  // as after a restart, which takes no rough kernel
+        add_multiple(1, analytic_slopes(model, {atoms.begin() + 1, atoms.end()}), fine);
+        EXPECT_LT(largest_difference(analytic_slopes(model, atoms), fine), 1e-5) << model.functional.name();
+    }
+}
+
 TEST_P(AnalyticHessian, ThePolarizabilitysSlopesAreItsDifferences) {
     KohnShamModel solvated = tight_model(water(), "tpss");
     solvated.continuum = {SolventModel::cpcm, 10};

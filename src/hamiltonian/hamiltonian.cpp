@@ -7,6 +7,7 @@
 #include "environment/surface_tension.hpp"
 #include "hamiltonian/geometric_term.hpp"
 #include "hamiltonian/seminumerical_exchange_term.hpp"
+#include "hamiltonian/stand_ins.hpp"
 #include "xc/gcp.hpp"
 
 namespace hayate {
@@ -31,22 +32,6 @@ CoulombChoice coulomb_choice_of(const KohnShamModel& model) {
     constexpr std::size_t least_atoms = 500;
     const bool is_small_fit = model.fit && model.molecule.atoms.size() < least_atoms;
     return is_small_fit && model.coulomb == CoulombChoice::automatic ? CoulombChoice::direct : model.coulomb;
-}
-
-/// For a stand-in, which has to give only the changes of a matrix, and those to a few percent.
-GridChoice small_grid(std::string_view size, GridChoice::Pruning pruning) {
-    GridChoice grid(size);
-    grid.pruning = pruning;
-    grid.shell_cut = 1e-4;
-    grid.grows_with_row = true;
-    return grid;
-}
-
-/// Where exact exchange is strong, the smaller grid would miss so much that an SCF took more anchors.
-GridChoice small_grid_for(ExactExchange form) {
-    constexpr double most_for_smaller = 0.3;
-    const bool is_mild = std::max(std::abs(form.full), std::abs(form.full + form.attenuated)) <= most_for_smaller;
-    return is_mild ? small_grid("20,50", {{6, 14, 26}, 26}) : small_grid("25,50", {{14, 26, 50}, 26});
 }
 
 Division division_for(const Machine& machine, const KohnShamModel& model, bool in_regions, WaitClock& clock,
@@ -197,8 +182,8 @@ std::unique_ptr<Term> Hamiltonian::plan_xc(double portion) {
 }
 
 std::unique_ptr<Term> Hamiltonian::plan_rough_xc(double portion) {
-    const Grid& grid = rough_grid_.emplace(division_with(portion), machine_.ranks, basis_,
-                                           accuracy_.applied_to(small_grid("30,86", {{14, 26, 50}, 26})));
+    const Grid& grid =
+        rough_grid_.emplace(division_with(portion), machine_.ranks, basis_, accuracy_.applied_to(small_xc_grid()));
     return with_halo([&] { return PackedHalo::among(pairs_.layout(), grid.live_atoms()); },
                      [&](const DensityMatrix& atoms_density) {
                          return std::make_unique<XcTerm>(grid, atoms_, atoms_density, model_.functional, accuracy_,
@@ -208,7 +193,7 @@ std::unique_ptr<Term> Hamiltonian::plan_rough_xc(double portion) {
 
 std::unique_ptr<Term> Hamiltonian::plan_seminumerical_exchange(bool stands_in, double portion) {
     const GridChoice choice =
-        stands_in ? small_grid_for(model_.functional.exact_exchange()) : model_.exchange_grid.value();
+        stands_in ? small_exchange_grid(model_.functional.exact_exchange()) : model_.exchange_grid.value();
     const Grid& grid = (stands_in ? rough_exchange_grid_ : exchange_grid_)
                            .emplace(division_with(portion), machine_.ranks, basis_, accuracy_.applied_to(choice));
     std::unique_ptr<Term> term = with_halo([&] { return PackedHalo::around(pairs_.layout(), grid.live_atoms()); },

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -16,10 +17,14 @@ namespace hayate {
 /// antisymmetric. They are first-order changes of an idempotent density, and so have no block among its empty orbitals.
 using ResponseKernel = std::function<void(const DensityBatch& trials, OperatorBatch& responses)>;
 
+class Term;
+
 struct ResponseRequest {
     double error;  ///< in hartree, by which the responses may be off
     /// Only for a closed shell. A trial is then δDα - δDβ, with δDβ = -δDα, and its response is δFα.
     bool triplet = false;
+    /// For a rough response. Each takes the place of the term of its part, and VV10 is then left out.
+    std::span<const std::unique_ptr<Term>> stand_ins{};
 };
 
 class Term {

@@ -97,10 +97,12 @@ void Terms::end_rough_builds() {
 FockResponse Terms::linearise(std::span<const DensityMatrix> densities, ResponseRequest request, Timings& timings) {
     std::vector<std::pair<Part, ResponseKernel>> kernels;
     for (const Entry& entry : terms_) {
-        if (entry.use == Use::stand_in) continue;
-        if (ResponseKernel kernel = entry.term->linearise(densities, request))
-            kernels.emplace_back(entry.term->part(), std::move(kernel));
-        machine_.lap(timings, entry.term->part());
+        const Part part = entry.term->part();
+        if (entry.use == Use::stand_in || (part == Part::nonlocal_correlation && !request.stand_ins.empty())) continue;
+        const auto stand_in = std::ranges::find(request.stand_ins, part, &Term::part);
+        Term& term = stand_in != request.stand_ins.end() ? **stand_in : *entry.term;
+        if (ResponseKernel kernel = term.linearise(densities, request)) kernels.emplace_back(part, std::move(kernel));
+        machine_.lap(timings, part);
     }
     return [this, kernels = std::move(kernels), &timings](const DensityBatch& trials) {
         OperatorBatch responses{trials.spins};

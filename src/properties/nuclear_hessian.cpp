@@ -3,7 +3,7 @@
 #include "core/components.hpp"
 #include "derivatives/skeleton.hpp"
 #include "properties/polarizability.hpp"
-#include "scf/linear_response.hpp"
+#include "properties/relaxation.hpp"
 #include "scf/solution.hpp"
 
 namespace hayate {
@@ -11,12 +11,9 @@ namespace {
 
 /// In hartree, as in ResponseRequest.
 constexpr double response_error = 1e-5;
-/// Of a residual. Its square over a curvature of some hartrees stays in the Hessian.
-constexpr double usual_limit = 2e-3;
-/// The same where an earlier run has had the other perturbation's rotation, so that the error is of the first order.
-constexpr double limit_after_restart = 5e-5;
-/// A larger batch would gain little, and a stop would lose more.
-constexpr double most_atoms_in_batch = 40;
+/// A solver would gain little by a larger batch, and a stop would lose more. Each batch of derivative integrals repeats
+/// a walk.
+constexpr double most_atoms_in_solution = 48, most_atoms_in_skeleton = 128;
 /// The field's three components come before the atoms' coordinates.
 constexpr int fields = 3;
 
@@ -30,31 +27,51 @@ std::vector<std::span<const int>> batches_of(std::span<const int> atoms, int mos
     return batches;
 }
 
+/// Collective. A state's orbitals for a machine of one rank, as the first of all ranks has them.
+std::vector<SharedMatrix> whole_orbitals(const Machine& all, const ScfResult& state) {
+    std::vector<SharedMatrix> sets;
+    for (const SharedMatrix& set : state.orbitals)
+        sets.push_back({Matrix(Buffer(all.backend, all.on_hosts(set)), set.rows(), set.columns), 0, set.columns});
+    return sets;
+}
+
 class HessianWork {
 public:
     HessianWork(Hamiltonian& hamiltonian, const ScfResult& state, const HessianRequest& request,
-                const ScfSettings& settings, Timings& timings)
+                const ScfSettings& settings, Timings& timings, const Machine* alone)
         : hamiltonian_(hamiltonian),
+          machine_(hamiltonian.machine()),
           state_(state),
           request_(request),
           timings_(timings),
-          response_(hamiltonian, state, settings, timings, response_error),
+          own_(alone != nullptr ? std::make_unique<Hamiltonian>(*alone, hamiltonian.model(), timings) : nullptr),
+          response_(own_ ? LinearResponse(*own_, whole_orbitals(machine_, state), settings, timings, response_error)
+                         : LinearResponse(hamiltonian, state.orbitals, settings, timings, response_error)),
           space_(response_.space()),
           backend_(space_.distribution.backend),
+          solvers_(own_ ? machine_.all_ranks() : MatrixDistribution::alone(backend_)),
           place_of_atom_(places_in(request.atoms, hamiltonian.basis().atom_count())),
-          count_(fields + 3 * int(request.atoms.size())) {}
+          count_(fields + 3 * int(request.atoms.size())) {
+        response_.take_first_orbitals(solvers_.reduction);
+    }
 
     HessianEnd run() {
-        // The slopes, the rotations, and the two blocks of occupied orbitals, which are seldom over a quarter each.
-        if (fitting(backend_, 2.5 * sizeof(double) * space_.size()) < count_) return HessianEnd::too_large;
+        if (fitting(backend_, 2.0 * sizeof(double) * space_.size()) < count_) return HessianEnd::too_large;
+        for (Matrix* all : {&slopes_, &turns_})
+            *all = Matrix(Buffer<double>::zeros(backend_, std::size_t(space_.size()) * count_), space_.size(), count_);
         project_fields();
         if (!project_displacements()) return HessianEnd::unconverged;
-        rotations_ = Matrix(Buffer<double>::zeros(backend_, slopes_.size()), slopes_.rows(), count_);
-        constexpr double vectors_in_subspace = 2 * 8;
-        const int most = batch_size(fitting(backend_, 3 * vectors_in_subspace * sizeof(double) * space_.size()));
+        for (Matrix* all : {&slopes_, &turns_}) solvers_.reduction.sum(all->values());
+
+        // The rotations of an earlier run's atoms are lost, so the errors of the others' count to the first order.
+        if (request_.missing.size() == request_.atoms.size()) response_.add_rough_kernel(own_ ? *own_ : hamiltonian_);
+        Relaxation relaxation(response_, solvers_);
+        const double solvers = solvers_.ranks.size(), vectors_of_an_atom = 3 * (5 + 18 / solvers);
+        const int most = int(std::clamp(fitting(backend_, vectors_of_an_atom * sizeof(double) * space_.size()), 1.0,
+                                        most_atoms_in_solution * solvers));
         for (bool with_fields = true; const std::span<const int> atoms : batches_of(request_.missing, most)) {
-            if (const HessianEnd end = finish(atoms, std::exchange(with_fields, false)); end != HessianEnd::done)
-                return end;
+            const HessianEnd end = finish(relaxation, atoms, std::exchange(with_fields, false));
+            if (end != HessianEnd::done) return end;
         }
         return HessianEnd::done;
     }
@@ -62,58 +79,44 @@ public:
 private:
     /// So many things take half of what is free on the tightest rank.
     [[nodiscard]] double fitting(const Memory& memory, double bytes) const {
-        return space_.machine.ranks.least(double(memory.available()) / 2 / (bytes + 1));
+        return machine_.ranks.least(double(memory.available()) / 2 / (bytes + 1));
     }
-    [[nodiscard]] static int batch_size(double atoms) { return int(std::clamp(atoms, 1.0, most_atoms_in_batch)); }
     [[nodiscard]] int column_of(int atom, int axis) const { return fields + 3 * place_of_atom_[atom] + axis; }
 
-    void keep(int column, const LinearResponse::Projection& projection) {
-        const auto size = int(projection.overlap.size());
-        if (column == 0) {
-            slopes_ = Matrix(backend_, space_.size(), count_);
-            overlaps_ = Matrix(backend_, size, count_);
-            focks_ = Matrix(backend_, size, count_);
-        }
+    /// One of the solvers does it.
+    void project(int column, const OperatorMatrix& overlap, std::span<const OperatorMatrix> focks) {
+        if (column % solvers_.ranks.size() != solvers_.ranks.rank()) return;
+        const LinearResponse::Projection projection = response_.project(overlap, focks);
         space_.put(projection.slopes, slopes_, column);
-        space_.put(projection.overlap, overlaps_, column);
-        space_.put(projection.fock, focks_, column);
+        space_.put(projection.turn, turns_, column);
     }
 
     void project_fields() {
         const DensityMatrix total = total_density(response_.point().densities);
         const OperatorMatrix none = OperatorMatrix::zeros(total.layout());
         for (int x = 0; const OperatorMatrix& position : position_matrices(hamiltonian_)) {
-            std::vector<OperatorMatrix> by_spin, nones;
-            for (int spin = 0; spin < space_.spins.count(); ++spin) {
-                by_spin.push_back(position.clone());
-                nones.push_back(none.clone());
-            }
-            keep(x, response_.project(none, by_spin, nones));
+            std::vector<OperatorMatrix> by_spin;
+            for (int spin = 0; spin < space_.spins.count(); ++spin) by_spin.push_back(position.clone());
+            project(x, none, by_spin);
             std::vector<Vec3>& gradient = moment_gradients_.emplace_back(place_of_atom_.size());
             hamiltonian_.pairs().add_moment_gradient(along_axis(x++), total, gradient);
-            space_.machine.ranks.sum(components(gradient));
+            machine_.ranks.sum(components(gradient));
         }
     }
 
     /// False if it is stopped.
     bool project_displacements() {
-        const DensityMatrix weighted = energy_weighted_density(space_.machine, hamiltonian_.pairs().layout(), state_);
+        const DensityMatrix weighted = energy_weighted_density(machine_, hamiltonian_.pairs().layout(), state_);
         Skeleton skeleton(hamiltonian_, response_.point().densities, weighted, timings_);
-        const int most = batch_size(fitting(space_.machine.backend, skeleton.bytes_per_atom()));
+        const int most =
+            int(std::clamp(fitting(machine_.backend, skeleton.bytes_per_atom()), 1.0, most_atoms_in_skeleton));
         for (const std::span<const int> atoms : batches_of(request_.atoms, most)) {
             Displacements moved = skeleton.displace(atoms);
-            const int trials = response_.most_trials();
-            for (int first = 0; first < moved.size() && !response_.stopped(); first += trials) {
-                const auto overlaps = std::span(moved.overlaps).subspan(first, std::min(trials, moved.size() - first));
-                const OperatorBatch answers = response_.respond(response_.changes_by(overlaps));
-                for (int i = first; i < first + answers.size(); ++i) {
-                    keep(column_of(atoms[i / 3], i % 3),
-                         response_.project(moved.overlaps[i], moved.focks[i], answers[i - first]));
-                }
-            }
-            if (response_.stopped()) return false;
+            for (int i = 0; i < moved.size(); ++i)
+                project(column_of(atoms[i / 3], i % 3), moved.overlaps[i], moved.focks[i]);
             std::ranges::move(moved.rows, std::back_inserter(skeleton_rows_));
             if (request_.on_integrals) request_.on_integrals(int(atoms.size()));
+            if (machine_.ranks.total(response_.asks_to_stop() ? 1 : 0) > 0) return false;
         }
         return true;
     }
@@ -125,25 +128,27 @@ private:
     }
 
     /// Solves for some atoms, and hands on their rows.
-    HessianEnd finish(std::span<const int> atoms, bool with_fields) {
+    HessianEnd finish(Relaxation& relaxation, std::span<const int> atoms, bool with_fields) {
         std::vector<int> columns;
         for (int i = 0; i < 3 * std::ssize(atoms); ++i) columns.push_back(column_of(atoms[i / 3], i % 3));
         for (int x = 0; with_fields && x < fields; ++x) columns.push_back(x);
-        const bool is_restart = request_.missing.size() < request_.atoms.size();
-        const std::optional<CoupledSolutions> found =
-            response_.solve(gathered(slopes_, columns), is_restart ? limit_after_restart : usual_limit);
+        const Matrix own_slopes = gathered(slopes_, columns);
+        std::optional<Relaxation::Solution> found = relaxation.solve(own_slopes, gathered(turns_, columns));
         if (!found) return HessianEnd::unconverged;
-        if (std::ranges::max(space_.lengths(found->residuals)) > 2 * usual_limit) return HessianEnd::flat;
-        for (int i = 0; i < std::ssize(columns); ++i)
-            copy_block(backend_, found->rotations.column_range(i, 1), rotations_, 0, columns[i]);
+        if (found->is_flat) return HessianEnd::flat;
+        for (int i = 0; i < std::ssize(columns); ++i) {
+            copy_block(backend_, found->turns.column_range(i, 1), turns_, 0, columns[i]);
+            copy_block(backend_, found->remainders.column_range(i, 1), slopes_, 0, columns[i]);
+            is_solved_[columns[i]] = true;
+        }
 
-        std::vector<double> relaxed = space_.inner(slopes_, found->rotations);
-        const auto add = [&](double sign, const Matrix& all, const Matrix& some) {
-            for (auto sum = relaxed.begin(); const double term : space_.inner(all, some)) *sum++ += sign * term;
-        };
-        add(1, rotations_, found->residuals);
-        add(-1, overlaps_, gathered(focks_, columns));
-        add(-1, focks_, gathered(overlaps_, columns));
+        // The second form serves where x is solved, and the first where it is not.
+        backend_.add(1, found->corrections.values(), found->turns.values());
+        std::vector<double> relaxed = space_.inner(slopes_, found->turns);
+        const std::vector<double> if_solved = space_.inner(turns_, own_slopes),
+                                  if_not = space_.inner(turns_, found->remainders);
+        for (std::size_t i = 0; i < relaxed.size(); ++i)
+            relaxed[i] += is_solved_[i % count_] ? if_solved[i] : if_not[i];
         std::vector<HessianRow> rows;
         for (int i = 0; i < 3 * std::ssize(atoms); ++i)
             rows.push_back(row_of(atoms[i / 3], i % 3, std::span(relaxed).subspan(std::size_t(i) * count_, count_)));
@@ -165,15 +170,19 @@ private:
     }
 
     Hamiltonian& hamiltonian_;
+    const Machine& machine_;
     const ScfResult& state_;
     const HessianRequest& request_;
     Timings& timings_;
+    std::unique_ptr<Hamiltonian> own_;  ///< if this rank solves for its perturbations alone
     LinearResponse response_;
     const RotationSpace& space_;
     Backend& backend_;
+    MatrixDistribution solvers_;  ///< the ranks that share the perturbations
     std::vector<int> place_of_atom_;
     int count_;
-    Matrix slopes_, overlaps_, focks_, rotations_;  ///< g, S, B and K, with a column for each perturbation
+    Matrix slopes_, turns_;  ///< f and U, with a column for each perturbation; R takes the place of a solved one's f
+    std::vector<bool> is_solved_ = std::vector<bool>(count_);
     std::vector<std::vector<Vec3>> skeleton_rows_, moment_gradients_;
 };
 
@@ -191,8 +200,8 @@ std::optional<std::string> lack_of_analytic_hessian(const KohnShamModel& model) 
 }
 
 HessianEnd nuclear_hessian(Hamiltonian& hamiltonian, const ScfResult& state, const HessianRequest& request,
-                           const ScfSettings& settings, Timings& timings) {
-    return HessianWork(hamiltonian, state, request, settings, timings).run();
+                           const ScfSettings& settings, Timings& timings, const Machine* alone) {
+    return HessianWork(hamiltonian, state, request, settings, timings, alone).run();
 }
 
 }  // namespace hayate

@@ -1,10 +1,12 @@
 // The energy's analytic second derivatives by the atoms' positions, and the dipole's first. In the terms of
-// scf/linear_response.hpp, with B = n (F - ε_i S + ½ G[δD_S]) between occupied orbitals,
+// scf/linear_response.hpp,
 //
-//     ∂²E/∂x∂y = skeleton - S^x · B^y - B^x · S^y + g^x · K^y + K^x · (H K^y + g^y).
+//     ∂²E/∂x∂y = skeleton + f^x · U^y + U^x · R^y = skeleton + U^y · R^x + U^x · f^y.
 //
-// The last term vanishes with the residual, and leaves an error of only its square. An electric field is one more
-// perturbation. Pople, Krishnan, Schlegel and Binkley, Int. J. Quantum Chem. S13, 225 (1979).
+// This is stationary in the rotations, so its error is the square of theirs. They can therefore come from a rough
+// kernel, if R comes from the fine one. A rough solution δ^y of H δ = -R^y then takes away most of that square too, as
+// δ^y · R^x. An electric field is one more perturbation. Pople, Krishnan, Schlegel and Binkley, Int. J. Quantum Chem.
+// S13, 225 (1979).
 #pragma once
 
 #include "hamiltonian/hamiltonian.hpp"
@@ -39,8 +41,11 @@ enum class HessianEnd {
 /// Why a model has no analytic Hessian, or nothing if it has.
 [[nodiscard]] std::optional<std::string> lack_of_analytic_hessian(const KohnShamModel& model);
 
-/// Of a converged state with orbitals. Collective, and all ranks get the same rows.
+/// Of a converged state with orbitals. Collective, and all ranks get the rows. They share the derivative integrals.
+/// Then each solves for its own perturbations, if it has a machine `alone`, and the settings' watch is of that machine.
+/// Otherwise they share each build.
 [[nodiscard]] HessianEnd nuclear_hessian(Hamiltonian& hamiltonian, const ScfResult& state,
-                                         const HessianRequest& request, const ScfSettings& settings, Timings& timings);
+                                         const HessianRequest& request, const ScfSettings& settings, Timings& timings,
+                                         const Machine* alone = nullptr);
 
 }  // namespace hayate

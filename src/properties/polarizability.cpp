@@ -19,14 +19,14 @@ std::optional<std::vector<Polarizability>> polarizabilities(std::span<const doub
     constexpr double tolerance = 1e-4;  // the result's error goes with its square
     std::vector<Polarizability> tensors(frequencies.size(), Polarizability(3));
     if (hamiltonian.model().spins().alpha == 0) return tensors;
-    const LinearResponse response(hamiltonian, state, settings, timings);
+    const LinearResponse response(hamiltonian, state.orbitals, settings, timings);
     const Matrix slopes = response.slopes_of(position_matrices(hamiltonian));
     const double limit = tolerance * std::ranges::max(response.space().lengths(slopes));
     for (auto tensor = tensors.begin(); const double frequency : frequencies) {
         std::optional<Matrix> rotations;
         if (frequency != 0) {
             rotations = response.solve_at(frequency, slopes, limit);
-        } else if (std::optional<CoupledSolutions> found = response.solve(slopes, limit)) {
+        } else if (std::optional<CoupledSolutions> found = response.solver().solve(slopes, limit)) {
             rotations = std::move(found->rotations);
         }
         if (!rotations) return std::nullopt;

@@ -24,7 +24,7 @@ public:
     InFields(Hamiltonian& hamiltonian, const ScfResult& state, const ScfSettings& settings, Timings& timings)
         : hamiltonian_(hamiltonian),
           timings_(timings),
-          response_(hamiltonian, state, settings, timings),
+          response_(hamiltonian, state.orbitals, settings, timings),
           space_(response_.space()),
           positions_(position_matrices(hamiltonian)) {}
 
@@ -61,7 +61,7 @@ private:
     [[nodiscard]] std::optional<Matrix> solve(const Matrix& slopes) const {
         if (response_.stopped()) return std::nullopt;
         std::optional<CoupledSolutions> found =
-            response_.solve(slopes, tolerance * std::ranges::max(space_.lengths(slopes)));
+            response_.solver().solve(slopes, tolerance * std::ranges::max(space_.lengths(slopes)));
         return found ? std::optional(std::move(found->rotations)) : std::nullopt;
     }
 

@@ -12,19 +12,23 @@ std::optional<std::vector<Vec3>> shieldings(Hamiltonian& hamiltonian, const ScfR
     constexpr MatrixSymmetry imaginary = MatrixSymmetry::antisymmetric;
     if (hamiltonian.model().spins().alpha == 0)
         return std::vector<Vec3>(std::size_t{3} * hamiltonian.basis().atom_count());
-    const LinearResponse response(hamiltonian, state, settings, timings);
+    const LinearResponse response(hamiltonian, state.orbitals, settings, timings);
     const RotationSpace& space = response.space();
     const Point& point = response.point();
     const MagneticField field(hamiltonian, point.densities.front());
     const auto [overlaps, focks] = field.slopes(space.packing.send(point.fock.matrices.front().clone()), timings);
 
-    DensityBatch local = response.changes_by(overlaps);
+    Matrix slopes(space.distribution.backend, space.size(), 3), turns(space.distribution.backend, space.size(), 3);
+    for (int x = 0; x < 3; ++x) {
+        const LinearResponse::Projection projection = response.project(overlaps[x], std::span(&focks[x], 1));
+        space.put(projection.slopes, slopes, x);
+        space.put(projection.turn, turns, x);
+    }
+    DensityBatch local = response.changes_by(turns, imaginary);
     for (int x = 0; const DensityMatrix& phases : field.phases_of_density()) local.matrices[x++].add(-1, phases);
-    const OperatorBatch answers = response.respond(local);
-    Matrix slopes(space.distribution.backend, space.size(), 3);
-    for (int x = 0; x < 3; ++x)
-        space.put(response.project(overlaps[x], std::span(&focks[x], 1), answers[x]).slopes, slopes, x);
-    const std::optional<CoupledSolutions> found = response.solve(slopes, limit, imaginary);
+    space.distribution.backend.add(1, response.responses_to(local).values(), slopes.values());
+    const std::optional<CoupledSolutions> found =
+        response.solver(imaginary).solve(response.rotational_part(slopes), limit);
     if (!found) return std::nullopt;
     for (int x = 0; x < 3; ++x)
         local.matrices[x].add(1, space.density_change(point.orbitals, 0, space.take(found->rotations, x), imaginary));

@@ -6,23 +6,21 @@
 #include "core/lapack.hpp"
 
 namespace hayate {
-namespace {
-
-constexpr int most_batches = 100;
-
-/// A small matrix on the host, the same on all ranks.
-struct Weights {
-    int rows, columns;
-    std::vector<double> values = std::vector<double>(std::size_t(rows) * columns);
-
-    [[nodiscard]] double& operator()(int row, int column) { return values[row + std::size_t(column) * rows]; }
-};
 
 /// Orthonormal directions and their images under H, in the blocks in which they came.
 class BlockSubspace {
 public:
-    BlockSubspace(const RotationSpace& space, Factor slopes)
-        : space_(space), backend_(space.distribution.backend), slopes_(slopes) {}
+    /// A small matrix on the host, the same on all ranks.
+    struct Weights {
+        int rows, columns;
+        std::vector<double> values = std::vector<double>(std::size_t(rows) * columns);
+
+        [[nodiscard]] double& operator()(int row, int column) { return values[row + std::size_t(column) * rows]; }
+    };
+
+    explicit BlockSubspace(const RotationSpace& space) : space_(space), backend_(space.distribution.backend) {}
+
+    void solve_for(Factor slopes) { slopes_ = slopes; }
 
     [[nodiscard]] int size() const { return hessian_.rows; }
 
@@ -144,10 +142,14 @@ private:
 
     const RotationSpace& space_;
     Backend& backend_;
-    Factor slopes_;
+    Factor slopes_{};
     std::vector<Matrix> directions_, images_;
     Weights hessian_{0, 0};
 };
+
+namespace {
+
+constexpr int most_batches = 100;
 
 /// The directions and their images take up to half of the memory that is free on the tightest rank. More than the most
 /// gain little.
@@ -171,21 +173,30 @@ Matrix columns_over(const RotationSpace& space, const Matrix& all, double limit)
 
 }  // namespace
 
-std::optional<CoupledSolutions> solve_coupled(const RotationSpace& space, const CoupledEquations& equations,
-                                              Factor slopes, double limit, const std::function<bool()>& stopped) {
-    const int capacity = directions_that_fit(space, slopes);
-    BlockSubspace subspace(space, slopes);
-    for (int batch = 0; batch <= most_batches && !stopped(); ++batch) {
-        const Weights solutions = subspace.solve(equations.flat);
+CoupledSolver::CoupledSolver(const RotationSpace& space, CoupledEquations equations, std::function<bool()> stopped)
+    : space_(space),
+      equations_(std::move(equations)),
+      stopped_(std::move(stopped)),
+      subspace_(std::make_unique<BlockSubspace>(space)) {}
+
+CoupledSolver::CoupledSolver(CoupledSolver&&) noexcept = default;
+CoupledSolver::~CoupledSolver() = default;
+
+std::optional<CoupledSolutions> CoupledSolver::solve(Factor slopes, double limit) {
+    BlockSubspace& subspace = *subspace_;
+    subspace.solve_for(slopes);
+    const int capacity = directions_that_fit(space_, slopes);
+    for (int batch = 0; batch <= most_batches && !stopped_(); ++batch) {
+        const BlockSubspace::Weights solutions = subspace.solve(equations_.flat);
         Matrix next = subspace.residuals(solutions);
         subspace.project_out(next);
-        next = columns_over(space, next, limit);
+        next = columns_over(space_, next, limit);
         if (next.columns() == 0) return CoupledSolutions{subspace.rotations(solutions), subspace.residuals(solutions)};
-        equations.precondition(next);
+        equations_.precondition(next);
         if (subspace.size() + next.columns() > capacity) subspace.shrink_to(solutions);
         next = subspace.new_in(std::move(next));
         if (next.columns() == 0) break;
-        Matrix images = equations.times(next);
+        Matrix images = equations_.times(next);
         subspace.add(std::move(next), std::move(images));
     }
     return std::nullopt;

@@ -2,6 +2,7 @@
 // each adds its preconditioned residual: Pople, Krishnan, Schlegel and Binkley, Int. J. Quantum Chem. S13, 225 (1979).
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "response/rotation_space.hpp"
@@ -22,10 +23,24 @@ struct CoupledSolutions {
     Matrix residuals;  ///< H x + g, with what is left along the flat modes
 };
 
-/// Collective. The solutions, once no residual is longer than `limit`. Nothing if that is not reached, or if `stopped`
-/// says so after a batch.
-[[nodiscard]] std::optional<CoupledSolutions> solve_coupled(const RotationSpace& space,
-                                                            const CoupledEquations& equations, Factor slopes,
-                                                            double limit, const std::function<bool()>& stopped);
+class BlockSubspace;
+
+/// Its subspace lasts, so a correction to earlier solutions needs few new directions. Every call is collective.
+class CoupledSolver {
+public:
+    CoupledSolver(const RotationSpace& space, CoupledEquations equations, std::function<bool()> stopped);
+    CoupledSolver(CoupledSolver&&) noexcept;
+    ~CoupledSolver();
+
+    /// The solutions, once no residual is longer than `limit`. Nothing if that is not reached, or if `stopped` says so
+    /// after a batch.
+    [[nodiscard]] std::optional<CoupledSolutions> solve(Factor slopes, double limit);
+
+private:
+    const RotationSpace& space_;
+    CoupledEquations equations_;
+    std::function<bool()> stopped_;
+    std::unique_ptr<BlockSubspace> subspace_;
+};
 
 }  // namespace hayate

@@ -41,6 +41,8 @@ public:
     void offer(const std::function<NearbyOrbitals()>& orbitals, bool last) const;
     /// Numbers a cycle, and reports it with the builds and the time since the last.
     void end(Cycle cycle);
+    /// It also asks the watch whether to stop.
+    void count_builds(int count);
     [[nodiscard]] int done() const { return done_; }
     /// Once the watch has asked to stop, only the cycle under way is left.
     [[nodiscard]] int left() const { return limit_ - done_; }
@@ -57,7 +59,6 @@ public:
     int diagonalisations = 0, saddle_points = 0;
 
 private:
-    void count_builds(int count);
     /// What rounding may do to an orbital's norm.
     [[nodiscard]] double norm_tolerance() const { return 1e-7 + 1e-13 / problem.orthogonaliser.least_kept(); }
 

@@ -8,11 +8,10 @@
 namespace hayate {
 namespace {
 
-Point point_of(const OrbitalRotations& rotations, const ScfResult& state) {
+Point point_of(const OrbitalRotations& rotations, std::span<const SharedMatrix> orbitals) {
     std::vector<SharedMatrix> occupied;
     for (int spin = 0; spin < rotations.spins.count() && rotations.spins.occupied(spin) > 0; ++spin)
-        occupied.push_back(
-            rotations.space.distribution.transposed(state.orbitals[spin], rotations.spins.occupied(spin)));
+        occupied.push_back(rotations.space.distribution.transposed(orbitals[spin], rotations.spins.occupied(spin)));
     return rotations.spanned_by(std::move(occupied));
 }
 
@@ -26,12 +25,12 @@ Index occupied_elements(const RotationSpace& space, int spin) {
 }  // namespace
 
 // The state is stationary along the rotations into spurious levels too, and stays so.
-LinearResponse::LinearResponse(Hamiltonian& hamiltonian, const ScfResult& state, const ScfSettings& settings,
-                               Timings& timings, double error)
+LinearResponse::LinearResponse(Hamiltonian& hamiltonian, std::span<const SharedMatrix> orbitals,
+                               const ScfSettings& settings, Timings& timings, double error)
     : problem_(scf_problem(hamiltonian)),
       cycles_(hamiltonian.machine(), problem_, settings, timings, unreported_),
       rotations_(cycles_, problem_.spins, OrbitalRotations::Kinds::all),
-      point_(point_of(rotations_, state)),
+      point_(point_of(rotations_, orbitals)),
       levels_(rotations_.make_canonical(point_)),
       error_(error) {
     linearise_again();
@@ -40,6 +39,15 @@ LinearResponse::LinearResponse(Hamiltonian& hamiltonian, const ScfResult& state,
 void LinearResponse::linearise_again() {
     respond_ = nullptr;  // its memory may be needed
     respond_ = cycles_.linearise(point_.densities, {error_});
+}
+
+void LinearResponse::add_rough_kernel(const Hamiltonian& hamiltonian) {
+    respond_roughly_ = cycles_.linearise(point_.densities, stand_ins_.emplace(hamiltonian).request());
+}
+
+// The levels agree within rounding anyway.
+void LinearResponse::take_first_orbitals(Reduction& ranks) {
+    for (SharedMatrix& set : point_.orbitals) ranks.broadcast(set.slab.values());
 }
 
 Angles LinearResponse::slopes_of(const OperatorMatrix& perturbation, const Point& at) const {
@@ -55,24 +63,64 @@ Matrix LinearResponse::slopes_of(std::span<const OperatorMatrix> perturbations) 
     return slopes;
 }
 
-DensityBatch LinearResponse::changes_by(std::span<const OperatorMatrix> overlaps) const {
+DensityBatch LinearResponse::changes_by(Factor turns, MatrixSymmetry symmetry) const {
     const Spins spins = problem_.spins;
     DensityBatch changes{spins.count()};
-    for (const OperatorMatrix& overlap : overlaps) {
-        const OperatorMatrix brought = cycles_.packing.bring(overlap.clone());
-        for (int spin = 0; spin < spins.count(); ++spin) {
-            if (spins.occupied(spin) == 0) {
-                changes.matrices.push_back(DensityMatrix::zeros(problem_.layout, overlap.symmetry()));
-                continue;
-            }
-            SharedMatrix rows = space().occupied_rows(point_.orbitals[spin], spin, brought);
-            const Index kept = occupied_elements(space(), spin), others = rows.slab.size() - kept;
-            if (others > 0) space().distribution.backend.zero(rows.slab.data() + kept, others * sizeof(double));
-            changes.matrices.push_back(
-                space().density_of(point_.orbitals[spin], rows, -spins.occupancy() / 2, overlap.symmetry()));
+    for (int i = 0; i < turns.columns * spins.count(); ++i) {
+        const int spin = i % spins.count(), occupied = spins.occupied(spin);
+        if (occupied == 0) {
+            changes.matrices.push_back(DensityMatrix::zeros(problem_.layout, symmetry));
+            continue;
         }
+        SharedMatrix rows = space().distribution.zeros(occupied, space().orbitals);
+        const double* own = turns.data + Index(i / spins.count()) * turns.leading + space().part(spin).first;
+        copy_block(space().distribution.backend, {own, occupied, space().columns.count, occupied}, rows.slab, 0, 0);
+        changes.matrices.push_back(space().density_of(point_.orbitals[spin], rows, spins.occupancy(), symmetry));
     }
     return changes;
+}
+
+Matrix LinearResponse::responses_to(const DensityBatch& trials, Kernel kernel) const {
+    Backend& backend = space().distribution.backend;
+    const Spins spins = problem_.spins;
+    OperatorBatch responses = respond(kernel)(trials);
+    Matrix columns(backend, space().size(), responses.size());
+    for (int i = 0; i < responses.size(); ++i) {
+        for (int spin = 0; spin < spins.count() && spins.occupied(spin) > 0; ++spin) {
+            const OperatorMatrix brought = cycles_.packing.bring(std::move(responses[i][spin]));
+            space().put(space().occupied_rows(point_.orbitals[spin], spin, brought).slab.values(), columns, i,
+                        int(space().part(spin).first));
+        }
+    }
+    backend.add(2 * spins.occupancy() - 1, columns.values(), columns.values());
+    return columns;
+}
+
+Matrix LinearResponse::images_of(const Matrix& turns, Kernel kernel) const {
+    Backend& backend = space().distribution.backend;
+    Matrix images(backend, turns.rows(), turns.columns());
+    for (int first = 0, most = most_trials(); first < turns.columns() && !stopped(); first += most) {
+        const Factor some = turns.column_range(first, std::min(most, turns.columns() - first));
+        copy_block(backend, responses_to(changes_by(some), kernel), images, 0, first);
+    }
+    Matrix by_gaps = turns.clone();
+    for (Index first = 0; first < by_gaps.size(); first += by_gaps.rows())
+        backend.for_each(by_gaps.rows(), step::ScaleColumns{by_gaps.data() + first, 1, point_.gaps.data()});
+    backend.add(1, by_gaps.values(), images.values());
+    return images;
+}
+
+Matrix LinearResponse::rotational_part(Factor columns) const {
+    Backend& backend = space().distribution.backend;
+    Matrix part(backend, columns.rows, columns.columns);
+    copy_block(backend, columns, part, 0, 0);
+    for (Index first = 0; first < part.size(); first += part.rows()) {
+        for (int spin = 0; spin < problem_.spins.count(); ++spin) {
+            if (const Index count = occupied_elements(space(), spin); count > 0)
+                backend.zero(part.data() + first + space().part(spin).first, count * sizeof(double));
+        }
+    }
+    return part;
 }
 
 // A trial has its density and its response, and the terms make a copy of each. They need room for themselves too.
@@ -82,34 +130,30 @@ int LinearResponse::most_trials() const {
     return int(cycles_.machine.ranks.least(std::clamp(fitting, 1.0, 48.0)));
 }
 
-LinearResponse::Projection LinearResponse::project(const OperatorMatrix& overlap, std::span<const OperatorMatrix> focks,
-                                                   std::span<const OperatorMatrix> responses) const {
+LinearResponse::Projection LinearResponse::project(const OperatorMatrix& overlap,
+                                                   std::span<const OperatorMatrix> focks) const {
     Backend& backend = space().distribution.backend;
     const Spins spins = problem_.spins;
-    const auto size =
-        std::size_t(occupied_elements(space(), 0) + (spins.count() == 2 ? occupied_elements(space(), 1) : 0));
-    Projection projection{space().zeros(), {backend, size}, {backend, size}};
+    Projection projection{space().zeros(), space().zeros()};
     for (int spin = 0; spin < spins.count() && spins.occupied(spin) > 0; ++spin) {
         const auto rows = [&](const OperatorMatrix& matrix) {
             return space().occupied_rows(point_.orbitals[spin], spin, cycles_.packing.bring(matrix.clone())).slab;
         };
-        const Index first = spin == 0 ? 0 : occupied_elements(space(), 0);
-        backend.for_each(space().part(spin).count,
+        const auto [first, count] = space().part(spin);
+        backend.for_each(count,
                          step::ProjectPerturbation{{spins.occupied(spin), space().columns.first, spins.occupied(spin)},
                                                    spins.occupancy(),
                                                    Buffer(backend, levels_[spin].energies).data(),
                                                    rows(overlap).data(),
                                                    rows(focks[spin]).data(),
-                                                   rows(responses[spin]).data(),
-                                                   projection.slopes.data() + space().part(spin).first,
-                                                   projection.overlap.data() + first,
-                                                   projection.fock.data() + first});
+                                                   projection.slopes.data() + first,
+                                                   projection.turn.data() + first});
     }
     return projection;
 }
 
-OrbitalHessian LinearResponse::hessian(MatrixSymmetry symmetry) const {
-    return {space(), {point_.orbitals, point_.fock.matrices, point_.gaps}, respond_, [](Angles&) {}, symmetry};
+OrbitalHessian LinearResponse::hessian(MatrixSymmetry symmetry, Kernel kernel) const {
+    return {space(), {point_.orbitals, point_.fock.matrices, point_.gaps}, respond(kernel), [](Angles&) {}, symmetry};
 }
 
 void LinearResponse::put_images(const OrbitalHessian& hessian, const Matrix& directions, int first,
@@ -130,15 +174,15 @@ void LinearResponse::precondition(Matrix& columns) const {
     }
 }
 
-std::optional<CoupledSolutions> LinearResponse::solve(Factor slopes, double limit, MatrixSymmetry symmetry) const {
-    const OrbitalHessian of_kind = hessian(symmetry);
-    const auto times = [&](const Matrix& directions) {
+CoupledSolver LinearResponse::solver(MatrixSymmetry symmetry, Kernel kernel) const {
+    const auto times = [this, symmetry, kernel](const Matrix& directions) {
         Matrix images(space().distribution.backend, directions.rows(), directions.columns());
-        put_images(of_kind, directions, 0, images);
+        put_images(hessian(symmetry, kernel), directions, 0, images);
         return images;
     };
-    return solve_coupled(space(), {times, std::bind_front(&LinearResponse::precondition, this), flat_curvature}, slopes,
-                         limit, [&] { return stopped(); });
+    return {space(), {times, std::bind_front(&LinearResponse::precondition, this), flat_curvature}, [this] {
+                return stopped();
+            }};
 }
 
 std::optional<Matrix> LinearResponse::solve_at(double frequency, const Matrix& slopes, double limit) const {
@@ -159,8 +203,9 @@ std::optional<Matrix> LinearResponse::solve_at(double frequency, const Matrix& s
     both.values().zero();
     copy_block(backend, slopes, both, 0, 0);
     const std::optional<CoupledSolutions> found =
-        solve_coupled(space(), {times, std::bind_front(&LinearResponse::precondition, this), 0}, both, limit,
-                      [&] { return stopped(); });
+        CoupledSolver(space(), {times, std::bind_front(&LinearResponse::precondition, this), 0}, [&] {
+            return stopped();
+        }).solve(both, limit);
     if (!found) return std::nullopt;
     Matrix rotations(backend, half, slopes.columns());
     copy_block(backend, found->rotations.block(0, 0, half, slopes.columns()), rotations, 0, 0);

@@ -64,6 +64,18 @@ TEST_F(Spectra, RanksShareTheHessianTheRamanActivitiesAndTheShieldings) {
     }
 }
 
+// Each rank would choose its own degenerate orbitals. With one free atom, some ranks have no perturbation.
+TEST_F(Spectra, RanksThatShareThePerturbationsAgreeOnTheOrbitals) {
+    write("methane.xyz", "5\n\nC 0 0 0\nH .63 .63 .63\nH .63 -.63 -.63\nH -.63 .63 -.63\nH -.63 -.63 .63\n");
+    const std::string task = "methane.xyz --task frequencies --method b3lyp --basis 6-31g --grid 30,86";
+    for (const auto& [ranks, more] : {std::pair(3, ""), {2, " --fast"}, {7, " --freeze 'atoms 1-4'"}}) {
+        const Finished alone = done(task + more), shared = done(task + more, ranks);
+        EXPECT_EQ(shared.extra("hessian_method"), "analytic");
+        for (const char* key : {"frequencies", "ir_intensities"})
+            EXPECT_THAT(list(shared, key), Pointwise(DoubleNear(0.05), list(alone, key))) << key << more;
+    }
+}
+
 TEST_F(Spectra, WhatHasNoAnalyticHessianTakesDifferencesAndSaysWhy) {
     const std::string task = "water.xyz --task frequencies --method rohf --basis sto-3g --charge 1 --multiplicity 2";
     const Finished rohf = done(task);

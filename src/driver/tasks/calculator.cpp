@@ -350,8 +350,13 @@ HessianEnd Calculator::analytic_hessian(const Positions& centre, HessianRequest 
     Timings timings;
     const auto [solved, scf] = ExchangeRange(exchange_range_)
                                    .solve(machine_, job_.model.at(centre), settings, timings, nearest_to(centre).get());
-    const HessianEnd end = scf.converged ? nuclear_hessian(*solved, scf, request, settings, hessian_timings_ = {})
-                                         : HessianEnd::unconverged;
+    const Machine* alone = workers() > 1 && alone_ ? &*alone_ : nullptr;
+    Watch own_watch(*this, alone != nullptr ? alone->ranks : ranks);
+    settings.watch = &own_watch;
+    const HessianEnd end = scf.converged
+                               ? nuclear_hessian(*solved, scf, request, settings, hessian_timings_ = {}, alone)
+                               : HessianEnd::unconverged;
+    job_.stop.poll(ranks);
     warn_of_precision(*solved);
     others_listen_ = true;
     return end;

@@ -50,21 +50,16 @@ struct Decouple {
     }
 };
 
-/// From the occupied rows of S, F and G to what LinearResponse::Projection holds.
+/// From the occupied rows of S and F to what LinearResponse::Projection holds.
 struct ProjectPerturbation {
     OccupiedVirtual block;
     double occupancy;
-    const double *levels, *overlap, *fock, *response;
-    double *slopes, *occupied_overlap, *occupied_fock;
+    const double *levels, *overlap, *fock;
+    double *slopes, *turn;
 
     HAYATE_HD void operator()(Index i) const {
-        const double own = fock[i] - levels[block.row(i)] * overlap[i];
-        if (block.holds(i)) {
-            slopes[i] = 2 * occupancy * (own + response[i]);
-        } else {
-            occupied_overlap[i] = overlap[i];
-            occupied_fock[i] = occupancy * (own + response[i] / 2);
-        }
+        slopes[i] = 2 * occupancy * (fock[i] - levels[block.row(i)] * overlap[i]);
+        turn[i] = block.holds(i) ? 0 : -overlap[i] / 2;
     }
 };
 
