@@ -83,19 +83,16 @@ Request read_request(std::span<char* const> arguments) {
     return request;
 }
 
-RankRecord run_rank(Turns::Rank& rank, const Request& request, Reply& reply) {
+RankRecord run_rank(Turns::Rank& rank, const Request& request, const Calculation& job, Reply* reply) {
     const bool direct = request.direct && rank.size() > 1;
     const auto devices = std::make_shared<Devices>(
         request.options, rank, direct ? rank.direct_reduction() : std::make_unique<HostReduction>(rank));
     rank.use(devices.get());
-    const auto run = [&](const Calculation& job, bool logs) {
-        Process process;
-        return run_calculation(job, {process, rank, [&] { return std::shared_ptr(devices); }, Log(logs)});
-    };
-    if (request.warm_up) std::ignore = run(*request.warm_up, false);
+    Process process;
+    const bool reports = reply != nullptr && rank.rank() == 0;
     rank.start_recording();
-    Reply own = run(request.job, rank.rank() == 0);
-    if (rank.rank() == 0) reply = std::move(own);
+    Reply own = run_calculation(job, {process, rank, [&] { return std::shared_ptr(devices); }, Log(reports)});
+    if (reports) *reply = std::move(own);
     rank.use(nullptr);
     return {rank.end_recording(), devices->backend().peak(), rank.peak_heap_bytes()};
 }
@@ -128,9 +125,16 @@ Json to_json(const std::vector<RankRecord>& ranks, const Events& events) {
 }
 
 ExitStatus measure(const Request& request) {
+    if (request.warm_up) {
+        // The kernels belong to the process, and two ranks launch all that more would.
+        const Turns unrecorded(std::min(request.ranks, 2), [&](Turns::Rank& rank) {
+            std::ignore = run_rank(rank, request, *request.warm_up, nullptr);
+        });
+    }
     Reply reply;
     std::vector<RankRecord> records(request.ranks);
-    const Turns turns(request.ranks, [&](Turns::Rank& rank) { records[rank.rank()] = run_rank(rank, request, reply); });
+    const Turns turns(request.ranks,
+                      [&](Turns::Rank& rank) { records[rank.rank()] = run_rank(rank, request, request.job, &reply); });
     Json result = Json::parse(atomic_result(reply.result.value()));
     result["turns"] = to_json(records, turns.events());
     write_whole(*request.options.json, result.dump() + "\n");

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include "backend/buffer.hpp"
+#include "cpu/simd_scope.hpp"
 
 namespace hayate {
 
@@ -24,6 +25,7 @@ void CpuExchange::add(Memory& memory, const ExchangeWalks& walks) const {
 
 #pragma omp parallel for schedule(dynamic)
     for (int item = 0; item < 2 * work.batch.size(); ++item) {
+        [[maybe_unused]] const SimdScope scope;
         const int thread = omp_get_thread_num();
         const ExchangeScratch scratch{columns.data() + thread * vectors, opened.data() + thread * shells,
                                       open_shells.data() + thread * shells, factors.data() + thread * room};

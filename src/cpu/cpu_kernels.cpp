@@ -1,35 +1,18 @@
 #include "cpu/cpu_kernels.hpp"
 
 #include <omp.h>
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
 
 #include <algorithm>
 #include <array>
 #include <mutex>
 #include <vector>
 
+#include "cpu/simd_scope.hpp"
 #include "grid/kernels/basis_gradient.hpp"
 #include "integrals/coulomb/walks.hpp"
 
 namespace hayate {
 namespace {
-
-/// While one lives, the thread takes subnormal numbers for zero, as the GPU does. They are a hundred times slower.
-class FlushSubnormals {
-#ifdef __SSE__
-public:
-    FlushSubnormals() { _mm_setcsr(saved_ | flush_results | flush_operands); }
-    FlushSubnormals(const FlushSubnormals&) = delete;
-    FlushSubnormals& operator=(const FlushSubnormals&) = delete;
-    ~FlushSubnormals() { _mm_setcsr(saved_); }
-
-private:
-    static constexpr unsigned flush_results = 0x8000, flush_operands = 0x40;
-    unsigned saved_ = _mm_getcsr();
-#endif
-};
 
 /// One of a block's live functions, and its place from the start of a packed row.
 struct KeptColumn {
@@ -131,7 +114,7 @@ void CpuCoulomb::add(const CoulombWalks& walks) const {
     const int tiles = walks.doubles.tiles.layout.items();
 #pragma omp parallel
     {
-        [[maybe_unused]] const FlushSubnormals flush;
+        [[maybe_unused]] const SimdScope scope;
 #pragma omp for schedule(dynamic)
         for (int tile = tiles - 1; tile >= 0; --tile) {
             in_double_(walks.doubles, tile);
@@ -151,7 +134,7 @@ void CpuKernels<Real>::for_each_block(std::span<const GridBlock> blocks, Body&& 
     Buffer<Real> scratch(memory_, per_thread * threads);
 #pragma omp parallel num_threads(threads)
     {
-        [[maybe_unused]] const FlushSubnormals flush;
+        [[maybe_unused]] const SimdScope scope;
         Real* mine = scratch.data() + per_thread * omp_get_thread_num();
 #pragma omp for schedule(dynamic)
         for (int block = 0; block < int(blocks.size()); ++block) body(block, mine, mine + table, mine + 2 * table);
@@ -226,7 +209,7 @@ template <class Real>
 void CpuKernels<Real>::add_pairs_at_points(const PairWork<Real>& work) {
 #pragma omp parallel
     {
-        [[maybe_unused]] const FlushSubnormals flush;
+        [[maybe_unused]] const SimdScope scope;
 #pragma omp for schedule(dynamic)
         for (int block = 0; block < work.blocks(); ++block) pairs_at_points_(work, block);
     }

@@ -66,14 +66,15 @@ public:
         finish(Stage::matrix);
     }
 
-    /// δE = Σ δX (D G) + ½ Σ Fᵀ δA F + ½ Σ Fᵀ G δw / w
-    void add_gradient(std::span<const DensityMatrix> densities, const Partition& partition, GradientSums gradient) {
+    [[nodiscard]] Index points() const { return batch_.view().points; }
+
+    /// δE = Σ δX (D G) + ½ Σ Fᵀ δA F + Σ ε δw. It adds the first two, and ε = ½ Fᵀ G / w at each point.
+    void add_gradient(std::span<const DensityMatrix> densities, GradientSums gradient, double* energy_density) {
         const PatchPoints<Real> points = batch_.points<Real>();
         const GridView grid = batch_.view();
         work_.matrix_weight = 0;
         Table z(backend_, shape_, shape_.columns), forces(backend_, shape_, 3 * shape_.slots);
         forces.values.zero();
-        auto energy_density = Buffer<double>::zeros(backend_, grid.points);
         for (const DensityMatrix& density : densities) {
             make_f_and_g(density);
             multiply({g_.factor(), matrix_factor().t(), z.values.data(), row_pitch, shape_.patches, g_.step(),
@@ -81,15 +82,13 @@ public:
             backend_.for_each(Index(shape_.blocks()) * shape_.live_shells,
                               step::DifferentiatePatchValues<Real>{points, z.view(), gradient});
             backend_.for_each(grid.points, step::AddExchangeEnergyDensity<Real>{f_.view(), g_.view(), points.weights,
-                                                                                energy_density.data()});
+                                                                                energy_density});
             finish(Stage::matrix);
             walk(PairResult::forces, forces);
             finish(Stage::forces);
         }
         backend_.for_each(Index(shape_.blocks()) * shape_.slots,
                           step::SumPairForces<Real>{grid, batch_.reach(), forces.view(), gradient});
-        backend_.for_each(grid.points, step::DifferentiateWeights{partition.view(), grid, points.weights,
-                                                                  energy_density.data(), gradient});
         finish(Stage::matrix);
     }
 
@@ -216,9 +215,21 @@ std::vector<OperatorMatrix> GridExchange::matrices(std::span<const DensityMatrix
 
 void GridExchange::add_gradient(std::span<const DensityMatrix> densities, const Request& request,
                                 std::span<Vec3> gradient) const {
-    GradientBuffer sums(layout_.backend(), gradient.size());
+    Backend& backend = layout_.backend();
+    GradientBuffer sums(backend, gradient.size());
+    std::vector<Patch> without_shells;
+    for (const Patch& patch : patches_.of(request.share)) without_shells.push_back({patch.blocks, {}});
+    // A batch has too few points for the weights' derivatives to fill a card.
+    const PatchBatch all(grid_, tiles_, without_shells, {});
+    auto energy_density = Buffer<double>::zeros(backend, all.view().points);
+    Index done = 0;
+    for_each_batch(request, true, [&](auto tables) {
+        tables.add_gradient(densities, sums.view(), energy_density.data() + done);
+        done += tables.points();
+    });
     const Partition partition = grid_.partition(tiles_.basis().atoms());
-    for_each_batch(request, true, [&](auto tables) { tables.add_gradient(densities, partition, sums.view()); });
+    backend.for_each(done, step::DifferentiateWeights{partition.view(), all.view(), all.points<double>().weights,
+                                                      energy_density.data(), sums.view()});
     sums.add_to(gradient);
 }
 
