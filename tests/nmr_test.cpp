@@ -20,7 +20,7 @@ protected:
         const Machine on = machine();
         Timings timings;
         Hamiltonian hamiltonian(on, model, timings);
-        return shieldings(hamiltonian, run_scf(hamiltonian, {1e-10}), {}, timings).value();
+        return shieldings(hamiltonian, run_scf(hamiltonian, {model.accuracy.convergence}), {}, timings).value();
     }
 
     std::vector<double> isotropic(const KohnShamModel& model) {
@@ -81,6 +81,21 @@ TEST_P(Shieldings, DoNotMoveWithTheMoleculeOrWithTheOrigin) {
     std::vector<double> with_helium = isotropic(rough(moved));
     with_helium.pop_back();
     EXPECT_LT(largest_difference(with_helium, at_rest), 0.005);
+}
+
+// Each patch has an origin of its own, or single precision would lose the products of two distant positions.
+TEST_P(Shieldings, OfSeminumericalExchangeAreTheAnalyticOnesWhateverTheMoleculesExtent) {
+    for (const std::string method : {"hf", "cam-b3lyp"}) {
+        const std::vector<double> analytic = isotropic(nmr_model(water(), method, "def2-tzvp"));
+        Molecule wide = water();
+        wide.atoms.push_back({2, {900, -700, 800}});
+        KohnShamModel model = nmr_model(wide, method, "def2-tzvp");
+        model.accuracy = {Precision::mixed, 1e-12, {}, {}};  // what the SCF leaves counts times the extent too
+        model.exchange_grid = GridChoice("75,302");
+        std::vector<double> on_grid = isotropic(model);
+        on_grid.pop_back();
+        EXPECT_LT(largest_difference(on_grid, analytic), 0.005) << method;
+    }
 }
 
 // Lamb's formula, α² ⟨1/r⟩ / 3, with Hartree and Fock's ⟨1/r⟩ = 1.6873 for each of helium's electrons.

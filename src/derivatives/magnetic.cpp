@@ -7,6 +7,7 @@
 #include "derivatives/electrostatics.hpp"
 #include "derivatives/magnetic_steps.hpp"
 #include "environment/core_integrals.hpp"
+#include "seminumerical/grid_exchange.hpp"
 
 namespace hayate {
 namespace {
@@ -47,7 +48,6 @@ std::vector<DensityMatrix> MagneticField::phases_of_density() const {
 }
 
 MagneticField::Slopes MagneticField::slopes(const OperatorMatrix& fock, Timings& timings) const {
-    constexpr double exchange_error = 1e-5;  // as Accuracy::response() takes it
     const Machine& machine = hamiltonian_.machine();
     Slopes found{three_zeros<OperatorMatrix>(pairs_.layout()), three_zeros<OperatorMatrix>(pairs_.layout())};
     const auto add = [&](const std::vector<OperatorMatrix>& matrices) {
@@ -61,10 +61,8 @@ MagneticField::Slopes MagneticField::slopes(const OperatorMatrix& fock, Timings&
     machine.lap(timings, Part::one_electron_integrals);
     add_potentials(found.focks);
     machine.lap(timings, Part::coulomb);
-    if (const ExactExchange form = hamiltonian_.model().functional.exact_exchange(); form.any()) {
-        add(ExchangeEngine(pairs_, hamiltonian_.basis())
-                .magnetic_slopes(std::span(&density_, 1), form.in_fock_matrix(1),
-                                 hamiltonian_.accuracy().response(exchange_error)));
+    if (hamiltonian_.model().functional.exact_exchange().any()) {
+        add(exchange_slopes());
         machine.lap(timings, Part::exact_exchange);
     }
     if (hamiltonian_.grid()) add_xc(found.focks);
@@ -76,6 +74,19 @@ MagneticField::Slopes MagneticField::slopes(const OperatorMatrix& fock, Timings&
     add_phases(hamiltonian_.whole(OneElectronOperator::overlap), std::span(found.overlaps));
     add_phases(fock, std::span(found.focks));
     return found;
+}
+
+// What either engine skips moves a shielding by about 0.001 ppm.
+std::vector<OperatorMatrix> MagneticField::exchange_slopes() const {
+    const ExactExchange form = hamiltonian_.model().functional.exact_exchange().in_fock_matrix(1);
+    const Accuracy& accuracy = hamiltonian_.accuracy();
+    const CoulombThresholds thresholds = accuracy.response(1e-5);
+    const std::optional<Grid>& grid = hamiltonian_.exchange_grid();
+    if (!grid) return ExchangeEngine(pairs_, hamiltonian_.basis()).magnetic_slopes({&density_, 1}, form, thresholds);
+    const PairTiles tiles(pairs_.layout(), hamiltonian_.basis(), accuracy.product_cut);
+    return GridExchange(tiles, pairs_.layout(), *grid)
+        .magnetic_slopes(density_,
+                         {.form = form, .skip = 1e-8, .precision = accuracy.tensor(), .share = grid->first_share()});
 }
 
 void MagneticField::add_potentials(std::span<OperatorMatrix> focks) const {

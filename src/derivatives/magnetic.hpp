@@ -32,6 +32,7 @@ public:
 private:
     template <class Packed>
     void add_phases(const Packed& symmetric, std::span<Packed> matrices) const;
+    [[nodiscard]] std::vector<OperatorMatrix> exchange_slopes() const;
     void add_potentials(std::span<OperatorMatrix> focks) const;
     void add_on_grid(const GridBatch& batch, const Field& potential, std::span<OperatorMatrix> focks) const;
     void add_xc(std::span<OperatorMatrix> focks) const;

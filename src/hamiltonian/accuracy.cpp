@@ -88,6 +88,9 @@ void Accuracy::derive() {
               request_.coulomb_double.value_or(double_above * usual_for_change.double_above), skip * usual_far_error};
     atoms = {std::min(change.skip, skip / crowding_ * usual_for_atoms.skip),
              std::min(change.double_above, double_above * usual_for_atoms.double_above), change.far_error};
+    const double for_gradient = 10 / tightening_;  // an atom's force has far fewer terms than the energy
+    exchange_gradient = {std::min(for_gradient * atoms.skip, request_.coulomb_skip.value_or(1)),
+                         std::min(for_gradient * atoms.double_above, request_.coulomb_double.value_or(1)), 0};
     later_change = change;
     if (!request_.coulomb_double) later_change.double_above *= repeatable;
     product_cut = usual_product_cut * strictness * std::min(1.0, tightening_ / all_in_double);

@@ -50,6 +50,8 @@ public:
     CoulombThresholds change{};  ///< for changes of the density, whose errors enter in second order
     /// For the Coulomb term's changes after its first. Their rounding differs from run to run, with the order of sums.
     CoulombThresholds later_change{};
+    /// Its terms are screened with both densities, so an ill-conditioned basis does not enlarge their errors.
+    CoulombThresholds exchange_gradient{};
     Precision grid = Precision::mixed;
     double product_cut = 0;         ///< a fit leaves out the products of primitives whose Schwarz bound is under this
     double grid_exchange_skip = 0;  ///< as in GridExchange::Request

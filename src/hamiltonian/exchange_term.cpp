@@ -28,7 +28,7 @@ ResponseKernel ExchangeTerm::linearise(std::span<const DensityMatrix> /*densitie
 }
 
 void ExchangeTerm::add_gradient(std::span<const DensityMatrix> densities, std::span<Vec3> gradient) {
-    engine_.add_gradient(densities, form_.in_fock_matrix(densities.size()), accuracy_.atoms, gradient);
+    engine_.add_gradient(densities, form_.in_fock_matrix(densities.size()), accuracy_.exchange_gradient, gradient);
 }
 
 Operations ExchangeTerm::whole_build_quartets() const {

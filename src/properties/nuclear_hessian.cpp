@@ -64,8 +64,9 @@ public:
         for (Matrix* all : {&slopes_, &turns_}) solvers_.reduction.sum(all->values());
 
         // The rotations of an earlier run's atoms are lost, so the errors of the others' count to the first order.
-        if (request_.missing.size() == request_.atoms.size()) response_.add_rough_kernel(own_ ? *own_ : hamiltonian_);
-        Relaxation relaxation(response_, solvers_);
+        const bool is_restart = request_.missing.size() < request_.atoms.size();
+        if (!is_restart) response_.add_rough_kernel(own_ ? *own_ : hamiltonian_);
+        Relaxation relaxation(response_, solvers_, {is_restart ? Relaxation::Order::first : Relaxation::Order::second});
         const double solvers = solvers_.ranks.size(), vectors_of_an_atom = 3 * (5 + 18 / solvers);
         const int most = int(std::clamp(fitting(backend_, vectors_of_an_atom * sizeof(double) * space_.size()), 1.0,
                                         most_atoms_in_solution * solvers));

@@ -5,21 +5,22 @@
 namespace hayate {
 namespace {
 
-/// Of a residual. Its square over a curvature of some hartrees stays in the Hessian.
-constexpr double usual_limit = 2e-3;
-/// The same where the error is of the first order.
-constexpr double tight_limit = 5e-5;
+/// Of a residual. To the second order, its square over a curvature of some hartrees stays in a Hessian.
+double limit_for(Relaxation::Order order) { return order == Relaxation::Order::first ? 5e-5 : 2e-3; }
 /// Of a rough solution before the fine kernel corrects it.
-constexpr double rough_limit = 2e-2;
-/// In radians. A longer correction shows that the rough kernel will not do.
-constexpr double longest_correction = 3e-2;
+double rough_limit_for(Relaxation::Order order) { return order == Relaxation::Order::first ? 2e-3 : 2e-2; }
+/// In radians. A longer correction takes another pass of the fine kernel.
+double longest_correction_for(Relaxation::Order order) { return order == Relaxation::Order::first ? 5e-3 : 3e-2; }
+/// More would show that the rough kernel will not do.
+constexpr int most_fine_passes = 3;
 
 }  // namespace
 
-Relaxation::Relaxation(const LinearResponse& response, MatrixDistribution solvers)
+Relaxation::Relaxation(const LinearResponse& response, MatrixDistribution solvers, Kind kind)
     : response_(response),
       backend_(response.space().distribution.backend),
       solvers_(solvers),
+      kind_(kind),
       trusts_rough_kernel_(response.has_rough_kernel()) {}
 
 std::optional<Relaxation::Solution> Relaxation::solve(const Matrix& slopes, const Matrix& turns) {
@@ -44,35 +45,46 @@ std::optional<Relaxation::Solution> Relaxation::solve(const Matrix& slopes, cons
 std::optional<Relaxation::Solution> Relaxation::solve_alone(const Matrix& slopes, const Matrix& turns) {
     if (trusts_rough_kernel_) {
         std::optional<Solution> rough = solve_with(Kernel::rough, slopes, turns.clone());
-        if (response_.stopped()) return std::nullopt;
-        if (rough && !rough->is_flat && longest(rough->corrections) <= longest_correction) return rough;
+        if (rough || response_.stopped()) return rough;
         trusts_rough_kernel_ = false;
     }
     return solve_with(Kernel::fine, slopes, turns.clone());
 }
 
 std::optional<Relaxation::Solution> Relaxation::solve_with(Kernel kernel, const Matrix& slopes, Matrix turns) const {
-    const double limit = kernel == Kernel::rough        ? rough_limit
-                         : response_.has_rough_kernel() ? usual_limit
-                                                        : tight_limit;
-    CoupledSolver solver = response_.solver(MatrixSymmetry::symmetric, kernel);
-    const std::optional<CoupledSolutions> first =
-        solver.solve(response_.rotational_part(remainders(kernel, slopes, turns)), limit);
-    if (!first) return std::nullopt;
-    backend_.add(1, first->rotations.values(), turns.values());
-    Matrix left = remainders(Kernel::fine, slopes, turns);
-    std::optional<CoupledSolutions> second = solver.solve(response_.rotational_part(left), usual_limit);
-    if (!second) return std::nullopt;
-    return Solution{std::move(turns), std::move(left), std::move(second->rotations),
-                    longest(second->residuals) > 2 * usual_limit};
+    const double limit = limit_for(kind_.order);
+    CoupledSolver solver = response_.solver(kind_.symmetry, kernel);
+    std::optional<CoupledSolutions> found =
+        solver.solve(response_.rotational_part(remainders(kernel, slopes, turns)),
+                     kernel == Kernel::rough ? rough_limit_for(kind_.order) : limit);
+    if (!found) return std::nullopt;
+    // A rough kernel's errors are in proportion to a rotation, and that of a field grows with the molecule.
+    std::vector<double> scales(slopes.columns(), 1);
+    if (kernel == Kernel::rough && kind_.order == Order::second) scales = response_.space().lengths(found->rotations);
+    for (int pass = 0; pass < most_fine_passes; ++pass) {
+        backend_.add(1, found->rotations.values(), turns.values());
+        Matrix left = remainders(Kernel::fine, slopes, turns);
+        found = solver.solve(response_.rotational_part(left), limit);
+        if (!found) break;
+        const bool is_flat = longest(found->residuals, scales) > 2 * limit_for(Order::second);
+        if (kernel == Kernel::fine ||
+            (!is_flat && longest(found->rotations, scales) <= longest_correction_for(kind_.order)))
+            return Solution{std::move(turns), std::move(left), std::move(found->rotations), is_flat};
+    }
+    return std::nullopt;
 }
 
 Matrix Relaxation::remainders(Kernel kernel, const Matrix& slopes, const Matrix& turns) const {
-    Matrix sums = response_.images_of(turns, kernel);
+    Matrix sums = response_.images_of(turns, kernel, kind_.symmetry, kind_.offsets);
     backend_.add(1, slopes.values(), sums.values());
     return sums;
 }
 
-double Relaxation::longest(const Matrix& columns) const { return std::ranges::max(response_.space().lengths(columns)); }
+double Relaxation::longest(const Matrix& columns, std::span<const double> scales) const {
+    double most = 0;
+    for (auto scale = scales.begin(); const double length : response_.space().lengths(columns))
+        most = std::max(most, length / std::max(1.0, *scale++));
+    return most;
+}
 
 }  // namespace hayate

@@ -1,5 +1,6 @@
-// The orbitals' relaxation under a Hessian's perturbations, in the terms of scf/linear_response.hpp. The rotations come
-// from a rough kernel, the remainders R from the fine one, and the corrections δ from the rough one again: H δ = -R.
+// The orbitals' relaxation under perturbations that change the overlap, in the terms of scf/linear_response.hpp. The
+// rotations come from a rough kernel, the remainders R from the fine one, and the corrections δ from the rough one
+// again: H δ = -R.
 #pragma once
 
 #include "scf/linear_response.hpp"
@@ -15,9 +16,18 @@ public:
         bool is_flat;
     };
 
-    /// Each of the `solvers` has a response of its own, with the same orbitals. Without its rough kernel, the solutions
-    /// are made so tight that they may be used to the first order.
-    Relaxation(const LinearResponse& response, MatrixDistribution solvers);
+    /// The order to which a solution's error enters a property.
+    enum class Order { first, second };
+
+    struct Kind {
+        Order order;
+        MatrixSymmetry symmetry = MatrixSymmetry::symmetric;
+        /// As LinearResponse::images_of() takes them. Only a lone solver may have any.
+        std::span<const DensityMatrix> offsets{};
+    };
+
+    /// Each of the `solvers` has a response of its own, with the same orbitals. It may lack a rough kernel.
+    Relaxation(const LinearResponse& response, MatrixDistribution solvers, Kind kind);
 
     /// Collective. From f, and U before any rotation. The solvers share the columns, and each gets all results. Nothing
     /// if any has not converged, or has been stopped.
@@ -27,13 +37,16 @@ private:
     using Kernel = LinearResponse::Kernel;
 
     [[nodiscard]] std::optional<Solution> solve_alone(const Matrix& slopes, const Matrix& turns);
+    /// Nothing also if a rough kernel proves too rough.
     [[nodiscard]] std::optional<Solution> solve_with(Kernel kernel, const Matrix& slopes, Matrix turns) const;
     [[nodiscard]] Matrix remainders(Kernel kernel, const Matrix& slopes, const Matrix& turns) const;
-    [[nodiscard]] double longest(const Matrix& columns) const;
+    /// Each column's length is divided by its scale, if that is over 1.
+    [[nodiscard]] double longest(const Matrix& columns, std::span<const double> scales) const;
 
     const LinearResponse& response_;
     Backend& backend_;
     MatrixDistribution solvers_;
+    Kind kind_;
     bool trusts_rough_kernel_;
 };
 

@@ -96,12 +96,16 @@ Matrix LinearResponse::responses_to(const DensityBatch& trials, Kernel kernel) c
     return columns;
 }
 
-Matrix LinearResponse::images_of(const Matrix& turns, Kernel kernel) const {
+Matrix LinearResponse::images_of(const Matrix& turns, Kernel kernel, MatrixSymmetry symmetry,
+                                 std::span<const DensityMatrix> offsets) const {
     Backend& backend = space().distribution.backend;
     Matrix images(backend, turns.rows(), turns.columns());
     for (int first = 0, most = most_trials(); first < turns.columns() && !stopped(); first += most) {
         const Factor some = turns.column_range(first, std::min(most, turns.columns() - first));
-        copy_block(backend, responses_to(changes_by(some), kernel), images, 0, first);
+        DensityBatch changes = changes_by(some, symmetry);
+        for (std::size_t i = 0; i < changes.matrices.size() && !offsets.empty(); ++i)
+            changes.matrices[i].add(-1, offsets[i + std::size_t(first) * changes.spins]);
+        copy_block(backend, responses_to(changes, kernel), images, 0, first);
     }
     Matrix by_gaps = turns.clone();
     for (Index first = 0; first < by_gaps.size(); first += by_gaps.rows())

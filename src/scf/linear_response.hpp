@@ -60,11 +60,10 @@ public:
     };
     [[nodiscard]] Projection project(const OperatorMatrix& overlap, std::span<const OperatorMatrix> focks) const;
     /// δD, for each column of U.
-    [[nodiscard]] DensityBatch changes_by(Factor turns, MatrixSymmetry symmetry = MatrixSymmetry::symmetric) const;
-    /// 2 n G, with a column for each trial.
-    [[nodiscard]] Matrix responses_to(const DensityBatch& trials, Kernel kernel = Kernel::fine) const;
-    /// R - f, for each column of a real U.
-    [[nodiscard]] Matrix images_of(const Matrix& turns, Kernel kernel) const;
+    [[nodiscard]] DensityBatch changes_by(Factor turns, MatrixSymmetry symmetry) const;
+    /// R - f, for each column of U. The `offsets`, if any, are taken from the columns' δD first.
+    [[nodiscard]] Matrix images_of(const Matrix& turns, Kernel kernel, MatrixSymmetry symmetry,
+                                   std::span<const DensityMatrix> offsets) const;
     /// Without the elements between occupied orbitals.
     [[nodiscard]] Matrix rotational_part(Factor columns) const;
 
@@ -79,6 +78,8 @@ private:
     [[nodiscard]] const FockResponse& respond(Kernel kernel) const {
         return kernel == Kernel::fine ? respond_ : respond_roughly_;
     }
+    /// 2 n G, with a column for each trial.
+    [[nodiscard]] Matrix responses_to(const DensityBatch& trials, Kernel kernel) const;
     /// As many densities as fit the memory at once.
     [[nodiscard]] int most_trials() const;
     [[nodiscard]] OrbitalHessian hessian(MatrixSymmetry symmetry, Kernel kernel = Kernel::fine) const;

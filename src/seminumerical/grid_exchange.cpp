@@ -13,10 +13,13 @@ namespace hayate {
 namespace {
 
 using Stage = GridExchange::Stage;
+using Purpose = GridExchange::Purpose;
 
 /// Of a batch's tables and lists.
-std::size_t bytes_of(const BatchShape& shape, Precision precision, bool with_forces) {
-    const std::size_t rows = shape.columns + 2 * shape.rows + (with_forces ? shape.columns + 3 * shape.slots : 0);
+std::size_t bytes_of(const BatchShape& shape, Precision precision, Purpose purpose) {
+    std::size_t rows = shape.columns + 2 * shape.rows;
+    if (purpose != Purpose::matrices)
+        rows += shape.columns + (purpose == Purpose::forces ? 3 * shape.slots : 4 * shape.rows);
     const std::size_t numbers = rows * row_pitch + std::size_t(shape.rows) * shape.columns;
     const std::size_t lists = 24 * patch_points + sizeof(int) * (patch_blocks * shape.slots + 3 * shape.columns);
     return shape.patches * (numbers * (precision == Precision::mixed ? sizeof(float) : sizeof(double)) + lists);
@@ -59,8 +62,7 @@ public:
     /// K += X Gᵀ
     void add_exchange(const DensityMatrix& density, OperatorMatrix& exchange) {
         make_f_and_g(density);
-        multiply({x_.factor().t(), g_.factor(), matrices_.data(), shape_.columns, shape_.patches, x_.step(), g_.step(),
-                  matrix_step()});
+        make_matrices(x_);
         backend_.for_each(matrix_items(), step::ScatterPatchExchange<Real>{matrices(), exchange.layout().index(),
                                                                            mirror(exchange), exchange.data()});
         finish(Stage::matrix);
@@ -90,6 +92,48 @@ public:
         backend_.for_each(Index(shape_.blocks()) * shape_.slots,
                           step::SumPairForces<Real>{grid, batch_.reach(), forces.view(), gradient});
         finish(Stage::matrix);
+    }
+
+    /// As kernels/field_steps.hpp has it, with seven walks.
+    void add_magnetic_slopes(const DensityMatrix& density, const Vec3* centres, std::span<OperatorMatrix> slopes) {
+        const auto rows = [&] { return Table(backend_, shape_, shape_.rows); };
+        Table weighed(backend_, shape_, shape_.columns), plain = rows(), by_centre[3] = {rows(), rows(), rows()};
+        const auto weigh = [&](bool by_point, int axis) -> const Table& {
+            backend_.for_each(elements_of(x_), step::WeighPatchValues<Real>{batch_.view(), centres, by_point, axis,
+                                                                            x_.view(), weighed.view()});
+            return weighed;
+        };
+        const auto add = [&](LondonTerm term, int axis, const Table& values) {
+            make_matrices(values);
+            backend_.for_each(matrix_items(),
+                              step::ScatterPatchSlopes<Real>{matrices(),
+                                                             density.layout().index(),
+                                                             centres,
+                                                             term,
+                                                             axis,
+                                                             {slopes[0].data(), slopes[1].data(), slopes[2].data()}});
+        };
+        make_f_and_g(density);
+        backend_.copy(plain.values.data(), f_.values.data(), f_.values.size() * sizeof(Real));
+        for (int axis = 0; axis < 3; ++axis) make_f(weigh(false, axis), by_centre[axis]);
+        add(LondonTerm::of_centres, 0, x_);
+        for (int axis = 0; axis < 3; ++axis) add(LondonTerm::moment, axis, weigh(true, axis));
+        for (const LondonTerm term : {LondonTerm::turned, LondonTerm::balancing}) {
+            for (int axis = 0; axis < 3; ++axis) {
+                backend_.for_each(elements_of(f_), step::WeighPatchDensity<Real>{
+                                                       batch_.view(),
+                                                       batch_.reach(),
+                                                       batch_.slot_of_row(),
+                                                       centres,
+                                                       term,
+                                                       axis,
+                                                       plain.view(),
+                                                       {by_centre[0].view(), by_centre[1].view(), by_centre[2].view()},
+                                                       f_.view()});
+                make_g();
+                add(term, axis, x_);
+            }
+        }
     }
 
     [[nodiscard]] Operations flops() const {
@@ -123,6 +167,9 @@ private:
     [[nodiscard]] FactorOf<Real> matrix_factor() const {
         return {matrices_.data(), shape_.columns, shape_.rows, shape_.columns};
     }
+    [[nodiscard]] Index elements_of(const Table& table) const {
+        return Index(shape_.patches) * table.rows * patch_points;
+    }
     [[nodiscard]] Index matrix_step() const { return Index(shape_.rows) * shape_.columns; }
     [[nodiscard]] Index matrix_items() const { return Index(shape_.patches) * shape_.slots * shape_.columns; }
 
@@ -130,8 +177,16 @@ private:
     void make_f_and_g(const DensityMatrix& density) {
         backend_.for_each(matrix_items(), step::GatherPatchDensity<Real>{matrices(), density.layout().index(),
                                                                          density.data(), mirror(density)});
-        multiply({x_.factor(), matrix_factor(), f_.values.data(), row_pitch, shape_.patches, x_.step(), matrix_step(),
-                  f_.step()});
+        make_f(x_, f_);
+        make_g();
+    }
+
+    void make_f(const Table& values, Table& f) {
+        multiply({values.factor(), matrix_factor(), f.values.data(), row_pitch, shape_.patches, values.step(),
+                  matrix_step(), f.step()});
+    }
+
+    void make_g() {
         f_norms_.zero();
         backend_.for_each(Index(shape_.blocks()) * shape_.rows,
                           step::MeasureRows<Real>{f_.view(), batch_.slot_of_row(), shape_.slots, f_norms_.data()});
@@ -139,6 +194,11 @@ private:
         g_.values.zero();
         walk(PairResult::potentials, g_);
         finish(Stage::integrals);
+    }
+
+    void make_matrices(const Table& values) {
+        multiply({values.factor().t(), g_.factor(), matrices_.data(), shape_.columns, shape_.patches, values.step(),
+                  g_.step(), matrix_step()});
     }
 
     void walk(PairResult result, Table& sums) {
@@ -172,7 +232,7 @@ private:
 }  // namespace
 
 template <class Use>
-void GridExchange::for_each_batch(const Request& request, bool with_forces, const Use& use) const {
+void GridExchange::for_each_batch(const Request& request, Purpose purpose, const Use& use) const {
     constexpr std::size_t most_patches = 4096;  // a CUDA launch's second dimension must hold their blocks
     Backend& backend = layout_.backend();
     const std::size_t room = std::min(most_batch_bytes, backend.available() / 2);
@@ -182,7 +242,7 @@ void GridExchange::for_each_batch(const Request& request, bool with_forces, cons
         std::vector<int> in_reach;
         const auto fitting = [&] {
             in_reach = patches_.shells_in_reach(some);
-            const std::size_t bytes = bytes_of({tiles_.shells(), some, in_reach}, request.precision, with_forces);
+            const std::size_t bytes = bytes_of({tiles_.shells(), some, in_reach}, request.precision, purpose);
             return std::clamp<std::size_t>(room * some.size() / bytes, 1, std::min(left.size(), most_patches));
         };
         std::size_t count = fitting();
@@ -206,11 +266,20 @@ std::vector<OperatorMatrix> GridExchange::matrices(std::span<const DensityMatrix
     std::vector<OperatorMatrix> results;
     for (const DensityMatrix& density : densities)
         results.push_back(OperatorMatrix::zeros(layout_, density.symmetry()));
-    for_each_batch(request, false, [&](auto tables) {
+    for_each_batch(request, Purpose::matrices, [&](auto tables) {
         for (std::size_t i = 0; i < densities.size(); ++i) tables.add_exchange(densities[i], results[i]);
         flops += tables.flops();
     });
     return results;
+}
+
+std::vector<OperatorMatrix> GridExchange::magnetic_slopes(const DensityMatrix& density, const Request& request) const {
+    const Buffer centres(layout_.backend(), tiles_.basis().centres());
+    std::vector<OperatorMatrix> slopes(3);
+    for (OperatorMatrix& slope : slopes) slope = OperatorMatrix::zeros(layout_, MatrixSymmetry::antisymmetric);
+    for_each_batch(request, Purpose::field,
+                   [&](auto tables) { tables.add_magnetic_slopes(density, centres.data(), slopes); });
+    return slopes;
 }
 
 void GridExchange::add_gradient(std::span<const DensityMatrix> densities, const Request& request,
@@ -223,7 +292,7 @@ void GridExchange::add_gradient(std::span<const DensityMatrix> densities, const 
     const PatchBatch all(grid_, tiles_, without_shells, {});
     auto energy_density = Buffer<double>::zeros(backend, all.view().points);
     Index done = 0;
-    for_each_batch(request, true, [&](auto tables) {
+    for_each_batch(request, Purpose::forces, [&](auto tables) {
         tables.add_gradient(densities, sums.view(), energy_density.data() + done);
         done += tables.points();
     });

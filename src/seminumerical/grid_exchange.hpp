@@ -50,11 +50,17 @@ public:
                                                        Operations& flops) const;
     /// Adds the derivatives of ½ Σ tr(D K[D]), with the points and weights that move with the atoms.
     void add_gradient(std::span<const DensityMatrix> densities, const Request& request, std::span<Vec3> gradient) const;
+    /// The three antisymmetric matrices of ExchangeEngine::magnetic_slopes(), with this grid's error.
+    [[nodiscard]] std::vector<OperatorMatrix> magnetic_slopes(const DensityMatrix& density,
+                                                              const Request& request) const;
+
+    /// What a batch's tables are for.
+    enum class Purpose { matrices, forces, field };
 
 private:
     /// Calls use(the batch's tables in the request's precision) for batches that fit the memory.
     template <class Use>
-    void for_each_batch(const Request& request, bool with_forces, const Use& use) const;
+    void for_each_batch(const Request& request, Purpose purpose, const Use& use) const;
 
     const PairTiles& tiles_;
     const PackedLayout& layout_;

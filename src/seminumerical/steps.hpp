@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "backend/backend.hpp"
-#include "seminumerical/kernels/table_steps.hpp"
+#include "seminumerical/kernels/field_steps.hpp"
 
 namespace hayate {
 
@@ -13,7 +13,8 @@ using InBothPrecisions = std::variant<Steps<float>..., Steps<double>...>;
 
 struct PatchStep
     : InBothPrecisions<step::TabulateOnPatches, step::MeasureRows, step::GatherPatchDensity, step::ScatterPatchExchange,
-                       step::AddExchangeEnergyDensity, step::DifferentiatePatchValues, step::SumPairForces> {
+                       step::AddExchangeEnergyDensity, step::DifferentiatePatchValues, step::SumPairForces,
+                       step::WeighPatchValues, step::WeighPatchDensity, step::ScatterPatchSlopes> {
     using variant::variant;
 };
 

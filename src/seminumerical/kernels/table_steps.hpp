@@ -31,31 +31,6 @@ struct PatchPoints {
     }
 };
 
-/// A matrix for each patch, between its live functions and the rows in reach. The former run fastest.
-template <class Real>
-struct PatchMatrices {
-    GridView grid;
-    ShellsInReach reach;
-    int columns;
-    Real* values;
-
-    /// What an item works on: one live function with one shell in reach.
-    struct Item {
-        int function;  ///< negative in the padding
-        const GridShell& shell;
-        Real* first;  ///< the shell's other rows follow `columns` apart
-    };
-
-    [[nodiscard]] HAYATE_INLINE Item item(Index i) const {
-        const int line = int(i / columns), column = int(i - Index(line) * columns);
-        const int patch = line / reach.slots, slot = line - patch * reach.slots;
-        const GridBlock& block = grid.blocks[patch * patch_blocks];
-        return {column < block.functions ? grid.live_functions[block.first_function + column] : -1,
-                grid.shells[reach.shell_at[slot]],
-                values + (Index(patch) * reach.rows + reach.first_row[slot]) * columns + column};
-    }
-};
-
 /// The angular parts of a shell's functions as sums of monomials.
 template <int L, bool Spherical>
 struct AngularParts {
@@ -82,6 +57,47 @@ HAYATE_INLINE void with_angular_parts(const GridShell& shell, Body&& body) {
         body(AngularParts<degree, false>{});
     });
 }
+
+/// A matrix for each patch, between its live functions and the rows in reach. The former run fastest.
+template <class Real>
+struct PatchMatrices {
+    GridView grid;
+    ShellsInReach reach;
+    int columns;
+    Real* values;
+
+    /// What an item works on: one live function with one shell in reach.
+    struct Item {
+        int function;  ///< negative in the padding
+        const GridShell& shell;
+        Real* first;  ///< the shell's other rows follow `columns` apart
+    };
+
+    [[nodiscard]] HAYATE_INLINE Item item(Index i) const {
+        const int line = int(i / columns), column = int(i - Index(line) * columns);
+        const int patch = line / reach.slots, slot = line - patch * reach.slots;
+        const GridBlock& block = grid.blocks[patch * patch_blocks];
+        return {column < block.functions ? grid.live_functions[block.first_function + column] : -1,
+                grid.shells[reach.shell_at[slot]],
+                values + (Index(patch) * reach.rows + reach.first_row[slot]) * columns + column};
+    }
+
+    /// Calls use(live function, other function, their place in a packed matrix, element) for an item's elements.
+    template <class Use>
+    HAYATE_INLINE void for_each_element(Index i, const PackedIndex& index, Use&& use) const {
+        const Item at = item(i);
+        if (at.function < 0) return;
+        with_angular_parts(at.shell, [&]<class Parts>(Parts /*parts*/) HAYATE_LAMBDA {
+            double sums[Parts::functions] = {};
+            Parts::for_each_term([&](int f, int m, double c) HAYATE_LAMBDA { sums[f] += c * at.first[m * columns]; });
+            up_to(Int<Parts::functions - 1>{}, [&](int f) HAYATE_LAMBDA {
+                const int other = at.shell.first_function + f;
+                const Index place = sums[f] != 0 ? index(at.function, other) : -1;
+                if (place >= 0) use(at.function, other, place, sums[f]);
+            });
+        });
+    }
+};
 
 namespace step {
 
@@ -161,18 +177,8 @@ struct ScatterPatchExchange {
     double* packed;
 
     HAYATE_HD void operator()(Index i) const {
-        const auto item = matrices.item(i);
-        if (item.function < 0) return;
-        with_angular_parts(item.shell, [&]<class Parts>(Parts /*parts*/) HAYATE_LAMBDA {
-            double sums[Parts::functions] = {};
-            Parts::for_each_term([&](int f, int m, double c)
-                                     HAYATE_LAMBDA { sums[f] += c * item.first[m * matrices.columns]; });
-            up_to(Int<Parts::functions - 1>{}, [&](int f) HAYATE_LAMBDA {
-                const int live = item.function, other = item.shell.first_function + f;
-                const Index place = sums[f] != 0 ? index(live, other) : -1;
-                const double share = (live >= other ? 0.5 : 0) + (live <= other ? 0.5 * mirror : 0);
-                if (place >= 0) atomic_add(packed + place, share * sums[f]);
-            });
+        matrices.for_each_element(i, index, [&](int live, int other, Index place, double element) HAYATE_LAMBDA {
+            atomic_add(packed + place, ((live >= other ? 0.5 : 0) + (live <= other ? 0.5 * mirror : 0)) * element);
         });
     }
 };
