@@ -196,6 +196,19 @@ TEST_P(AnalyticHessian, TheSkeletonWithMultipolesAndDistantAtoms) {
     EXPECT_LT(skeleton_error(model), 5e-6);
 }
 
+TEST_P(AnalyticHessian, HasTheDerivativesOfAFittedCoulombTerm) {
+    KohnShamModel model = fitted(tight_model(waters(2, 5), "pbe", "def2-svp"), FitChoice::j);
+    EXPECT_LT(skeleton_error(model, 2), 5e-6);
+    model = fitted(tight_model(waters(3, 14), "hf", "sto-3g"), FitChoice::j);
+    model.coulomb = CoulombChoice::fmm;
+    EXPECT_LT(skeleton_error(model), 5e-6);
+    EXPECT_LT(hessian_error(fitted(tight_model(crooked_hydroperoxyl(), "b3lyp"), FitChoice::j)), 1e-5);
+    const KohnShamModel exact = fitted(tight_model(water(), "pbe", "def2-tzvp"), FitChoice::jk);
+    KohnShamModel mixed = exact;
+    mixed.accuracy = {Precision::mixed, 1e-10, {}, {}};
+    EXPECT_LT(largest_difference(analytic_slopes(mixed, all_atoms(water())), slopes_by_differences(exact)), 1e-5);
+}
+
 TEST_P(AnalyticHessian, IsTheSlopeOfTheGradientAndOfTheDipoleInBothSpins) {
     for (const std::string method : {"hf", "b3lyp", "r2scan"}) {
         EXPECT_LT(hessian_error(tight_model(water(), method, "6-31g*")), 1e-5) << method;

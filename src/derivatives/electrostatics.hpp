@@ -3,6 +3,7 @@
 //
 //     F^x = ⟨(μν)^x|V⟩ + (μν|ρ^x),    E^xy = Σ D ⟨(μν)^xy|V⟩ + (ρ^x|ρ^y).
 //
+// With a fit, the electrons feel the fitted density and its whole change, and MovingFit has the rest.
 // Only the blocks between different atoms are made, and the nuclei's repulsion is left out.
 #pragma once
 
@@ -10,9 +11,6 @@
 #include "hamiltonian/hamiltonian.hpp"
 
 namespace hayate {
-
-struct DensitySlopes;
-struct MovingKet;
 
 /// Every call is collective, and adds this rank's share.
 class Electrostatics {
@@ -28,18 +26,18 @@ public:
     void add_to(Displacements& moved);
 
 private:
-    /// The list is sorted by class.
-    [[nodiscard]] Kets kets_of(std::span<const MovingKet> list, const DensitySlopes& slopes, int atom) const;
-    void add_moving_charge(const Kets& electrons, const Kets& nucleus, const DensitySlopes& slopes, int first,
-                           Displacements& moved);
+    /// As the free atoms and the rest, each with its thresholds.
+    [[nodiscard]] std::vector<DensitySource> exact_density() const;
 
     const Hamiltonian& hamiltonian_;
     const PairList& pairs_;
     Backend& backend_;
     const DensityMatrix& density_;
+    DensityMatrix rest_;
     CoulombEngine engine_;
+    std::unique_ptr<FittedCoulomb> fit_;
+    DensityMatrix fitted_;
     const FarField& far_;
-    TileShare raised_;
 };
 
 }  // namespace hayate

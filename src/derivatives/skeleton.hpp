@@ -1,7 +1,7 @@
 // The derivatives of a Hamiltonian's matrices and of its energy by the atoms' positions, at fixed densities. They are
 // the skeleton of a Hessian, to which the orbitals' response adds the rest.
 //
-// A fit and seminumerical exchange have the derivatives of the exact terms that they stand for.
+// Fitted and seminumerical exchange have the derivatives of the analytic term that they stand for.
 #pragma once
 
 #include "derivatives/electrostatics.hpp"

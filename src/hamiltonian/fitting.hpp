@@ -25,6 +25,8 @@ public:
     [[nodiscard]] int functions() const { return auxiliary_.size(); }
     /// The larger of the metrics'.
     [[nodiscard]] double shift() const;
+    [[nodiscard]] const AuxiliaryBasis& auxiliary() const { return auxiliary_; }
+    [[nodiscard]] const Metric& metric() const { return metric_; }
     [[nodiscard]] CoulombOperator& coulomb() { return coulomb_; }
     [[nodiscard]] const std::optional<Fit>& exchange() const { return exchange_; }
     /// The exchange operator over that of its fit.

@@ -32,12 +32,12 @@ struct MovingKet {
 struct MovingKets {
     const MovingKet* list;
     DensitySlopes electrons;
-    double nuclear_charge;
+    double factor;  ///< for a nucleus, its charge
 
     [[nodiscard]] HAYATE_INLINE double density(const MovingKet& ket, int axis, int t, int u, int v) const {
         const int l = ket.raised.l;
-        if (ket.number < 0) return power_on(axis, {t, u, v}) == 1 ? -nuclear_charge : 0;
-        return electrons.of(l - 1, ket.number, ket.side, axis)[hermite_index(l, t, u, v)];
+        if (ket.number < 0) return power_on(axis, {t, u, v}) == 1 ? factor : 0;
+        return factor * electrons.of(l - 1, ket.number, ket.side, axis)[hermite_index(l, t, u, v)];
     }
 };
 
@@ -77,7 +77,7 @@ struct WeighMovingKets {
 
     HAYATE_HD void operator()(Index i) const {
         const MovingKet ket = kets.list[i];
-        const double weight = ket.number < 0 ? kets.nuclear_charge : bound_of(ket);
+        const double weight = ket.number < 0 ? std::fabs(kets.factor) : bound_of(ket);
         keys[i] = KetKey(index.key(ket.raised.l, ket.raised.box, weight_bin(float(weight))));
     }
 

@@ -19,17 +19,32 @@ FittedCoulomb::FittedCoulomb(const PairList& pairs, const AuxiliaryBasis& auxili
       metric_(metric),
       reduction_(reduction) {}
 
-std::vector<DensityMatrix> FittedCoulomb::fit(DensitySource source, QuartetCount& count) {
+CoulombThresholds FittedCoulomb::before_metric(CoulombThresholds thresholds) const {
     const double tightening = std::min(1.0, harmless_gain / metric_.gain());
-    source.thresholds.skip *= tightening;
-    source.thresholds.double_above *= tightening;
+    return {tightening * thresholds.skip, tightening * thresholds.double_above, thresholds.far_error};
+}
+
+DensityMatrix FittedCoulomb::coefficients(Buffer<double> potentials) const {
+    reduction_.sum(potentials);
+    for (const bool transposed : {false, true}) metric_.divide(potentials, transposed);
+    return {singles_.layout(), std::move(potentials)};
+}
+
+std::vector<DensityMatrix> FittedCoulomb::fit(DensitySource source, QuartetCount& count) {
+    source.thresholds = before_metric(source.thresholds);
     std::vector<DensityMatrix> fits;
-    for (Buffer<double>& values : on_singles_.matrices_of(source, count)) {
-        reduction_.sum(values);
-        for (const bool transposed : {false, true}) metric_.divide(values, transposed);
-        fits.emplace_back(singles_.layout(), std::move(values));
-    }
+    for (Buffer<double>& values : on_singles_.matrices_of(source, count))
+        fits.push_back(coefficients(std::move(values)));
     return fits;
+}
+
+DensityMatrix FittedCoulomb::fit(const DensityMatrix& density, const DensityMatrix& base,
+                                 CoulombThresholds thresholds) {
+    const DensityMatrix rest = density - base;
+    QuartetCount uncounted;
+    DensityMatrix fitted = std::move(fit({pairs_, base, thresholds}, uncounted).front());
+    fitted.add(1, fit({pairs_, rest, thresholds}, uncounted).front());
+    return fitted;
 }
 
 std::vector<OperatorMatrix> FittedCoulomb::one_pass(std::span<const DensityMatrix> densities,
@@ -44,10 +59,7 @@ std::vector<OperatorMatrix> FittedCoulomb::one_pass(std::span<const DensityMatri
 void FittedCoulomb::add_coulomb_gradient(const DensityMatrix& density, const DensityMatrix& base,
                                          CoulombThresholds of_base, CoulombThresholds of_rest,
                                          std::span<Vec3> gradient) {
-    const DensityMatrix rest = density - base;
-    QuartetCount uncounted;
-    DensityMatrix fitted = std::move(fit({pairs_, base, of_base}, uncounted).front());
-    fitted.add(1, fit({pairs_, rest, of_base}, uncounted).front());
+    const DensityMatrix rest = density - base, fitted = fit(density, base, of_base);
     // Regions that each meet all auxiliary functions each take a part of their repulsion.
     const DensityMatrix opposite = (in_leaves_ ? -1.0 : -1.0 / pairs_.division().holders.ranks.size()) * fitted;
     on_singles_.contraction().add_gradient(on_singles_.far_field(of_base.far_error), pairs_,

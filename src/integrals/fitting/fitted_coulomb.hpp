@@ -21,6 +21,18 @@ public:
     void add_coulomb_gradient(const DensityMatrix& density, const DensityMatrix& base, CoulombThresholds of_base,
                               CoulombThresholds of_rest, std::span<Vec3> gradient) override;
 
+    [[nodiscard]] const PairList& singles() const { return singles_; }
+    [[nodiscard]] const CoulombContraction& contraction() const { return on_singles_.contraction(); }
+    /// It serves the pairs as well.
+    [[nodiscard]] const FarField& far_field(double error) { return on_singles_.far_field(error); }
+    /// For potentials on the auxiliary functions, whose errors the metric enlarges.
+    [[nodiscard]] CoulombThresholds before_metric(CoulombThresholds thresholds) const;
+    /// Collective. V⁻¹ times the sum of the ranks' shares of such potentials.
+    [[nodiscard]] DensityMatrix coefficients(Buffer<double> potentials) const;
+    /// Collective. Of a density that is near a base, whose part is screened apart.
+    [[nodiscard]] DensityMatrix fit(const DensityMatrix& density, const DensityMatrix& base,
+                                    CoulombThresholds thresholds);
+
 private:
     [[nodiscard]] std::vector<OperatorMatrix> one_pass(std::span<const DensityMatrix> densities,
                                                        CoulombThresholds thresholds, QuartetCount& count) override;
