@@ -42,6 +42,8 @@ public:
     /// The most that has been in use at once.
     [[nodiscard]] std::size_t peak() const { return peak_; }
 
+    /// Whether the host may use the pointers as they are.
+    [[nodiscard]] virtual bool is_the_hosts() const { return false; }
     virtual void zero(void* data, std::size_t bytes) = 0;
     /// Within this memory.
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;

@@ -65,6 +65,12 @@ public:
     }
 
     void exchange(Memory& memory, const Messages& to, const Messages& from, const Work& meanwhile) override {
+        memory.is_the_hosts() ? ranks_.exchange(to, from) : exchange_copies(memory, to, from);
+        if (meanwhile) meanwhile();
+    }
+
+private:
+    void exchange_copies(Memory& memory, const Messages& to, const Messages& from) const {
         std::vector<std::unique_ptr<std::byte[]>> room;
         const auto on_host = [&](const Messages& messages) {
             Messages twins;
@@ -84,10 +90,8 @@ public:
         transfer(sent, to);
         ranks_.exchange(sent, received);
         transfer(from, received);
-        if (meanwhile) meanwhile();
     }
 
-private:
     const Communicator& ranks_;
 };
 

@@ -117,6 +117,7 @@ public:
           singles_(kernels_for<float>(*this, width)),
           doubles_(kernels_for<double>(*this, width)) {}
 
+    [[nodiscard]] bool is_the_hosts() const override { return true; }
     void zero(void* data, std::size_t bytes) override { zero_with_all_threads(data, bytes); }
     void copy(void* to, const void* from, std::size_t bytes) override { copy_with_all_threads(to, from, bytes); }
     void transfer(void* to, const void* from, std::size_t bytes) override { copy(to, from, bytes); }

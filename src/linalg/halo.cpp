@@ -109,7 +109,7 @@ void Halo::fetch(int stage, const Reduction::Work& meanwhile) {
     const int* const packing = packing_.data() + Index(stage) * 2 * ranks;
     Buffer<Half> packed(backend, Index(first.back()) * block_elements);
     backend.for_each(
-        Index(first.back()) * step::PackPages::pieces_in_page,
+        Index(first.back()) * step::PackPages::lanes,
         step::PackPages{addresses_.data() + first_own_, packing, packing + ranks, ranks, asked_.data(), packed.data()});
     Messages to, from;
     for (int rank = 0; rank < ranks; ++rank) {

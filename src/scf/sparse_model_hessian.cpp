@@ -28,6 +28,18 @@ SparseMatrix distances_of(const InverseFactor& factor, const OperatorMatrix& foc
                      {rough.cut / 3, rough.rounding});
 }
 
+/// Those of this rank's blocks on the diagonal.
+std::vector<int> own_functions(const Blocking& blocking) {
+    std::vector<int> functions;
+    for (const int row : blocking.own_rows()) {
+        for (const int function :
+             std::span(blocking.function_at()).subspan(std::size_t(row) * block_order, block_order)) {
+            if (function >= 0) functions.push_back(function);
+        }
+    }
+    return functions;
+}
+
 class SparseModelHessian {
 public:
     SparseModelHessian(const Cycles& cycles, const InverseFactor& factor, const OperatorMatrix& fock,
@@ -38,6 +50,7 @@ public:
           exchange_(cycles.problem.exact_exchange),
           clouds_(backend_, clouds_of(cycles.problem.atoms->basis())),
           cells_(backend_, AtomCells(cycles.problem.atoms->basis().centres(), step::NearModelCoulomb::reach / 3)),
+          own_functions_(backend_, own_functions(blocking_)),
           signs_(shifted({-2, state.density}, 1, rough)),
           distances_(distances_of(factor, fock, state)),
           diagonal_(backend_, distances_.diagonal()) {}
@@ -50,9 +63,10 @@ public:
     [[nodiscard]] SparseMatrix times(const SparseMatrix& x) const {
         const SparseMatrix y = by_distances(x), density = between_levels(y);
         Buffer<double> potentials(backend_, clouds_.size());
-        backend_.for_each(Index(clouds_.size()),
-                          step::NearModelCoulomb{clouds_.data(), cells_.view(),
-                                                 Buffer(backend_, density.diagonal()).data(), potentials.data()});
+        backend_.for_each(
+            Index(own_functions_.size()),
+            step::NearModelCoulomb{clouds_.data(), cells_.view(), Buffer(backend_, density.diagonal()).data(),
+                                   own_functions_.data(), potentials.data()});
         const SparseMatrix fock = near([&](BlockElements elements, double* blocks) {
             return step::SparseModelFock{elements,       density.view(),    clouds_.data(), exchange_,
                                          local_exchange, potentials.data(), blocks};
@@ -95,6 +109,7 @@ private:
     ExactExchange exchange_;
     Buffer<step::ChargeCloud> clouds_;
     LoadedCells cells_;
+    Buffer<int> own_functions_;
     SparseMatrix signs_, distances_;  ///< U and A
     Buffer<double> diagonal_;         ///< of A
 };

@@ -107,12 +107,13 @@ struct PlacePages {
     }
 };
 
-/// Puts the pages that the ranks need for one stage end to end. An item is a piece of one.
+/// Puts the pages that the ranks need for one stage end to end. An item is a lane of one, with every
+/// so-manyth of its pieces.
 struct PackPages {
     struct alignas(16) Piece {
         std::uint32_t bits[4];
     };
-    static constexpr int pieces_in_page = block_elements * sizeof(Half) / sizeof(Piece);
+    static constexpr int lanes = 32, pieces_in_page = block_elements * sizeof(Half) / sizeof(Piece);
 
     const Half* const* addresses;           ///< of this rank's pages
     const int *first_packed, *first_asked;  ///< by rank
@@ -121,9 +122,13 @@ struct PackPages {
     Half* packed;
 
     HAYATE_HD void operator()(Index i) const {
-        const int number = int(i / pieces_in_page), rank = run_of(first_packed, ranks, number);
-        const Half* page = addresses[asked[first_asked[rank] + number - first_packed[rank]]];
-        reinterpret_cast<Piece*>(packed)[i] = reinterpret_cast<const Piece*>(page)[i % pieces_in_page];
+        const int number = int(i / lanes), rank = run_of(first_packed, ranks, number), lane = int(i % lanes);
+        const auto* page =
+            reinterpret_cast<const Piece*>(addresses[asked[first_asked[rank] + number - first_packed[rank]]]);
+        Piece own[pieces_in_page / lanes];
+        for (int k = 0; k < pieces_in_page / lanes; ++k) own[k] = page[k * lanes + lane];
+        for (int k = 0; k < pieces_in_page / lanes; ++k)
+            reinterpret_cast<Piece*>(packed)[Index(number) * pieces_in_page + k * lanes + lane] = own[k];
     }
 };
 

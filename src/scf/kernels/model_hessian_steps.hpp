@@ -67,9 +67,11 @@ struct NearModelCoulomb {
     const ChargeCloud* clouds;
     CellsView cells;
     const double* charges;
+    const int* functions;  ///< by item
     double* potentials;
 
-    HAYATE_HD void operator()(Index mu) const {
+    HAYATE_HD void operator()(Index i) const {
+        const int mu = functions[i];
         double potential = 0;
         cells.for_each_within(clouds[mu].position, reach, [&](int nu, Vec3) {
             const double gamma = clouds[mu].repulsion(clouds[nu]);
