@@ -58,9 +58,13 @@ std::optional<Relaxation::Solution> Relaxation::solve_with(Kernel kernel, const 
         solver.solve(response_.rotational_part(remainders(kernel, slopes, turns)),
                      kernel == Kernel::rough ? rough_limit_for(kind_.order) : limit);
     if (!found) return std::nullopt;
-    // A rough kernel's errors are in proportion to a rotation, and that of a field grows with the molecule.
-    std::vector<double> scales(slopes.columns(), 1);
-    if (kernel == Kernel::rough && kind_.order == Order::second) scales = response_.space().lengths(found->rotations);
+    // A field leaves the overlap as it is. Its rotation grows with the molecule, and the rough kernel's error with
+    // that.
+    std::vector<double> scales = response_.space().lengths(found->rotations);
+    for (auto scale = scales.begin(); const double by_overlap : response_.space().lengths(turns)) {
+        if (kernel == Kernel::fine || kind_.order == Order::first || by_overlap > 0) *scale = 1;
+        ++scale;
+    }
     for (int pass = 0; pass < most_fine_passes; ++pass) {
         backend_.add(1, found->rotations.values(), turns.values());
         Matrix left = remainders(Kernel::fine, slopes, turns);

@@ -68,7 +68,8 @@ TEST_F(Spectra, RanksShareTheHessianTheRamanActivitiesAndTheShieldings) {
 TEST_F(Spectra, RanksThatShareThePerturbationsAgreeOnTheOrbitals) {
     write("methane.xyz", "5\n\nC 0 0 0\nH .63 .63 .63\nH .63 -.63 -.63\nH -.63 .63 -.63\nH -.63 -.63 .63\n");
     const std::string task = "methane.xyz --task frequencies --method b3lyp --basis 6-31g --grid 30,86";
-    for (const auto& [ranks, more] : {std::pair(3, ""), {2, " --fit j --exchange seminumerical"}, {7, " --freeze 'atoms 1-4'"}}) {
+    for (const auto& [ranks, more] :
+         {std::pair(3, ""), {2, " --fit j --exchange seminumerical"}, {7, " --freeze 'atoms 1-4'"}}) {
         const Finished alone = done(task + more), shared = done(task + more, ranks);
         EXPECT_EQ(shared.extra("hessian_method"), "analytic");
         for (const char* key : {"frequencies", "ir_intensities"})

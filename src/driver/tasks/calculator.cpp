@@ -350,13 +350,14 @@ HessianEnd Calculator::analytic_hessian(const Positions& centre, HessianRequest 
     Timings timings;
     const auto [solved, scf] = ExchangeRange(exchange_range_)
                                    .solve(machine_, job_.model.at(centre), settings, timings, nearest_to(centre).get());
-    const Machine* alone = workers() > 1 && alone_ ? &*alone_ : nullptr;
-    Watch own_watch(*this, alone != nullptr ? alone->ranks : ranks);
-    settings.watch = &own_watch;
-    const HessianEnd end = scf.converged
-                               ? nuclear_hessian(*solved, scf, request, settings, hessian_timings_ = {}, alone)
-                               : HessianEnd::unconverged;
-    job_.stop.poll(ranks);
+    HessianEnd end = scf.converged ? HessianEnd::too_large : HessianEnd::unconverged;
+    if (scf.converged && workers() > 1 && alone_) {
+        Watch own_watch(*this, alone_->ranks);
+        end = nuclear_hessian(*solved, scf, request, own_watch.settings(), hessian_timings_ = {}, &*alone_);
+        job_.stop.poll(ranks);
+    }
+    // Ranks that share each build may share the rotations too.
+    if (end == HessianEnd::too_large) end = nuclear_hessian(*solved, scf, request, settings, hessian_timings_ = {});
     warn_of_precision(*solved);
     others_listen_ = true;
     return end;
